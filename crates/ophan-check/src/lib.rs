@@ -1,0 +1,1 @@
+//! Internal to Ophan: name resolution and type checking.

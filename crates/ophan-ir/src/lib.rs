@@ -1,0 +1,1 @@
+//! Internal to Ophan: lowering, verifier and optimiser.

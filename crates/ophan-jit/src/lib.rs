@@ -1,0 +1,1 @@
+//! Internal to Ophan: machine code through Cranelift.

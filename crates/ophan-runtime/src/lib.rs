@@ -1,0 +1,1 @@
+//! Internal to Ophan: object layout, heap, collector and calling convention.

@@ -1,0 +1,1 @@
+//! Internal to Ophan: sources, preprocessor, lexer, parser and diagnostics.

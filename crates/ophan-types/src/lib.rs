@@ -1,0 +1,1 @@
+//! Internal to Ophan: types, signatures and declarations.

@@ -1,0 +1,1 @@
+//! Internal to Ophan: the register virtual machine.
