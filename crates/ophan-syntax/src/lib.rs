@@ -1,1 +1,23 @@
 //! Internal to Ophan: sources, preprocessor, lexer, parser and diagnostics.
+//!
+//! [`parse`] turns the files of one module into an [`ast::Ast`]. It knows no types and does no I/O, and it returns a
+//! tree even for broken text, so the compiler and the editor tools can share it.
+
+#![forbid(unsafe_code)]
+
+pub mod ast;
+pub mod diagnostic;
+mod include;
+mod module;
+mod options;
+pub mod source;
+mod stack;
+mod symbol;
+
+pub use diagnostic::{Diagnostic, Label, Severity};
+pub use include::{Loader, NoIncludes};
+pub use module::{Parsed, Pragma, parse, parse_expression};
+pub use options::{MAX_NESTING, MAX_SOURCE_BYTES, MAX_TREE_DEPTH, NamedArguments, Options};
+pub use source::{FileId, LineColumn, SourceFile, SourceMap, Span};
+pub use stack::with_stack;
+pub use symbol::{Interner, Symbol};

@@ -1,0 +1,105 @@
+//! The syntax tree of one module.
+//!
+//! Expressions, statements and types live in arenas and refer to each other by id, so a tree of any depth is dropped
+//! without recursion. Index the [`Ast`] with an id or a [`Symbol`]: `ast[expr].kind`, `&ast[name.symbol]`.
+//!
+//! The tree records what was written and knows no types. Where only a name's meaning can tell two constructs apart, the
+//! node's documentation says so. An `Error` node stands for text that was already reported.
+
+mod expr;
+mod item;
+mod stmt;
+mod types;
+
+use std::ops::Index;
+
+pub use expr::*;
+pub use item::*;
+pub use stmt::*;
+pub use types::*;
+
+use crate::{Interner, Span, Symbol};
+
+#[derive(Clone, Debug, Default)]
+pub struct Ast {
+    /// The declarations of every file: each file's own, followed by those of the files that it includes.
+    pub items: Vec<Item>,
+    pub names: Interner,
+    /// The longest path from a declaration to a leaf. A pass that recurses gives it to [`crate::with_stack`].
+    pub depth: usize,
+    pub(crate) exprs: Vec<Expr>,
+    pub(crate) stmts: Vec<Stmt>,
+    pub(crate) types: Vec<Type>,
+}
+
+macro_rules! arena_id {
+    ($id:ident, $node:ident, $field:ident) => {
+        #[doc = concat!("Names one [`", stringify!($node), "`] of an [`Ast`].")]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $id(pub(crate) u32);
+
+        impl $id {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Index<$id> for Ast {
+            type Output = $node;
+
+            fn index(&self, id: $id) -> &$node {
+                &self.$field[id.index()]
+            }
+        }
+
+        impl Ast {
+            /// The whole arena, in which children come before their parents.
+            pub fn $field(&self) -> &[$node] {
+                &self.$field
+            }
+        }
+    };
+}
+
+arena_id!(ExprId, Expr, exprs);
+arena_id!(StmtId, Stmt, stmts);
+arena_id!(TypeId, Type, types);
+
+impl Index<Symbol> for Ast {
+    type Output = str;
+
+    fn index(&self, symbol: Symbol) -> &str {
+        self.names.text(symbol)
+    }
+}
+
+/// A name, and where it was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ident {
+    pub symbol: Symbol,
+    pub span: Span,
+}
+
+/// A name with its scope and template arguments: `x`, `::a::b`, `array<int>`, `array<int>::less`.
+#[derive(Clone, Debug)]
+pub struct Path {
+    /// Whether it starts with `::`.
+    pub global: bool,
+    /// The namespaces or types before the last `::`.
+    pub scope: Box<[Segment]>,
+    pub name: Ident,
+    pub template_args: Box<[TypeId]>,
+}
+
+impl Path {
+    /// The name, if there is nothing else to the path.
+    pub fn as_ident(&self) -> Option<Ident> {
+        (!self.global && self.scope.is_empty() && self.template_args.is_empty()).then_some(self.name)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Segment {
+    pub name: Ident,
+    pub template_args: Box<[TypeId]>,
+}
