@@ -1,0 +1,31 @@
+//! What checking a module gives.
+
+use ophan_types::{FuncId, GlobalId, ModuleId, TypeId};
+
+use crate::tree::Body;
+
+#[derive(Debug)]
+pub struct CheckedModule {
+    pub id: ModuleId,
+    /// Its classes, interfaces, enums and funcdefs, shared ones that an earlier module declared included.
+    pub types: Vec<TypeId>,
+    /// Its global functions, likewise.
+    pub functions: Vec<FuncId>,
+    pub imports: Vec<FuncId>,
+    /// Every global, in the order in which they get their values.
+    pub globals: Vec<(GlobalId, Initializer)>,
+    /// Every script function that this module added to the registry, lambdas and generated ones included.
+    pub bodies: Vec<(FuncId, Body)>,
+    /// A bound on the depth of the bodies' trees, for [`ophan_syntax::with_stack`].
+    pub depth: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Initializer {
+    /// Zeros, the empty string or `null`.
+    Zero,
+    /// As [`ophan_types::numeric`] bits.
+    Number(u64),
+    /// A `void` function without parameters that assigns the global.
+    Function(FuncId),
+}
