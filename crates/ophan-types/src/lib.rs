@@ -3,19 +3,22 @@
 //! The [`Registry`] is the engine's one table of everything declared, by the host or by a script. It is plain
 //! data: it knows neither syntax nor memory layout, so the checker, the lowering and the runtime all read it.
 
+mod behaviours;
+mod display;
 mod function;
 mod global;
 mod intrinsic;
 pub mod numeric;
 mod registry;
+mod template;
 mod type_def;
 mod types;
 
 pub use function::{Access, BindingId, FuncDef, FuncId, FuncKind, FuncRole, FuncTraits, Param, Passing, Signature};
 pub use global::{GlobalDef, GlobalId};
 pub use intrinsic::Intrinsic;
-pub use registry::{ModuleId, Registry};
-pub use type_def::{Behaviours, Field, Implementation, ListForm, Template, TypeDef, TypeFlags, TypeKind};
+pub use registry::{Mark, ModuleId, Registry};
+pub use type_def::{ArgumentCheck, Behaviours, Field, Implementation, ListForm, Template, TypeDef, TypeFlags, TypeKind};
 pub use types::{Primitive, Type, TypeId};
 
 /// Declares an index into one of the compiler's tables.

@@ -2,7 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::{FuncDef, FuncId, GlobalDef, GlobalId, Primitive, Type, TypeDef, TypeId, TypeKind};
+use crate::template::Instances;
+use crate::{FuncDef, FuncId, GlobalDef, GlobalId, Primitive, Signature, Type, TypeDef, TypeId, TypeKind};
 
 crate::index_type! {
     /// One build of a module.
@@ -14,6 +15,15 @@ pub struct Registry {
     types: Vec<TypeDef>,
     functions: Vec<FuncDef>,
     globals: Vec<GlobalDef>,
+    pub(crate) instances: Instances,
+}
+
+/// The size of a [`Registry`] at some moment.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mark {
+    pub types: usize,
+    pub functions: usize,
+    pub globals: usize,
 }
 
 impl Default for Registry {
@@ -27,14 +37,14 @@ impl Default for Registry {
             ("string", TypeKind::String),
         ];
         let types = primitives.into_iter().chain(others).map(|(name, kind)| TypeDef::new(name, kind)).collect();
-        Self { types, functions: Vec::new(), globals: Vec::new() }
+        Self { types, functions: Vec::new(), globals: Vec::new(), instances: Instances::default() }
     }
 }
 
 macro_rules! table {
-    ($field:ident, $add:ident, $id:ident, $def:ident) => {
+    ($field:ident, $visibility:vis $add:ident, $id:ident, $def:ident) => {
         impl Registry {
-            pub fn $add(&mut self, def: $def) -> $id {
+            $visibility fn $add(&mut self, def: $def) -> $id {
                 self.$field.push(def);
                 $id::new(self.$field.len() - 1)
             }
@@ -60,11 +70,47 @@ macro_rules! table {
     };
 }
 
-table!(types, add_type, TypeId, TypeDef);
-table!(functions, add_function, FuncId, FuncDef);
-table!(globals, add_global, GlobalId, GlobalDef);
+table!(types, push_type, TypeId, TypeDef);
+table!(functions, pub add_function, FuncId, FuncDef);
+table!(globals, pub add_global, GlobalId, GlobalDef);
 
 impl Registry {
+    /// Adds a type, and lists it among the `children` of its parent.
+    pub fn add_type(&mut self, def: TypeDef) -> TypeId {
+        let parent = def.parent;
+        let id = self.push_type(def);
+        if let Some(parent) = parent {
+            self[parent].children.push(id);
+        }
+        id
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark { types: self.types.len(), functions: self.functions.len(), globals: self.globals.len() }
+    }
+
+    /// Forgets all that was added since `mark`.
+    pub fn roll_back(&mut self, mark: Mark) {
+        self.types.truncate(mark.types);
+        self.functions.truncate(mark.functions);
+        self.globals.truncate(mark.globals);
+        for def in &mut self.types {
+            def.derived.retain(|id| id.index() < mark.types);
+            def.children.retain(|id| id.index() < mark.types);
+            def.methods.retain(|id| id.index() < mark.functions);
+            def.constructors.retain(|id| id.index() < mark.functions);
+        }
+        self.instances.roll_back(mark);
+    }
+
+    /// The signature of a funcdef.
+    pub fn funcdef(&self, id: TypeId) -> Option<&Signature> {
+        match &self[id].kind {
+            TypeKind::Funcdef(signature) => Some(signature),
+            _ => None,
+        }
+    }
+
     /// The number that a primitive type or an enum is stored as.
     pub fn primitive(&self, id: TypeId) -> Option<Primitive> {
         match self[id].kind {
@@ -87,36 +133,5 @@ impl Registry {
     /// A class, then its base, and so on.
     pub fn lineage(&self, id: TypeId) -> impl Iterator<Item = TypeId> {
         std::iter::successors(Some(id), |&id| self[id].base)
-    }
-
-    /// The name as a script writes it, such as `World::Door` or `array<Door@>`.
-    pub fn type_name(&self, ty: Type) -> String {
-        let def = &self[ty.id];
-        let mut text = String::from(if ty.is_const { "const " } else { "" });
-        let scope = def.parent.map_or_else(|| def.namespace.clone(), |parent| self.type_name(Type::of(parent)));
-        if !scope.is_empty() {
-            text += &scope;
-            text += "::";
-        }
-        text += &def.name;
-        let arguments: Vec<_> = match (&def.instance_of, &def.template) {
-            (Some((_, arguments)), _) => arguments.iter().map(|&ty| self.type_name(ty)).collect(),
-            (_, Some(template)) => template.parameters.iter().map(|&id| self[id].name.clone()).collect(),
-            _ => Vec::new(),
-        };
-        if !arguments.is_empty() {
-            text += &format!("<{}>", arguments.join(", "));
-        }
-        if ty.is_handle && ty.id != TypeId::NULL {
-            text += if ty.is_const_handle { "@ const" } else { "@" };
-        }
-        text
-    }
-
-    /// The name with its class or namespace, such as `Door::open`.
-    pub fn function_name(&self, id: FuncId) -> String {
-        let def = &self[id];
-        let scope = def.owner.map_or_else(|| def.namespace.clone(), |owner| self.type_name(Type::of(owner)));
-        if scope.is_empty() { def.name.clone() } else { format!("{scope}::{}", def.name) }
     }
 }

@@ -13,6 +13,8 @@ pub struct TypeDef {
     pub module: Option<ModuleId>,
     /// The type that a child funcdef, such as `array<T>::less`, is declared in.
     pub parent: Option<TypeId>,
+    /// The types whose `parent` this is.
+    pub children: Vec<TypeId>,
     pub kind: TypeKind,
     pub flags: TypeFlags,
     pub base: Option<TypeId>,
@@ -45,6 +47,7 @@ impl TypeDef {
             namespace: String::new(),
             module: None,
             parent: None,
+            children: Vec::new(),
             kind,
             flags: TypeFlags::default(),
             base: None,

@@ -1,0 +1,45 @@
+//! What a host may change about the language.
+
+/// The dialect. The default is standard AngelScript.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The switches that the parser reads too. With `implicit_handles`, a type marked so is a handle without `@`.
+    pub syntax: ophan_syntax::Options,
+    pub property_accessors: PropertyAccessors,
+    /// An enum's values are only found through its name.
+    pub require_enum_scope: bool,
+    /// `/` and `**` on two integers give a real number, so `1 / 2` is 0.5.
+    pub disable_integer_division: bool,
+    /// A script may not declare global variables.
+    pub disallow_globals: bool,
+    pub warnings: Warnings,
+    /// `&inout` works for every type. References stay memory-safe.
+    pub unsafe_references: bool,
+    /// `object.method` converts to a funcdef, as `Funcdef(object.method)` does.
+    pub bound_method_delegates: bool,
+    /// The API groups whose bindings the module may use, or `None` for all.
+    pub api_groups: Option<Vec<String>>,
+}
+
+/// Which functions named `get_x` or `set_x` make a property `x`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PropertyAccessors {
+    Disabled,
+    /// Only the host's.
+    Host,
+    /// All, with or without the word `property`.
+    All,
+    /// Those declared with the word `property`.
+    #[default]
+    Marked,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Warnings {
+    Ignore,
+    #[default]
+    Report,
+    /// A module with a warning does not compile.
+    Deny,
+}
