@@ -7,17 +7,24 @@
 
 pub mod ast;
 pub mod diagnostic;
-mod include;
+pub mod dump;
+pub mod include;
+mod lexer;
+mod literal;
 mod module;
 mod options;
+mod parser;
+mod preprocess;
+pub mod render;
 pub mod source;
 mod stack;
 mod symbol;
+mod token;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use include::{Loader, NoIncludes};
 pub use module::{Parsed, Pragma, parse, parse_expression};
-pub use options::{MAX_NESTING, MAX_SOURCE_BYTES, MAX_TREE_DEPTH, NamedArguments, Options};
+pub use options::{MAX_DIAGNOSTICS, MAX_NESTING, MAX_SOURCE_BYTES, MAX_TREE_DEPTH, NamedArguments, Options};
 pub use source::{FileId, LineColumn, SourceFile, SourceMap, Span};
 pub use stack::with_stack;
 pub use symbol::{Interner, Symbol};

@@ -1,7 +1,11 @@
 //! Parses the files of one module, following their includes.
 
 use crate::ast::{Ast, ExprId};
-use crate::{Diagnostic, FileId, Loader, Options, SourceMap, Span};
+use crate::lexer::Lexer;
+use crate::parser;
+use crate::preprocess::{FileTokens, Preprocessed, preprocess};
+use crate::token::Kind;
+use crate::{Diagnostic, FileId, Loader, MAX_DIAGNOSTICS, Options, SourceMap, Span};
 
 /// A module's tree, which is there even if the source has mistakes.
 #[derive(Clone, Debug, Default)]
@@ -26,20 +30,43 @@ pub struct Pragma {
 }
 
 /// Parses `roots` and all that they include as one module. Included files are added to `sources`.
-pub fn parse(_sources: &mut SourceMap, roots: &[FileId], _options: &Options, _loader: &mut dyn Loader) -> Parsed {
-    Parsed { diagnostics: roots.iter().map(|&file| no_parser(file)).collect(), ..Parsed::default() }
+pub fn parse(sources: &mut SourceMap, roots: &[FileId], options: &Options, loader: &mut dyn Loader) -> Parsed {
+    let Preprocessed { files, pragmas, mut diagnostics } = preprocess(sources, roots, options, loader);
+    let mut ast = Ast::default();
+    for file in files {
+        let (items, found) = parser::run(&mut ast, sources, &file, options, |parser| parser.file());
+        ast.items.extend(items);
+        diagnostics.extend(found);
+    }
+    diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span);
+    thin_out(&mut diagnostics);
+    Parsed { ast, diagnostics, pragmas }
+}
+
+/// Keeps as many errors, and as many warnings, as anyone would read.
+fn thin_out(diagnostics: &mut Vec<Diagnostic>) {
+    let mut counts = [0; 2];
+    diagnostics.retain(|diagnostic| {
+        let count = &mut counts[usize::from(diagnostic.is_error())];
+        *count += 1;
+        *count <= MAX_DIAGNOSTICS
+    });
 }
 
 /// Parses the whole of `file` as one expression, into the arenas of `ast`.
 pub fn parse_expression(
-    _ast: &mut Ast,
-    _sources: &SourceMap,
+    ast: &mut Ast,
+    sources: &SourceMap,
     file: FileId,
-    _options: &Options,
+    options: &Options,
 ) -> Result<ExprId, Vec<Diagnostic>> {
-    Err(vec![no_parser(file)])
-}
-
-fn no_parser(file: FileId) -> Diagnostic {
-    Diagnostic::error(Span::new(file, 0, 0), "this build has no parser")
+    let mut lexer = Lexer::new(sources.file(file).text(), 0, options);
+    let mut tokens = vec![lexer.next()];
+    while tokens[tokens.len() - 1].kind != Kind::End {
+        tokens.push(lexer.next());
+    }
+    match parser::run(ast, sources, &FileTokens { file, tokens }, options, |parser| parser.lone_expression()) {
+        (Ok(expr), diagnostics) if !diagnostics.iter().any(Diagnostic::is_error) => Ok(expr),
+        (_, diagnostics) => Err(diagnostics),
+    }
 }

@@ -2,10 +2,13 @@
 
 /// The most bytes that the files of one module may have together.
 pub const MAX_SOURCE_BYTES: usize = 256 << 20;
-/// How far brackets, statements, namespaces and types may nest.
-pub const MAX_NESTING: usize = 1024;
+/// How far operands, statements, types and declarations may nest. One pair of brackets can hold an operand for each
+/// level of precedence, so this leaves room for at least 256 pairs.
+pub const MAX_NESTING: usize = 4096;
 /// The greatest depth of a tree, in which each link of a flat chain such as `a + b + …` or `else if` counts as one.
-pub const MAX_TREE_DEPTH: usize = 20_000;
+pub const MAX_TREE_DEPTH: usize = 25_000;
+/// How many syntax errors, and how many warnings, are reported for one module.
+pub const MAX_DIAGNOSTICS: usize = 100;
 
 /// The dialect, and the words that `#if` knows. The default is standard AngelScript.
 #[derive(Clone, Debug, Default)]

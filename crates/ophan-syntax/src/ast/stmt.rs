@@ -14,7 +14,7 @@ pub enum StmtKind {
     /// A lone `;`.
     Empty,
     Expr(ExprId),
-    /// Appears only directly in a block, or as the first clause of a `for`.
+    /// Without an error, appears only directly in a block or as the first clause of a `for`.
     Variables(Variables),
     /// `using namespace a::b;`
     Using(Box<[Ident]>),

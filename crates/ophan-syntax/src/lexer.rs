@@ -1,0 +1,199 @@
+//! Cuts bytes into tokens.
+//!
+//! The lexer reports nothing: what it cannot read becomes a token that says so. Text that `#if` leaves out, and
+//! metadata, may therefore hold anything.
+
+use crate::Options;
+use crate::token::{Kind, Token};
+
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+#[derive(Clone)]
+pub(crate) struct Lexer<'a> {
+    text: &'a [u8],
+    options: &'a Options,
+    position: usize,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a [u8], position: usize, options: &'a Options) -> Self {
+        Self { text, options, position }
+    }
+
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    /// Skips to the end of the line, and returns what it passed.
+    pub fn rest_of_line(&mut self) -> &'a [u8] {
+        let rest = self.rest();
+        let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+        self.position += line.len();
+        line
+    }
+
+    pub fn next(&mut self) -> Token {
+        self.skip_blanks();
+        let start = self.position;
+        let (kind, length) = self.scan();
+        self.position += length;
+        Token { kind, start: start as u32, end: self.position as u32 }
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        &self.text[self.position..]
+    }
+
+    fn skip_blanks(&mut self) {
+        loop {
+            match self.rest() {
+                [b' ' | b'\t' | b'\n', ..] => self.position += 1,
+                [b'/', b'/', ..] => drop(self.rest_of_line()),
+                [b'/', b'*', comment @ ..] => match memchr::memmem::find(comment, b"*/") {
+                    Some(length) => self.position += length + 4,
+                    None => return,
+                },
+                // Joining files leaves their marks in the middle.
+                rest @ [0xEF, ..] if rest.starts_with(BYTE_ORDER_MARK) => self.position += BYTE_ORDER_MARK.len(),
+                _ => return,
+            }
+        }
+    }
+
+    fn scan(&self) -> (Kind, usize) {
+        let rest = self.rest();
+        let kind = match rest {
+            [] => return (Kind::End, 0),
+            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => return number(rest),
+            [first, ..] if self.is_word_byte(*first) => return self.word(rest),
+            [b'"', b'"', b'"', body @ ..] => {
+                let end = memchr::memmem::find(body, b"\"\"\"");
+                return end.map_or((Kind::UnclosedString, rest.len()), |length| (Kind::Heredoc, length + 6));
+            }
+            [b'"' | b'\'', ..] => return self.string(rest),
+            [b'/', b'*', ..] => return (Kind::UnclosedComment, rest.len()),
+            [b'!', b'i', b's', after @ ..] if !after.first().is_some_and(|&byte| self.is_word_byte(byte)) => Kind::BangIs,
+            _ => match sign(rest) {
+                Some(kind) => kind,
+                None => return (Kind::Unknown, 1 + rest[1..].iter().take_while(|byte| !byte.is_ascii()).count()),
+            },
+        };
+        (kind, kind.as_str().len())
+    }
+
+    fn is_word_byte(&self, byte: u8) -> bool {
+        byte.is_ascii_alphanumeric() || byte == b'_' || (!byte.is_ascii() && self.options.unicode_identifiers)
+    }
+
+    fn word(&self, rest: &[u8]) -> (Kind, usize) {
+        let length = rest.iter().position(|&byte| !self.is_word_byte(byte)).unwrap_or(rest.len());
+        (str::from_utf8(&rest[..length]).map_or(Kind::Name, Kind::of_word), length)
+    }
+
+    fn string(&self, rest: &[u8]) -> (Kind, usize) {
+        let mut escaped = false;
+        for (at, &byte) in rest.iter().enumerate().skip(1) {
+            if byte == b'\n' && !self.options.multiline_strings {
+                return (Kind::UnclosedString, at);
+            }
+            if byte == rest[0] && !escaped {
+                return (Kind::String, at + 1);
+            }
+            escaped = byte == b'\\' && !escaped;
+        }
+        (Kind::UnclosedString, rest.len())
+    }
+}
+
+fn sign(rest: &[u8]) -> Option<Kind> {
+    Some(match rest {
+        [b'(', ..] => Kind::OpenParen,
+        [b')', ..] => Kind::CloseParen,
+        [b'[', ..] => Kind::OpenBracket,
+        [b']', ..] => Kind::CloseBracket,
+        [b'{', ..] => Kind::OpenBrace,
+        [b'}', ..] => Kind::CloseBrace,
+        [b',', ..] => Kind::Comma,
+        [b';', ..] => Kind::Semicolon,
+        [b':', b':', ..] => Kind::ColonColon,
+        [b':', ..] => Kind::Colon,
+        [b'.', b'.', b'.', ..] => Kind::Ellipsis,
+        [b'.', ..] => Kind::Dot,
+        [b'?', ..] => Kind::Question,
+        [b'@', ..] => Kind::At,
+        [b'#', ..] => Kind::Hash,
+        [b'+', b'+', ..] => Kind::PlusPlus,
+        [b'+', b'=', ..] => Kind::PlusEq,
+        [b'+', ..] => Kind::Plus,
+        [b'-', b'-', ..] => Kind::MinusMinus,
+        [b'-', b'=', ..] => Kind::MinusEq,
+        [b'-', ..] => Kind::Minus,
+        [b'*', b'*', b'=', ..] => Kind::StarStarEq,
+        [b'*', b'*', ..] => Kind::StarStar,
+        [b'*', b'=', ..] => Kind::StarEq,
+        [b'*', ..] => Kind::Star,
+        [b'/', b'=', ..] => Kind::SlashEq,
+        [b'/', ..] => Kind::Slash,
+        [b'%', b'=', ..] => Kind::PercentEq,
+        [b'%', ..] => Kind::Percent,
+        [b'&', b'&', ..] => Kind::AmpAmp,
+        [b'&', b'=', ..] => Kind::AmpEq,
+        [b'&', ..] => Kind::Amp,
+        [b'|', b'|', ..] => Kind::PipePipe,
+        [b'|', b'=', ..] => Kind::PipeEq,
+        [b'|', ..] => Kind::Pipe,
+        [b'^', b'^', ..] => Kind::CaretCaret,
+        [b'^', b'=', ..] => Kind::CaretEq,
+        [b'^', ..] => Kind::Caret,
+        [b'~', ..] => Kind::Tilde,
+        [b'!', b'=', ..] => Kind::BangEq,
+        [b'!', ..] => Kind::Bang,
+        [b'=', b'=', ..] => Kind::EqEq,
+        [b'=', ..] => Kind::Eq,
+        [b'<', b'<', b'=', ..] => Kind::ShlEq,
+        [b'<', b'<', ..] => Kind::Shl,
+        [b'<', b'=', ..] => Kind::LessEq,
+        [b'<', ..] => Kind::Less,
+        [b'>', ..] => Kind::Greater,
+        _ => return None,
+    })
+}
+
+/// The radix that a prefix such as `0x` at the start of `text` selects.
+pub(crate) fn radix_prefix(text: &[u8]) -> Option<u32> {
+    match text {
+        [b'0', b'b' | b'B', ..] => Some(2),
+        [b'0', b'o' | b'O', ..] => Some(8),
+        [b'0', b'd' | b'D', ..] => Some(10),
+        [b'0', b'x' | b'X', ..] => Some(16),
+        _ => None,
+    }
+}
+
+fn number(rest: &[u8]) -> (Kind, usize) {
+    if let Some(radix) = radix_prefix(rest) {
+        return (Kind::Bits, digits_end(rest, 2, radix));
+    }
+    let is_one_of = |at: usize, bytes: &[u8]| rest.get(at).is_some_and(|byte| bytes.contains(byte));
+    let mut end = digits_end(rest, 0, 10);
+    if !is_one_of(end, b".eE") {
+        return (Kind::Integer, end);
+    }
+    if is_one_of(end, b".") {
+        end = digits_end(rest, end + 1, 10);
+    }
+    if is_one_of(end, b"eE") {
+        end = digits_end(rest, end + 1 + usize::from(is_one_of(end + 1, b"+-")), 10);
+    }
+    if is_one_of(end, b"fF") { (Kind::Float, end + 1) } else { (Kind::Double, end) }
+}
+
+/// Where the digits from `start` end. A `'` may stand between two of them.
+fn digits_end(text: &[u8], start: usize, radix: u32) -> usize {
+    let is_digit = |at: usize| text.get(at).is_some_and(|&byte| char::from(byte).is_digit(radix));
+    let mut end = start;
+    while is_digit(end) || (end > start && text.get(end) == Some(&b'\'') && is_digit(end + 1)) {
+        end += 1;
+    }
+    end
+}

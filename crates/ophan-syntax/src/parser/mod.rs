@@ -1,0 +1,252 @@
+//! A recursive-descent parser that knows no types and survives broken text.
+//!
+//! A rule that meets a mistake reports it and returns [`Failed`]; the nearest statement or declaration then skips ahead
+//! (`recovery`). What looks ambiguous is settled by a look ahead that builds nothing (`lookahead`), never by
+//! backtracking. Flat chains are loops, so only true nesting uses the native stack, and that is counted.
+
+mod declarations;
+mod expressions;
+mod lookahead;
+mod members;
+mod operands;
+mod recovery;
+mod statements;
+mod types;
+
+use rustc_hash::FxHashMap;
+
+use crate::ast::{Ast, Expr, ExprId, ExprKind, Ident, Item, Stmt, StmtId, StmtKind, Type, TypeId, TypeKind};
+use crate::preprocess::FileTokens;
+use crate::source::to_text;
+use crate::token::{Kind, Token};
+use crate::{Diagnostic, FileId, MAX_NESTING, MAX_TREE_DEPTH, Options, SourceFile, SourceMap, Span, with_stack};
+
+/// How far the parser nests on its caller's stack, which may be as small as 256 KiB.
+const BORROWED_NESTING: usize = if cfg!(debug_assertions) { 24 } else { 96 };
+
+/// A rule met a mistake, and has reported it.
+pub(crate) struct Failed;
+
+type Parse<T> = Result<T, Failed>;
+
+pub(crate) struct Parser<'a> {
+    ast: &'a mut Ast,
+    options: &'a Options,
+    file: FileId,
+    source: &'a SourceFile,
+    tokens: &'a [Token],
+    /// For each `<` that could open template arguments, where its `>` is.
+    template_ends: &'a FxHashMap<usize, usize>,
+    position: usize,
+    nesting: usize,
+    nesting_limit: usize,
+    /// The height of the tallest tree built since the innermost [`Self::nested`] began.
+    height: usize,
+    diagnostics: Vec<Diagnostic>,
+    errors: usize,
+    /// The token at which the last error was reported. A second one there would only repeat it.
+    last_error: Option<usize>,
+    stop: Option<Stop>,
+}
+
+/// Why the parser jumped to the end of its file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stop {
+    NeedsStack,
+    PastLimit,
+}
+
+/// Applies `rule` to a file. If the file nests too far for the caller's stack, it starts again on a larger one.
+pub(crate) fn run<R: Send>(
+    ast: &mut Ast,
+    sources: &SourceMap,
+    file: &FileTokens,
+    options: &Options,
+    rule: fn(&mut Parser) -> R,
+) -> (R, Vec<Diagnostic>) {
+    let template_ends = lookahead::template_ends(&file.tokens);
+    let lengths = (ast.exprs.len(), ast.stmts.len(), ast.types.len());
+    let mut attempt = |nesting_limit| {
+        ast.exprs.truncate(lengths.0);
+        ast.stmts.truncate(lengths.1);
+        ast.types.truncate(lengths.2);
+        let mut parser = Parser {
+            ast,
+            options,
+            file: file.file,
+            source: sources.file(file.file),
+            tokens: &file.tokens,
+            template_ends: &template_ends,
+            position: 0,
+            nesting: 0,
+            nesting_limit,
+            height: 0,
+            diagnostics: Vec::new(),
+            errors: 0,
+            last_error: None,
+            stop: None,
+        };
+        let result = rule(&mut parser);
+        parser.ast.depth = parser.ast.depth.max(parser.height);
+        (parser.stop, (result, parser.diagnostics))
+    };
+    match attempt(BORROWED_NESTING) {
+        (Some(Stop::NeedsStack), _) => with_stack(MAX_NESTING, || attempt(MAX_NESTING).1),
+        (_, outcome) => outcome,
+    }
+}
+
+impl<'a> Parser<'a> {
+    pub fn file(&mut self) -> Vec<Item> {
+        let items = self.items(declarations::Place::File);
+        self.blame_unclosed_brace();
+        items
+    }
+
+    pub fn lone_expression(&mut self) -> Parse<ExprId> {
+        let expr = self.expression()?;
+        if self.at(Kind::End) { Ok(expr) } else { Err(self.expected("the end of the expression")) }
+    }
+
+    fn token_at(&self, position: usize) -> Token {
+        self.tokens[position.min(self.tokens.len() - 1)]
+    }
+
+    fn kind_at(&self, position: usize) -> Kind {
+        self.token_at(position).kind
+    }
+
+    fn span_at(&self, position: usize) -> Span {
+        let token = self.token_at(position);
+        Span::new(self.file, token.start, token.end)
+    }
+
+    fn text_at(&self, position: usize) -> &'a [u8] {
+        &self.source.text()[self.span_at(position).range()]
+    }
+
+    fn kind(&self) -> Kind {
+        self.tokens[self.position].kind
+    }
+
+    /// The kind of the token `ahead` places after the current one.
+    fn peek(&self, ahead: usize) -> Kind {
+        self.kind_at(self.position + ahead)
+    }
+
+    fn span(&self) -> Span {
+        self.span_at(self.position)
+    }
+
+    /// The span from `start` to the last token taken.
+    fn since(&self, start: Span) -> Span {
+        Span { end: self.token_at(self.position.saturating_sub(1)).end.max(start.start), ..start }
+    }
+
+    fn at(&self, kind: Kind) -> bool {
+        self.kind() == kind
+    }
+
+    /// Whether the current token is `word`, which is a keyword only in some places.
+    fn at_word(&self, word: &str) -> bool {
+        self.text_at(self.position) == word.as_bytes()
+    }
+
+    fn bump(&mut self) -> Span {
+        self.bump_by(1)
+    }
+
+    fn bump_by(&mut self, count: usize) -> Span {
+        let start = self.span();
+        self.position = (self.position + count).min(self.tokens.len() - 1);
+        self.since(start)
+    }
+
+    fn eat(&mut self, kind: Kind) -> bool {
+        let found = self.at(kind);
+        self.position += usize::from(found);
+        found
+    }
+
+    fn expect(&mut self, kind: Kind) -> Parse<()> {
+        if self.eat(kind) { Ok(()) } else { Err(self.expected(&format!("`{}`", kind.as_str()))) }
+    }
+
+    fn ident(&mut self) -> Parse<Ident> {
+        self.optional_ident().ok_or_else(|| self.expected("a name"))
+    }
+
+    fn optional_ident(&mut self) -> Option<Ident> {
+        self.at(Kind::Name).then(|| {
+            let text = self.text_at(self.position);
+            let symbol = match str::from_utf8(text) {
+                Ok(name) => self.ast.names.intern(name),
+                Err(_) => self.ast.names.intern(&to_text(text)),
+            };
+            Ident { symbol, span: self.bump() }
+        })
+    }
+
+    /// One or more of `element`, with `separator` between them.
+    fn separated<T>(&mut self, separator: Kind, mut element: impl FnMut(&mut Self) -> Parse<T>) -> Parse<Box<[T]>> {
+        let first = element(self)?;
+        if !self.at(separator) {
+            return Ok(Box::new([first]));
+        }
+        let mut elements = vec![first];
+        while self.eat(separator) {
+            elements.push(element(self)?);
+        }
+        Ok(elements.into())
+    }
+
+    /// Any number of `element` with commas between them, and then `close`.
+    fn list<T>(&mut self, close: Kind, element: impl FnMut(&mut Self) -> Parse<T>) -> Parse<Box<[T]>> {
+        let elements = if self.at(close) { Box::default() } else { self.separated(Kind::Comma, element)? };
+        if self.eat(close) { Ok(elements) } else { Err(self.expected(&format!("`,` or `{}`", close.as_str()))) }
+    }
+
+    /// Parses a child of the node that is being built. Every recursion of the grammar passes through here.
+    fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parse<T>) -> Parse<T> {
+        self.nested_by(1, rule)
+    }
+
+    fn nested_by<T>(&mut self, levels: usize, rule: impl FnOnce(&mut Self) -> Parse<T>) -> Parse<T> {
+        if self.nesting + levels > self.nesting_limit {
+            return Err(self.too_deep());
+        }
+        let siblings = std::mem::take(&mut self.height);
+        self.nesting += levels;
+        let result = rule(self);
+        self.nesting -= levels;
+        self.height = self.height.max(siblings);
+        result
+    }
+
+    /// Accounts for a node above all that was built since the innermost [`Self::nested`] began.
+    fn grow(&mut self, span: Span) -> Parse<()> {
+        self.height += 1;
+        if self.height > MAX_TREE_DEPTH { Err(self.too_long(span)) } else { Ok(()) }
+    }
+
+    fn add_expr(&mut self, start: Span, kind: ExprKind) -> Parse<ExprId> {
+        let span = self.since(start);
+        self.grow(span)?;
+        self.ast.exprs.push(Expr { kind, span });
+        Ok(ExprId(self.ast.exprs.len() as u32 - 1))
+    }
+
+    fn add_stmt(&mut self, start: Span, kind: StmtKind) -> Parse<StmtId> {
+        let span = self.since(start);
+        self.grow(span)?;
+        self.ast.stmts.push(Stmt { kind, span });
+        Ok(StmtId(self.ast.stmts.len() as u32 - 1))
+    }
+
+    fn add_type(&mut self, start: Span, kind: TypeKind) -> Parse<TypeId> {
+        let span = self.since(start);
+        self.grow(span)?;
+        self.ast.types.push(Type { kind, is_const: false, span });
+        Ok(TypeId(self.ast.types.len() as u32 - 1))
+    }
+}
