@@ -1,1 +1,46 @@
 //! Internal to Ophan: object layout, heap, collector and calling convention.
+//!
+//! Everything that a script can hold is either a few untagged numbers or one counted pointer to an object with a
+//! [`Header`]. The [`Runtime`] turns the registry's declarations into the records that running code needs
+//! ([`Class`], [`Function`], [`TypeInfo`]) when they are first asked for, and keeps them at fixed addresses. The
+//! convention by which all functions are called is described in [`function`].
+
+#![allow(unsafe_code)]
+
+pub mod array;
+mod budget;
+pub mod class;
+mod collector;
+mod cyclic;
+pub mod delegate;
+mod destroy;
+mod exception;
+pub mod function;
+mod heap;
+pub mod helpers;
+mod host;
+pub mod layout;
+mod link;
+mod object;
+mod roots;
+mod runtime;
+mod stack;
+pub mod string;
+mod type_info;
+mod value;
+
+pub use array::Array;
+pub use budget::InterruptHandle;
+pub use class::Class;
+pub use delegate::Delegate;
+pub use exception::{Exception, Fault, Frame};
+pub use function::{Binding, Entry, Executor, Function, Status};
+pub use heap::{AccountId, Charge};
+pub use host::{HostClass, Trace, Tracer};
+pub use link::Symbol;
+pub use object::{Header, Object, WeakObject};
+pub use roots::RootId;
+pub use runtime::{Owner, Runtime};
+pub use string::ScriptString;
+pub use type_info::{Family, TypeInfo};
+pub use value::{Reference, Value, ValueCell, ValueRef};

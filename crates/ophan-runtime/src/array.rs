@@ -1,0 +1,287 @@
+//! The storage of `array<T>`: unboxed elements in a counted buffer.
+//!
+//! A reference to an element holds a count of the buffer. Whatever would move or remove elements while the buffer
+//! is shared works on a copy, so the reference stays valid. Nothing here constructs or copies an object; and what
+//! is removed is released only once the array is whole again, since a destructor may use it.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::ptr::{self, NonNull};
+
+use crate::class::Shape;
+use crate::heap::Heap;
+use crate::layout::HEADER_SIZE;
+use crate::{Class, Exception, Fault, Header, Object, Reference, Trace, Tracer, TypeInfo, Value, ValueRef};
+
+pub const DATA_OFFSET: u32 = HEADER_SIZE + std::mem::offset_of!(Fields, data) as u32;
+pub const LENGTH_OFFSET: u32 = HEADER_SIZE + std::mem::offset_of!(Fields, length) as u32;
+/// How far a buffer's first element is from its header. Between them is its size in bytes.
+pub const BUFFER_PREFIX: u32 = HEADER_SIZE + 8;
+pub(crate) const SIZE: usize = HEADER_SIZE as usize + size_of::<Fields>();
+
+/// The most bytes that the elements of one array may take.
+const LARGEST: usize = u32::MAX as usize - 64;
+
+/// The buffer is zero from `length` to its end. With no buffer, all three are zero.
+#[repr(C)]
+struct Fields {
+    data: Cell<*mut u8>,
+    length: Cell<u32>,
+    capacity: Cell<u32>,
+}
+
+#[repr(transparent)]
+#[derive(Clone, Debug)]
+pub struct Array(Object);
+
+impl Array {
+    /// An empty array. Destructors of garbage may run first.
+    ///
+    /// # Panics
+    /// If `class` is not an array's.
+    pub fn new(class: &Class) -> Result<Self, Exception> {
+        assert!(matches!(class.shape, Shape::Array { .. }), "not the class of an array");
+        Ok(Self(class.runtime().allocate(class)?))
+    }
+
+    #[inline]
+    pub fn of(object: &Object) -> Option<&Self> {
+        // SAFETY: `Self` is a transparent wrapper.
+        matches!(object.class().shape, Shape::Array { .. }).then(|| unsafe { &*ptr::from_ref(object).cast() })
+    }
+
+    #[inline]
+    pub fn object(&self) -> &Object {
+        &self.0
+    }
+
+    #[inline]
+    pub fn into_object(self) -> Object {
+        self.0
+    }
+
+    #[inline]
+    pub fn element_type(&self) -> &TypeInfo {
+        let Shape::Array { element } = &self.0.class().shape else { unreachable!("checked when wrapped") };
+        element
+    }
+
+    #[inline]
+    fn fields(&self) -> &Fields {
+        // SAFETY: the object is an array.
+        unsafe { &*self.0.at(HEADER_SIZE as usize).cast() }
+    }
+
+    #[inline]
+    fn stride(&self) -> usize {
+        self.element_type().layout().size as usize
+    }
+
+    #[inline]
+    fn address(&self, index: usize) -> *mut u8 {
+        self.fields().data.get().wrapping_add(index * self.stride())
+    }
+
+    #[inline]
+    fn checked_address(&self, index: usize) -> Result<*mut u8, Exception> {
+        if index < self.len() { Ok(self.address(index)) } else { Err(Fault::IndexOutOfBounds.into()) }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.fields().length.get() as usize
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The element. If it is an object, this is that very object, or null where it is not built yet.
+    #[inline]
+    pub fn get(&self, index: usize) -> Result<Value, Exception> {
+        // SAFETY: an element is there.
+        Ok(unsafe { self.element_type().load(self.checked_address(index)?) })
+    }
+
+    /// Stores a value, or that very object.
+    #[inline]
+    pub fn set(&self, index: usize, value: ValueRef<'_>) -> Result<(), Exception> {
+        self.element_type().check_accepts(value)?;
+        // SAFETY: an element is there, and the value has its type.
+        unsafe { self.element_type().store(self.checked_address(index)?, value) };
+        Ok(())
+    }
+
+    pub fn reference(&self, index: usize) -> Result<Reference, Exception> {
+        let address = self.checked_address(index)?;
+        // SAFETY: there is an element, so there is a buffer, and the address is inside it.
+        Ok(unsafe { Reference::new(Object::retain_bits(buffer_bits(self.fields())), address) })
+    }
+
+    #[inline]
+    pub fn push(&self, value: ValueRef<'_>) -> Result<(), Exception> {
+        self.element_type().check_accepts(value)?;
+        let length = self.len();
+        self.reserve(length + 1)?;
+        self.fields().length.set(length as u32 + 1);
+        // SAFETY: there is room, it is zero, and the value has the elements' type.
+        unsafe { self.element_type().store(self.address(length), value) };
+        Ok(())
+    }
+
+    /// Inserts `count` zeroed elements before `index`, which may be the length.
+    pub fn insert_zeroed(&self, index: usize, count: usize) -> Result<(), Exception> {
+        let length = self.len();
+        if index > length {
+            return Err(Fault::IndexOutOfBounds.into());
+        }
+        if count > 0 {
+            self.reserve(length.saturating_add(count))?;
+            // SAFETY: the buffer is unshared, and has room.
+            unsafe {
+                self.address(index).copy_to(self.address(index + count), (length - index) * self.stride());
+                self.address(index).write_bytes(0, count.min(length - index) * self.stride());
+            }
+            self.fields().length.set((length + count) as u32);
+        }
+        Ok(())
+    }
+
+    pub fn remove(&self, range: Range<usize>) -> Result<(), Exception> {
+        let length = self.len();
+        if range.start > range.end || range.end > length {
+            return Err(Fault::IndexOutOfBounds.into());
+        }
+        if range.is_empty() {
+            return Ok(());
+        }
+        self.reserve(length)?;
+        let mut removed = smallvec::SmallVec::<[Option<Object>; 16]>::new();
+        // SAFETY: the buffer is unshared and the range inside it. The counts move to `removed`.
+        unsafe {
+            if self.element_type().is_counted() {
+                removed.extend(range.clone().map(|index| self.address(index).cast::<Option<Object>>().read()));
+            }
+            self.address(range.end).copy_to(self.address(range.start), (length - range.end) * self.stride());
+            self.address(length - range.len()).write_bytes(0, range.len() * self.stride());
+        }
+        self.fields().length.set((length - range.len()) as u32);
+        drop(removed);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn swap(&self, a: usize, b: usize) -> Result<(), Exception> {
+        let (a, b) = (self.checked_address(a)?, self.checked_address(b)?);
+        if a != b {
+            // SAFETY: they are two elements.
+            unsafe { ptr::swap_nonoverlapping(a, b, self.stride()) };
+        }
+        Ok(())
+    }
+
+    /// Makes the buffer unshared, with room for at least `capacity` elements.
+    #[inline]
+    pub fn reserve(&self, capacity: usize) -> Result<(), Exception> {
+        if capacity <= self.fields().capacity.get() as usize && !self.is_shared() {
+            return Ok(());
+        }
+        self.reallocate(capacity)
+    }
+
+    #[inline]
+    fn is_shared(&self) -> bool {
+        let slot = buffer_bits(self.fields());
+        // SAFETY: the array holds a count of its buffer.
+        unsafe { Object::in_slot(&slot) }.is_some_and(|buffer| !buffer.is_unique())
+    }
+
+    fn reallocate(&self, capacity: usize) -> Result<(), Exception> {
+        let (runtime, fields, stride) = (self.0.runtime(), self.fields(), self.stride().max(1));
+        let (length, is_counted) = (self.len(), self.element_type().is_counted());
+        let least = capacity.max(length);
+        if least > LARGEST / stride {
+            return Err(Fault::ArrayTooLarge.into());
+        }
+        let class = &runtime.builtin().buffers[usize::from(is_counted)];
+        let allocate = |count: usize| {
+            let size = Heap::round_size(BUFFER_PREFIX as usize + count * stride);
+            runtime.heap.allocate_sized(class, size).map(|header| (header, size - BUFFER_PREFIX as usize))
+        };
+        let roomy = least.max(2 * length).max(4).min(LARGEST / stride);
+        let (header, bytes) = allocate(roomy).or_else(|_| allocate(least))?;
+        let used = length * self.stride();
+        // SAFETY: the new buffer has `bytes` after its prefix, at least `used`. Its elements get counts of their
+        // own if the old buffer lives on, and otherwise take over the old ones.
+        unsafe {
+            header.add(1).cast::<u64>().write(bytes as u64);
+            let data = header.cast::<u8>().add(BUFFER_PREFIX as usize).as_ptr();
+            data.add(used).write_bytes(0, bytes - used);
+            let old = Object::from_bits(buffer_bits(fields));
+            if let Some(old) = &old {
+                data.copy_from_nonoverlapping(fields.data.get(), used);
+                if is_counted && old.is_unique() {
+                    fields.data.get().write_bytes(0, used);
+                } else if is_counted {
+                    (0..length).for_each(|i| std::mem::forget(Object::retain_bits(data.cast::<u64>().add(i).read())));
+                }
+            }
+            fields.data.set(data);
+            fields.capacity.set((bytes / stride) as u32);
+        }
+        Ok(())
+    }
+}
+
+/// Lets a bound type that keeps its elements in an array report it. Once nulled, the array is gone.
+impl Trace for Option<Array> {
+    fn trace(&mut self, tracer: &mut Tracer<'_>) {
+        let mut handle = self.take().map(Array::into_object);
+        tracer.visit(&mut handle);
+        *self = handle.map(Array);
+    }
+}
+
+#[inline]
+fn buffer_bits(fields: &Fields) -> u64 {
+    (fields.data.get() as u64).saturating_sub(u64::from(BUFFER_PREFIX))
+}
+
+/// The handles that only this array leads to. Those in a shared buffer count as held from outside.
+///
+/// # Safety
+/// `array` must be one, and nothing else may use it while the slice lives.
+#[allow(clippy::mut_from_ref, reason = "the caller promises exclusive use")]
+pub(crate) unsafe fn own_handles(array: &Object) -> &mut [Option<Object>] {
+    match Array::of(array) {
+        Some(array) if array.element_type().is_counted() && !array.is_empty() && !array.is_shared() => {
+            // SAFETY: the buffer has that many counted elements.
+            unsafe { std::slice::from_raw_parts_mut(array.address(0).cast(), array.len()) }
+        }
+        _ => &mut [],
+    }
+}
+
+/// # Safety
+/// `array` must be a dead array.
+pub(crate) unsafe fn drop_buffer(array: NonNull<Header>) {
+    // SAFETY: the array held a count of its buffer.
+    drop(unsafe { Object::from_bits(buffer_bits(array.add(1).cast().as_ref())) });
+}
+
+/// Releases a buffer's elements, and gives the size that it was allocated with.
+///
+/// # Safety
+/// `buffer` must be a dead buffer.
+pub(crate) unsafe fn empty_buffer(buffer: NonNull<Header>, is_counted: bool) -> usize {
+    // SAFETY: its size follows the header, and each word of a counted buffer is null or a count.
+    unsafe {
+        let words = buffer.add(1).cast::<u64>();
+        let bytes = words.read() as usize;
+        if is_counted {
+            (1..=bytes / 8).for_each(|index| drop(Object::from_bits(words.add(index).read())));
+        }
+        BUFFER_PREFIX as usize + bytes
+    }
+}

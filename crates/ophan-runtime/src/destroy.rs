@@ -1,0 +1,139 @@
+//! The end of an object: its destructors, the release of what it holds, and its memory.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
+
+use crate::class::Shape;
+use crate::object::Flag;
+use crate::{Header, Object, Runtime, WeakObject, array, delegate, string};
+
+/// An object that dies deeper than this inside the deaths of others waits for the outermost to end, so releasing
+/// a long list takes little native stack.
+const MAX_NESTING: u32 = 32;
+
+#[derive(Default)]
+pub(crate) struct Dying {
+    nesting: Cell<u32>,
+    waiting: RefCell<VecDeque<NonNull<Header>>>,
+}
+
+impl Dying {
+    /// Runs `work` while no object's memory is freed, other than a string's.
+    pub fn postponed<R>(&self, work: impl FnOnce() -> R) -> R {
+        let outer = self.nesting.replace(MAX_NESTING);
+        let result = work();
+        self.nesting.set(outer);
+        result
+    }
+
+    /// Ends the objects that had to wait, unless this is inside another's end.
+    #[inline]
+    pub fn finish_waiting(&self) {
+        if self.nesting.get() == 0 && !self.waiting.borrow().is_empty() {
+            self.drain();
+        }
+    }
+
+    #[cold]
+    fn drain(&self) {
+        self.nesting.set(1);
+        while let Some(header) = { self.waiting.borrow_mut().pop_front() } {
+            // SAFETY: its count was zero when it was queued, and nothing can reach it to add one.
+            unsafe { finish(header) };
+        }
+        self.nesting.set(0);
+    }
+}
+
+/// # Safety
+/// The object's count must have just reached zero.
+pub(crate) unsafe extern "C" fn destroy(pointer: NonNull<Header>) {
+    // SAFETY: the object is intact, and its class outlives it.
+    let (header, class) = unsafe { (pointer.as_ref(), pointer.as_ref().class.as_ref()) };
+    let runtime = class.runtime();
+    if matches!(class.shape, Shape::String) {
+        // SAFETY: it is a string, and dead.
+        return unsafe { runtime.heap.free_sized(pointer, string::allocated_size(pointer)) };
+    }
+    if header.has(Flag::HasWeak) {
+        WeakObject::expire(header);
+    }
+    let dying = &runtime.dying;
+    let nesting = dying.nesting.get();
+    if nesting >= MAX_NESTING {
+        return dying.waiting.borrow_mut().push_back(pointer);
+    }
+    // A destructor may drop the engine, and this object may be its last.
+    runtime.pin();
+    dying.nesting.set(nesting + 1);
+    // SAFETY: the caller's promise.
+    unsafe { finish(pointer) };
+    dying.nesting.set(nesting);
+    dying.finish_waiting();
+    runtime.unpin();
+}
+
+/// # Safety
+/// The object's count must be zero.
+#[inline(always)]
+unsafe fn finish(pointer: NonNull<Header>) {
+    // SAFETY: each arm takes the object for what its class says, and nothing else refers to it.
+    unsafe {
+        let class = pointer.as_ref().class.as_ref();
+        let heap = &class.runtime().heap;
+        match &class.shape {
+            Shape::Fields { counted, destructors, .. } => {
+                if !destructors.is_empty() && survives_destructors(pointer) {
+                    return;
+                }
+                for &offset in counted.iter().rev() {
+                    drop(pointer.byte_add(offset as usize).cast::<Option<Object>>().read());
+                }
+            }
+            Shape::Host(host) => host.drop_value(pointer),
+            Shape::Array { .. } => array::drop_buffer(pointer),
+            Shape::Delegate => drop(delegate::target_slot(pointer).read()),
+            Shape::Buffer { is_counted } => return heap.free_sized(pointer, array::empty_buffer(pointer, *is_counted)),
+            Shape::String => unreachable!("`destroy` frees strings at once"),
+        }
+        heap.free(pointer, class.pool);
+    }
+}
+
+/// Whether a destructor stored a handle to its own object.
+///
+/// # Safety
+/// The object's count must be zero.
+#[inline(never)]
+unsafe fn survives_destructors(pointer: NonNull<Header>) -> bool {
+    // SAFETY: the count that this stands for is added on the next line.
+    let object = ManuallyDrop::new(unsafe { Object::from_header(pointer) });
+    let header = object.header();
+    header.count.set(1);
+    object.runtime().run_destructors(&object);
+    header.count.set(header.count.get() - 1);
+    if header.count.get() == 0 && header.has(Flag::HasWeak) {
+        WeakObject::expire(header);
+    }
+    header.count.get() != 0
+}
+
+impl Runtime {
+    /// Runs them unless they have run before, and says whether they ran now. Their exceptions are dropped.
+    pub(crate) fn run_destructors(&self, object: &Object) -> bool {
+        let Shape::Fields { destructors, .. } = &object.class().shape else { return false };
+        if destructors.is_empty() || object.header().has(Flag::Destructed) {
+            return false;
+        }
+        object.header().set(Flag::Destructed, true);
+        let unwinding = self.pending.take();
+        for destructor in destructors {
+            // SAFETY: a destructor takes only `this`, and the object is of its class.
+            drop(unsafe { destructor.call(&mut [object.bits()]) });
+        }
+        self.pending.set(unwinding);
+        true
+    }
+}

@@ -1,0 +1,126 @@
+//! What compiled code calls in the runtime, on either back end.
+
+use std::ptr::NonNull;
+
+use ophan_types::Primitive;
+use ophan_types::numeric::{self, BinaryOp};
+
+use crate::{Class, Delegate, Exception, Fault, Function, Header, Object, Runtime, ScriptString, Status, TypeInfo};
+
+/// An operation that is rare or slow enough to be a call with slots, like that of a host function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Helper {
+    /// `(type, a, b) -> a ** b`, where the type is an index into [`Primitive::ALL`].
+    Power,
+    /// `(type, a, b) -> a % b` for real numbers, once `b` is known not to be zero.
+    Remainder,
+    /// `(this string, index, byte)`, which changes the string in its slot.
+    SetByte,
+    /// `(function, object) -> delegate`
+    NewDelegate,
+    /// `(string)`, which always raises.
+    Raise,
+    /// Ends the pending exception, or raises it again if it cannot be caught.
+    Catch,
+}
+
+pub type HelperEntry = unsafe extern "C" fn(runtime: &Runtime, slots: *mut u64) -> Status;
+
+impl Helper {
+    pub fn entry(self) -> HelperEntry {
+        match self {
+            Self::Power => arithmetic::<true>,
+            Self::Remainder => arithmetic::<false>,
+            Self::SetByte => set_byte,
+            Self::NewDelegate => new_delegate,
+            Self::Raise => raise,
+            Self::Catch => catch,
+        }
+    }
+
+    /// Whether destructors may run during it.
+    pub fn runs_scripts(self) -> bool {
+        self == Self::NewDelegate
+    }
+}
+
+unsafe extern "C" fn arithmetic<const IS_POWER: bool>(runtime: &Runtime, slots: *mut u64) -> Status {
+    // SAFETY: the lowering passes the slots that the helper's documentation lists, as it does for the others.
+    let [ty, a, b, result] = unsafe { &mut *slots.cast::<[u64; 4]>() };
+    let op = if IS_POWER { BinaryOp::Pow } else { BinaryOp::Rem };
+    let outcome = numeric::binary(op, Primitive::ALL[*ty as usize], *a, *b);
+    runtime.status_of(outcome.map(|bits| *result = bits).map_err(|error| Fault::from(error).into()))
+}
+
+unsafe extern "C" fn set_byte(runtime: &Runtime, slots: *mut u64) -> Status {
+    // SAFETY: see `arithmetic`.
+    let [string, index, byte] = unsafe { &mut *slots.cast::<[u64; 3]>() };
+    // SAFETY: the slot owns its string.
+    let bytes = unsafe { ScriptString::in_slot_mut(string) }.make_mut(runtime);
+    runtime.status_of(bytes.and_then(|bytes| {
+        *bytes.get_mut(*index as usize).ok_or(Fault::OutOfRange)? = *byte as u8;
+        Ok(())
+    }))
+}
+
+unsafe extern "C" fn new_delegate(runtime: &Runtime, slots: *mut u64) -> Status {
+    // SAFETY: see `arithmetic`. The checker has matched the method to the object.
+    unsafe {
+        let [function, target, result] = &mut *slots.cast::<[u64; 3]>();
+        let function = &*(*function as *const Function);
+        let delegate = Delegate::create(&runtime.builtin().delegate, function, Object::retain_bits(*target));
+        runtime.status_of(delegate.map(|delegate| *result = delegate.into_bits()))
+    }
+}
+
+unsafe extern "C" fn raise(runtime: &Runtime, slots: *mut u64) -> Status {
+    // SAFETY: see `arithmetic`.
+    runtime.raise(Exception::new(unsafe { ScriptString::in_slot(&*slots) }.as_bytes()))
+}
+
+unsafe extern "C" fn catch(runtime: &Runtime, _: *mut u64) -> Status {
+    let exception = runtime.take_exception();
+    if !exception.is_catchable() {
+        return runtime.raise(exception);
+    }
+    runtime.caught.replace(Some(exception));
+    Status::Returned
+}
+
+/// Ends an object whose count compiled code has just brought to zero.
+pub const DESTROY: unsafe extern "C" fn(NonNull<Header>) = crate::destroy::destroy;
+
+/// Drops a count.
+pub extern "C" fn release(object: Option<Object>) {
+    drop(object);
+}
+
+/// A zeroed script object or cell, or null once an exception is raised.
+#[inline]
+pub extern "C" fn instantiate(class: &Class) -> Option<Object> {
+    class.instantiate().map_err(|exception| class.runtime().raise(exception)).ok()
+}
+
+/// The same pointer if its object is a `target`, else null.
+///
+/// # Safety
+/// `bits` must be null or a live object.
+#[inline]
+pub unsafe extern "C" fn downcast(bits: u64, target: &TypeInfo) -> u64 {
+    // SAFETY: the caller's promise.
+    if unsafe { Object::in_slot(&bits) }.is_some_and(|object| target.is_type_of(object)) { bits } else { 0 }
+}
+
+/// A function's machine code, or null once an exception is raised.
+pub extern "C" fn native_code(function: &Function) -> *const u8 {
+    let runtime = function.runtime();
+    let _ = runtime.status_of(runtime.executor().compile(function));
+    function.native.get()
+}
+
+/// Leaves the fuel negative if it raises.
+pub extern "C" fn refuel(runtime: &Runtime) {
+    if runtime.status_of(runtime.refuel()) == Status::Raised {
+        runtime.fuel.set(-1);
+    }
+}

@@ -1,0 +1,113 @@
+//! Rust values on the script heap, and the walk over the handles that any object holds.
+
+use std::any::TypeId as RustType;
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::NonNull;
+
+use crate::class::Shape;
+use crate::layout::HEADER_SIZE;
+use crate::{Class, Exception, Header, Object, array, delegate};
+
+/// Reports the handles that a bound type holds, so that cycles through it are collected. A wrong report can leak
+/// an object or null a handle, but never free what is in use.
+pub trait Trace {
+    fn trace(&mut self, tracer: &mut Tracer<'_>);
+}
+
+/// Looks at each handle, and may set it to null.
+pub struct Tracer<'a>(&'a mut dyn FnMut(&mut Option<Object>));
+
+impl Tracer<'_> {
+    pub fn visit(&mut self, handle: &mut Option<Object>) {
+        (self.0)(handle);
+    }
+}
+
+/// How the runtime keeps a Rust type: as a `RefCell<T>` after the header.
+#[derive(Clone, Copy)]
+pub struct HostClass {
+    rust_type: RustType,
+    pub(crate) size: usize,
+    drop: unsafe fn(*mut u8),
+    trace: Option<unsafe fn(*const u8, &mut Tracer<'_>)>,
+}
+
+impl HostClass {
+    pub fn new<T: 'static>() -> Self {
+        const { assert!(align_of::<T>() <= HEADER_SIZE as usize, "box a type that needs more than 16-byte alignment") };
+        Self {
+            rust_type: RustType::of::<T>(),
+            size: HEADER_SIZE as usize + size_of::<RefCell<T>>(),
+            // SAFETY: called once, on the value that `Class::wrap` wrote.
+            drop: |value| unsafe { value.cast::<RefCell<T>>().drop_in_place() },
+            trace: None,
+        }
+    }
+
+    pub fn traced<T: Trace + 'static>() -> Self {
+        // A value that is in use reports nothing, so what it holds counts as alive.
+        let trace: unsafe fn(*const u8, &mut Tracer<'_>) = |value, tracer| {
+            // SAFETY: called on the value that `Class::wrap` wrote.
+            if let Ok(mut value) = unsafe { &*value.cast::<RefCell<T>>() }.try_borrow_mut() {
+                value.trace(tracer);
+            }
+        };
+        Self { trace: Some(trace), ..Self::new::<T>() }
+    }
+
+    /// # Safety
+    /// `object` must be of this class, and dead.
+    pub(crate) unsafe fn drop_value(&self, object: NonNull<Header>) {
+        // SAFETY: the caller's promise. A panic must not unwind through compiled code.
+        drop(catch_unwind(AssertUnwindSafe(|| unsafe { (self.drop)(object.add(1).as_ptr().cast()) })));
+    }
+}
+
+impl Class {
+    fn holds<T: 'static>(&self) -> bool {
+        matches!(&self.shape, Shape::Host(host) if host.rust_type == RustType::of::<T>())
+    }
+
+    /// Moves `value` to a new object. Destructors of garbage may run first.
+    ///
+    /// # Panics
+    /// If this is not the class of a `T`.
+    pub fn wrap<T: 'static>(&self, value: T) -> Result<Object, Exception> {
+        assert!(self.holds::<T>(), "this class does not hold a `{}`", std::any::type_name::<T>());
+        let object = self.runtime().allocate(self)?;
+        // SAFETY: `HostClass::new::<T>` gave the size and checked the alignment.
+        unsafe { object.at(HEADER_SIZE as usize).cast::<RefCell<T>>().write(RefCell::new(value)) };
+        Ok(object)
+    }
+}
+
+impl Object {
+    /// The Rust value, if this object holds a `T`.
+    #[inline]
+    pub fn host<T: 'static>(&self) -> Option<&RefCell<T>> {
+        // SAFETY: `Class::wrap` is the only way to make an object of such a class.
+        self.class().holds::<T>().then(|| unsafe { &*self.at(HEADER_SIZE as usize).cast::<RefCell<T>>() })
+    }
+
+    /// Shows `visit` each handle that this object holds. It must not run script code, so it may take a handle but
+    /// not release it.
+    #[inline]
+    pub(crate) fn trace(&self, mut visit: impl FnMut(&mut Option<Object>)) {
+        // SAFETY: each arm takes the object for what its class says, and no script runs while a slot is borrowed.
+        unsafe {
+            match &self.class().shape {
+                Shape::Fields { counted, .. } => {
+                    counted.iter().for_each(|&offset| visit(&mut *self.at(offset as usize).cast()));
+                }
+                Shape::Array { .. } => array::own_handles(self).iter_mut().for_each(visit),
+                Shape::Delegate => visit(delegate::target_slot(self.pointer()).as_mut()),
+                Shape::Host(HostClass { trace: Some(trace), .. }) => {
+                    let value = self.at(HEADER_SIZE as usize);
+                    drop(catch_unwind(AssertUnwindSafe(|| trace(value, &mut Tracer(&mut visit)))));
+                }
+                Shape::Host(_) | Shape::String | Shape::Buffer { .. } => {}
+            }
+        }
+    }
+}

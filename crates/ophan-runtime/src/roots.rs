@@ -1,0 +1,66 @@
+//! The table through which a host holds script objects, so that the runtime can always find and replace them.
+
+use crate::{Object, Runtime};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RootId(u32);
+
+#[derive(Default)]
+pub(crate) struct Roots {
+    objects: Vec<Option<Object>>,
+    free: Vec<RootId>,
+}
+
+impl Runtime {
+    pub fn add_root(&self, object: Object) -> RootId {
+        let mut roots = self.roots.borrow_mut();
+        let id = roots.free.pop().unwrap_or_else(|| {
+            roots.objects.push(None);
+            RootId(roots.objects.len() as u32 - 1)
+        });
+        roots.objects[id.0 as usize] = Some(object);
+        id
+    }
+
+    /// `None` once the runtime has shut down.
+    #[inline]
+    pub fn root(&self, id: RootId) -> Option<Object> {
+        self.roots.borrow().objects.get(id.0 as usize)?.clone()
+    }
+
+    /// Starts to load a root's object into the cache, for a loop that will get to it soon.
+    #[inline]
+    pub fn prefetch_root(&self, id: RootId) {
+        if let Some(Some(object)) = self.roots.borrow().objects.get(id.0 as usize) {
+            prefetch(object.at(0));
+        }
+    }
+
+    pub fn remove_root(&self, id: RootId) {
+        let mut roots = self.roots.borrow_mut();
+        let object = roots.objects.get_mut(id.0 as usize).and_then(Option::take);
+        if object.is_some() {
+            roots.free.push(id);
+        }
+        // Its destructor may use the table.
+        drop(roots);
+        drop(object);
+    }
+
+    pub(crate) fn release_roots(&self) {
+        let count = self.roots.borrow().objects.len();
+        for index in 0..count {
+            let object = self.roots.borrow_mut().objects[index].take();
+            drop(object);
+        }
+    }
+}
+
+#[inline]
+fn prefetch(_address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing, and every x86-64 processor has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}

@@ -1,0 +1,178 @@
+//! The state of one engine, and how long it lives.
+
+use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
+use std::ops::Deref;
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use ophan_types::Registry;
+use rustc_hash::FxHashMap;
+
+use crate::budget::Suspension;
+use crate::collector::Collector;
+use crate::destroy::Dying;
+use crate::heap::Heap;
+use crate::link::{Builtin, Links};
+use crate::roots::Roots;
+use crate::{Exception, Executor, Header, InterruptHandle, WeakObject, stack};
+
+const DEFAULT_DEPTH_LIMIT: u32 = 100_000;
+
+/// Belongs to one thread, and never moves: objects and compiled code point to it.
+pub struct Runtime {
+    /// What is left of the current slice of the budget.
+    pub fuel: Cell<i64>,
+    /// How much deeper the function that is being entered may call.
+    pub depth_left: Cell<i64>,
+    pub(crate) depth_limit: Cell<i64>,
+    pub(crate) reserve: Cell<u64>,
+    stack_limit: usize,
+    pub(crate) interrupt: InterruptHandle,
+    pub(crate) suspension: Cell<Suspension>,
+    pub(crate) pending: Cell<Option<Exception>>,
+    pub(crate) caught: RefCell<Option<Exception>>,
+    pins: Cell<usize>,
+    registry: RefCell<Registry>,
+    executor: OnceCell<Rc<dyn Executor>>,
+    pub(crate) roots: RefCell<Roots>,
+    pub(crate) weak: RefCell<FxHashMap<NonNull<Header>, WeakObject>>,
+    pub(crate) collector: Collector,
+    pub(crate) dying: Dying,
+    pub(crate) links: Links,
+    builtin: OnceCell<Builtin>,
+    pub(crate) heap: Heap,
+}
+
+impl Runtime {
+    pub const FUEL_OFFSET: u32 = std::mem::offset_of!(Self, fuel) as u32;
+    pub const DEPTH_LEFT_OFFSET: u32 = std::mem::offset_of!(Self, depth_left) as u32;
+
+    /// Must not be held while script code runs, which may compile more.
+    #[inline]
+    pub fn registry(&self) -> Ref<'_, Registry> {
+        self.registry.borrow()
+    }
+
+    /// For adding declarations. One that running code has used must not change.
+    pub fn registry_mut(&self) -> RefMut<'_, Registry> {
+        self.registry.borrow_mut()
+    }
+
+    /// # Panics
+    /// If there is one already.
+    pub fn set_executor(&self, executor: Rc<dyn Executor>) {
+        assert!(self.executor.set(executor).is_ok(), "a runtime has one executor");
+    }
+
+    pub(crate) fn executor(&self) -> &dyn Executor {
+        &**self.executor.get().expect("an engine sets its executor before it compiles")
+    }
+
+    /// How many script calls may be nested inside one call from Rust.
+    pub fn set_depth_limit(&self, depth: u32) {
+        self.depth_limit.set(depth.into());
+    }
+
+    pub fn depth_limit(&self) -> i64 {
+        self.depth_limit.get()
+    }
+
+    /// The address below which no script function may start.
+    #[inline]
+    pub fn stack_limit(&self) -> usize {
+        self.stack_limit
+    }
+
+    /// The bytes of native stack that are left above that limit.
+    #[inline]
+    pub fn stack_left(&self) -> usize {
+        stack::position().saturating_sub(self.stack_limit)
+    }
+
+    #[inline]
+    pub(crate) fn builtin(&self) -> &Builtin {
+        self.builtin.get_or_init(|| Builtin::new(self))
+    }
+
+    /// Keeps the runtime allocated, as an object does, until `unpin`.
+    #[inline]
+    pub(crate) fn pin(&self) {
+        self.pins.set(self.pins.get() + 1);
+    }
+
+    #[inline]
+    pub(crate) fn unpin(&self) {
+        self.pins.set(self.pins.get() - 1);
+    }
+
+    /// Releases all that the roots and the globals hold, and all garbage, running their destructors.
+    pub fn release_all(&self) {
+        self.release_roots();
+        // Destructors can fill globals again; a script that always does so leaks its engine.
+        for _ in 0..4 {
+            self.collect_garbage();
+            let before = self.heap.used.get();
+            self.clear_globals();
+            if self.heap.used.get() == before {
+                break;
+            }
+        }
+    }
+}
+
+/// Owns a runtime. If one of its objects or values outlives the owner, the runtime is leaked rather than freed.
+pub struct Owner(NonNull<Runtime>);
+
+impl Default for Owner {
+    fn default() -> Self {
+        let runtime = Runtime {
+            fuel: Cell::new(0),
+            depth_left: Cell::new(0),
+            depth_limit: Cell::new(DEFAULT_DEPTH_LIMIT.into()),
+            reserve: Cell::new(u64::MAX),
+            stack_limit: stack::limit(),
+            interrupt: InterruptHandle::default(),
+            suspension: Cell::default(),
+            pending: Cell::new(None),
+            caught: RefCell::default(),
+            pins: Cell::new(0),
+            registry: RefCell::default(),
+            executor: OnceCell::new(),
+            roots: RefCell::default(),
+            weak: RefCell::default(),
+            collector: Collector::default(),
+            dying: Dying::default(),
+            links: Links::default(),
+            builtin: OnceCell::new(),
+            heap: Heap::new(),
+        };
+        let owner = Self(NonNull::from(Box::leak(Box::new(runtime))));
+        owner.builtin();
+        owner
+    }
+}
+
+impl Deref for Owner {
+    type Target = Runtime;
+
+    #[inline]
+    fn deref(&self) -> &Runtime {
+        // SAFETY: it is freed only by our `drop`.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        self.release_all();
+        // With an object left, its destructor could still run, and needs the constants of its code.
+        if self.pins.get() != 0 || self.heap.used.get() != 0 {
+            return;
+        }
+        self.release_constants();
+        if self.heap.is_empty() {
+            // SAFETY: it came from a box, and with no object and no pin, nothing else points to it.
+            drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+        }
+    }
+}

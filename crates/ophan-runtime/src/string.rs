@@ -1,0 +1,223 @@
+//! Strings: counted bytes, shared on copy, and changed in place only when unshared.
+
+use std::ptr::NonNull;
+
+use crate::heap::Heap;
+use crate::layout::HEADER_SIZE;
+use crate::{Exception, Fault, Header, Object, Runtime};
+
+pub const LENGTH_OFFSET: u32 = HEADER_SIZE;
+pub const BYTES_OFFSET: u32 = HEADER_SIZE + size_of::<Extent>() as u32;
+
+/// Positions in a string are `int`s.
+const LONGEST: usize = i32::MAX as usize;
+
+#[repr(C)]
+struct Extent {
+    length: u32,
+    capacity: u32,
+}
+
+/// In a slot, null is the empty string.
+#[repr(transparent)]
+#[derive(Clone, Default)]
+pub struct ScriptString(Option<Object>);
+
+impl ScriptString {
+    #[inline]
+    pub fn new(runtime: &Runtime, bytes: &[u8]) -> Result<Self, Exception> {
+        Self::concat(runtime, &[bytes])
+    }
+
+    #[inline]
+    pub fn concat(runtime: &Runtime, pieces: &[&[u8]]) -> Result<Self, Exception> {
+        let length = pieces.iter().fold(0usize, |sum, piece| sum.saturating_add(piece.len()));
+        let mut string = Self::with_capacity(runtime, length)?;
+        for piece in pieces {
+            // SAFETY: the string is new, with room for all the pieces.
+            unsafe { string.append_unchecked(piece) };
+        }
+        Ok(string)
+    }
+
+    #[inline]
+    pub fn with_capacity(runtime: &Runtime, capacity: usize) -> Result<Self, Exception> {
+        if capacity == 0 {
+            return Ok(Self(None));
+        }
+        if capacity > LONGEST {
+            return Err(Fault::OutOfMemory.into());
+        }
+        let size = Heap::round_size(BYTES_OFFSET as usize + capacity);
+        let header = runtime.heap.allocate_sized(&runtime.builtin().string, size)?;
+        // SAFETY: the block is new, and has room for the extent.
+        unsafe {
+            header.add(1).cast().write(Extent { length: 0, capacity: size as u32 - BYTES_OFFSET });
+            Ok(Self(Some(Object::from_header(header))))
+        }
+    }
+
+    /// Takes over the count that a slot holds.
+    ///
+    /// # Safety
+    /// `bits` must be a string whose count the caller gives up.
+    #[inline]
+    pub unsafe fn from_bits(bits: u64) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { Object::from_bits(bits) })
+    }
+
+    /// # Safety
+    /// The slot must hold a string that stays alive while it is borrowed.
+    #[inline]
+    pub unsafe fn in_slot(slot: &u64) -> &Self {
+        // SAFETY: `Self` is a nullable pointer.
+        unsafe { &*std::ptr::from_ref(slot).cast() }
+    }
+
+    /// # Safety
+    /// The slot must hold a string and own its count, as the `this` of a method that is not `const` does.
+    #[inline]
+    pub unsafe fn in_slot_mut(slot: &mut u64) -> &mut Self {
+        // SAFETY: `Self` is a nullable pointer.
+        unsafe { &mut *std::ptr::from_mut(slot).cast() }
+    }
+
+    /// The pointer, with its count.
+    #[inline]
+    pub fn into_bits(self) -> u64 {
+        self.0.map_or(0, Object::into_bits)
+    }
+
+    /// The pointer, without a count.
+    #[inline]
+    pub fn bits(&self) -> u64 {
+        self.0.as_ref().map_or(0, Object::bits)
+    }
+
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        let Some(object) = &self.0 else { return &[] };
+        // SAFETY: the first `length` bytes are initialised, and change only through `&mut` to the only count.
+        unsafe { std::slice::from_raw_parts(object.at(BYTES_OFFSET as usize), (*extent(object)).length as usize) }
+    }
+
+    #[inline]
+    pub fn append(&mut self, runtime: &Runtime, bytes: &[u8]) -> Result<(), Exception> {
+        if self.0.is_none() || !bytes.is_empty() {
+            self.reserve(runtime, self.len().saturating_add(bytes.len()))?;
+            // SAFETY: `reserve` made it unshared, with room.
+            unsafe { self.append_unchecked(bytes) };
+        }
+        Ok(())
+    }
+
+    /// Cuts the string, or pads it with zeros.
+    pub fn resize(&mut self, runtime: &Runtime, length: usize) -> Result<(), Exception> {
+        let old = self.len();
+        if length < old && !self.0.as_ref().is_some_and(Object::is_unique) {
+            *self = Self::new(runtime, &self[..length])?;
+            return Ok(());
+        }
+        self.reserve(runtime, length)?;
+        if let Some(object) = &self.0 {
+            // SAFETY: it is unshared, with room for `length` bytes.
+            unsafe {
+                object.at(BYTES_OFFSET as usize + old).write_bytes(0, length.saturating_sub(old));
+                (*extent(object)).length = length as u32;
+            }
+        }
+        Ok(())
+    }
+
+    /// The bytes, copied first if they are shared.
+    pub fn make_mut(&mut self, runtime: &Runtime) -> Result<&mut [u8], Exception> {
+        let length = self.len();
+        self.reserve(runtime, length)?;
+        let Some(object) = &self.0 else { return Ok(&mut []) };
+        // SAFETY: ours is the only count, and we are borrowed mutably.
+        Ok(unsafe { std::slice::from_raw_parts_mut(object.at(BYTES_OFFSET as usize), length) })
+    }
+
+    /// Makes the string unshared, with room for at least `capacity` bytes.
+    #[inline]
+    fn reserve(&mut self, runtime: &Runtime, capacity: usize) -> Result<(), Exception> {
+        // SAFETY: every string has an extent.
+        let fits = |object: &Object| object.is_unique() && unsafe { (*extent(object)).capacity } as usize >= capacity;
+        if self.0.as_ref().is_some_and(fits) { Ok(()) } else { self.reallocate(runtime, capacity) }
+    }
+
+    fn reallocate(&mut self, runtime: &Runtime, capacity: usize) -> Result<(), Exception> {
+        let least = capacity.max(self.len());
+        let roomy = if capacity > self.len() { least.max(2 * self.len()) } else { least };
+        let mut copy = Self::with_capacity(runtime, roomy).or_else(|_| Self::with_capacity(runtime, least))?;
+        // SAFETY: the copy is new, and at least as large.
+        unsafe { copy.append_unchecked(self) };
+        *self = copy;
+        Ok(())
+    }
+
+    /// # Safety
+    /// The string must be unshared, with room for `bytes`.
+    #[inline]
+    unsafe fn append_unchecked(&mut self, bytes: &[u8]) {
+        let Some(object) = &self.0 else { return };
+        // SAFETY: the caller's promise. Being unshared, it is not where `bytes` come from.
+        unsafe {
+            let length = &mut (*extent(object)).length;
+            object.at((BYTES_OFFSET + *length) as usize).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            *length += bytes.len() as u32;
+        }
+    }
+}
+
+#[inline]
+fn extent(string: &Object) -> *mut Extent {
+    string.at(LENGTH_OFFSET as usize).cast()
+}
+
+/// # Safety
+/// `header` must be a string's.
+#[inline]
+pub(crate) unsafe fn allocated_size(header: NonNull<Header>) -> usize {
+    // SAFETY: the caller's promise.
+    BYTES_OFFSET as usize + unsafe { header.add(1).cast::<Extent>().as_ref() }.capacity as usize
+}
+
+impl std::ops::Deref for ScriptString {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        self.as_bytes()
+    }
+}
+
+impl std::borrow::Borrow<[u8]> for ScriptString {
+    #[inline]
+    fn borrow(&self) -> &[u8] {
+        self
+    }
+}
+
+impl PartialEq for ScriptString {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0 || self.as_bytes() == other.as_bytes()
+    }
+}
+
+impl Eq for ScriptString {}
+
+impl std::hash::Hash for ScriptString {
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.as_bytes().hash(state);
+    }
+}
+
+impl std::fmt::Debug for ScriptString {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "\"{}\"", self.escape_ascii())
+    }
+}
