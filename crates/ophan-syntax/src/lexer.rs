@@ -72,7 +72,9 @@ impl<'a> Lexer<'a> {
             }
             [b'"' | b'\'', ..] => return self.string(rest),
             [b'/', b'*', ..] => return (Kind::UnclosedComment, rest.len()),
-            [b'!', b'i', b's', after @ ..] if !after.first().is_some_and(|&byte| self.is_word_byte(byte)) => Kind::BangIs,
+            [b'!', b'i', b's', after @ ..] if !after.first().is_some_and(|&byte| self.is_word_byte(byte)) => {
+                Kind::BangIs
+            }
             _ => match sign(rest) {
                 Some(kind) => kind,
                 None => return (Kind::Unknown, 1 + rest[1..].iter().take_while(|byte| !byte.is_ascii()).count()),

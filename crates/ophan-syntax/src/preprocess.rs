@@ -11,7 +11,8 @@ use crate::token::{Kind, Token};
 use crate::{Diagnostic, FileId, Loader, MAX_SOURCE_BYTES, Options, Pragma, SourceMap, Span};
 
 const MAX_CONDITION_NESTING: usize = 64;
-const DIRECTIVES: &str = "`#include`, `#if`, `#ifdef`, `#ifndef`, `#elif`, `#else`, `#endif`, `#define`, `#undef`, `#pragma`";
+const DIRECTIVES: &str =
+    "`#include`, `#if`, `#ifdef`, `#ifndef`, `#elif`, `#else`, `#endif`, `#define`, `#undef`, `#pragma`";
 
 /// The tokens of one file. The last is `End`.
 pub(crate) struct FileTokens {
@@ -145,7 +146,8 @@ impl Module<'_> {
                     self.output.diagnostics.push(warning.with_label("it runs to the end of the file"));
                 }
                 Kind::End => {
-                    let unclosed = open.conditionals.last().map(|last| Diagnostic::error(last.span, "`#if` has no `#endif`"));
+                    let unclosed =
+                        open.conditionals.last().map(|last| Diagnostic::error(last.span, "`#if` has no `#endif`"));
                     self.output.diagnostics.extend(unclosed);
                     self.output.files[open.index].tokens.push(token);
                     return None;
@@ -174,6 +176,7 @@ impl Module<'_> {
             b"define" => {
                 let name = line.name()?;
                 self.defines.insert(name.to_vec());
+                line.eat(Kind::Semicolon);
                 if line.next_if(|_| true).is_some() {
                     let error = Diagnostic::error(line.last, "`#define` takes a name alone: there are no macros");
                     return Err(error.with_hint("declare a `const` or a function instead").into());
@@ -185,8 +188,10 @@ impl Module<'_> {
                 self.output.pragmas.push(Pragma { text, span: Span { end: line.lexer.position() as u32, ..span } });
             }
             b"include" => {
-                let quoted = line.next_if(|kind| kind == Kind::String).ok_or_else(|| line.expected("a path in quotes"))?;
-                let include = Include { path: to_text(&quoted[1..quoted.len() - 1]).replace('\\', "/"), span: line.last };
+                let quoted =
+                    line.next_if(|kind| kind == Kind::String).ok_or_else(|| line.expected("a path in quotes"))?;
+                let include =
+                    Include { path: to_text(&quoted[1..quoted.len() - 1]).replace('\\', "/"), span: line.last };
                 line.eat(Kind::Semicolon);
                 return Ok(Some(include));
             }

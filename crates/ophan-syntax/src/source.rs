@@ -54,6 +54,7 @@ pub struct LineColumn {
 pub struct SourceFile {
     name: Arc<str>,
     text: Vec<u8>,
+    is_ascii: bool,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -78,11 +79,12 @@ impl SourceFile {
         start..starts.get(line.max(1) as usize).map_or(self.text.len(), |&next| next as usize - 1)
     }
 
-    /// Takes time in proportion to the column: prefer [`Self::line`] where that is enough.
+    /// Unless the file is ASCII, this takes time in proportion to the column.
     pub fn line_column(&self, offset: u32) -> LineColumn {
         let line = self.line(offset);
         let before = &self.text[self.line_range(line).start..self.text.len().min(offset as usize)];
-        let characters: usize = before.utf8_chunks().map(|run| run.valid().chars().count() + run.invalid().len()).sum();
+        let count = |run: std::str::Utf8Chunk| run.valid().chars().count() + run.invalid().len();
+        let characters = if self.is_ascii { before.len() } else { before.utf8_chunks().map(count).sum() };
         LineColumn { line, column: characters as u32 + 1 }
     }
 
@@ -107,7 +109,8 @@ impl SourceMap {
     /// Adds a file as it was saved: in UTF-8, UTF-16 with a byte order mark or any 8-bit encoding, with any line endings.
     pub fn add(&mut self, name: impl Into<Arc<str>>, bytes: impl Into<Vec<u8>>) -> FileId {
         let text = normalise(bytes.into());
-        self.files.push(Arc::new(SourceFile { name: name.into(), text, line_starts: OnceLock::new() }));
+        let is_ascii = text.is_ascii();
+        self.files.push(Arc::new(SourceFile { name: name.into(), text, is_ascii, line_starts: OnceLock::new() }));
         FileId(self.files.len() as u32 - 1)
     }
 

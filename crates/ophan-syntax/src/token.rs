@@ -105,7 +105,8 @@ pub(crate) fn operator(tokens: &[Token]) -> (Kind, usize) {
     if tokens[0].kind != Kind::Greater {
         return (tokens[0].kind, 1);
     }
-    let joins = |at: usize, kind| tokens.get(at).is_some_and(|next| next.kind == kind && next.start == tokens[at - 1].end);
+    let joins =
+        |at: usize, kind| tokens.get(at).is_some_and(|next| next.kind == kind && next.start == tokens[at - 1].end);
     let angles = 1 + (1..3).take_while(|&at| joins(at, Kind::Greater)).count();
     if joins(angles, Kind::Eq) {
         ([Kind::GreaterEq, Kind::ShrEq, Kind::SarEq][angles - 1], angles + 1)

@@ -19,27 +19,67 @@ pub enum ExprKind {
     /// `(inner)`
     Paren(ExprId),
     /// `object.name`. Template arguments appear only where it is called: `object.name<T>()`.
-    Member { object: ExprId, name: Ident, template_args: Box<[TypeId]> },
+    Member {
+        object: ExprId,
+        name: Ident,
+        template_args: Box<[TypeId]>,
+    },
     /// `callee(args)`. It constructs or converts if the callee is a `Name` that means a type.
-    Call { callee: ExprId, args: Box<[Argument]> },
+    Call {
+        callee: ExprId,
+        args: Box<[Argument]>,
+    },
     /// `type(args)`, where the type cannot be read as a name: `int(x)`, `Door[](3)`.
-    Construct { ty: TypeId, args: Box<[Argument]> },
+    Construct {
+        ty: TypeId,
+        args: Box<[Argument]>,
+    },
     /// `object[args]`
-    Index { object: ExprId, args: Box<[Argument]> },
+    Index {
+        object: ExprId,
+        args: Box<[Argument]>,
+    },
     /// `cast<type>(operand)`
-    Cast { ty: TypeId, operand: ExprId },
-    Unary { op: UnaryOp, op_span: Span, operand: ExprId },
-    Binary { op: BinaryOp, op_span: Span, left: ExprId, right: ExprId },
+    Cast {
+        ty: TypeId,
+        operand: ExprId,
+    },
+    Unary {
+        op: UnaryOp,
+        op_span: Span,
+        operand: ExprId,
+    },
+    Binary {
+        op: BinaryOp,
+        op_span: Span,
+        left: ExprId,
+        right: ExprId,
+    },
     /// `target = value`, or `target op= value`.
     ///
     /// `name = {…}` is an initialiser list of that type if the target is a `Name` that means a type.
-    Assign { op: Option<BinaryOp>, op_span: Span, target: ExprId, value: ExprId },
+    Assign {
+        op: Option<BinaryOp>,
+        op_span: Span,
+        target: ExprId,
+        value: ExprId,
+    },
     /// `condition ? then : otherwise`
-    Conditional { condition: ExprId, then: ExprId, otherwise: ExprId },
+    Conditional {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
     /// `{a, , b}`, or `type = {…}` where the type cannot be read as a name. Each gap is `None`, so `{1,}` has two items.
-    InitList { ty: Option<TypeId>, items: Box<[Option<ExprId>]> },
+    InitList {
+        ty: Option<TypeId>,
+        items: Box<[Option<ExprId>]>,
+    },
     /// `function(params) body`. The body is a block.
-    Lambda { params: Box<[LambdaParam]>, body: StmtId },
+    Lambda {
+        params: Box<[LambdaParam]>,
+        body: StmtId,
+    },
     Error,
 }
 

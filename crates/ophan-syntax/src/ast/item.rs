@@ -16,16 +16,25 @@ pub struct Item {
 #[derive(Clone, Debug)]
 pub enum ItemKind {
     /// `namespace a::b { items }`
-    Namespace { path: Box<[Ident]>, items: Vec<Item> },
+    Namespace {
+        path: Box<[Ident]>,
+        items: Vec<Item>,
+    },
     /// `using namespace a::b;`
     Using(Box<[Ident]>),
     Class(Class),
     Enum(Enum),
     /// `typedef type name;`, where the type is primitive.
-    Typedef { ty: TypeId, name: Ident },
+    Typedef {
+        ty: TypeId,
+        name: Ident,
+    },
     Funcdef(Signature),
     /// `import signature from "module";`
-    Import { signature: Signature, module: String },
+    Import {
+        signature: Signature,
+        module: String,
+    },
     Function(Function),
     Variables(Variables),
     Property(Property),

@@ -19,15 +19,40 @@ pub enum StmtKind {
     /// `using namespace a::b;`
     Using(Box<[Ident]>),
     Block(Box<[StmtId]>),
-    If { condition: ExprId, then: StmtId, otherwise: Option<StmtId> },
+    If {
+        condition: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+    },
     /// `init` is `Variables`, `Expr` or `Empty`.
-    For { init: StmtId, condition: Option<ExprId>, steps: Box<[ExprId]>, body: StmtId },
-    Foreach { variables: Box<[ForeachVariable]>, range: ExprId, body: StmtId },
-    While { condition: ExprId, body: StmtId },
-    DoWhile { body: StmtId, condition: ExprId },
-    Switch { value: ExprId, cases: Box<[Case]> },
+    For {
+        init: StmtId,
+        condition: Option<ExprId>,
+        steps: Box<[ExprId]>,
+        body: StmtId,
+    },
+    Foreach {
+        variables: Box<[ForeachVariable]>,
+        range: ExprId,
+        body: StmtId,
+    },
+    While {
+        condition: ExprId,
+        body: StmtId,
+    },
+    DoWhile {
+        body: StmtId,
+        condition: ExprId,
+    },
+    Switch {
+        value: ExprId,
+        cases: Box<[Case]>,
+    },
     /// Both are blocks.
-    Try { body: StmtId, handler: StmtId },
+    Try {
+        body: StmtId,
+        handler: StmtId,
+    },
     Return(Option<ExprId>),
     Break,
     Continue,

@@ -20,7 +20,10 @@ pub enum TypeKind {
     /// `T[]`
     Array(TypeId),
     /// `T@`, or `T@ const` for a handle that cannot be reassigned.
-    Handle { target: TypeId, read_only: bool },
+    Handle {
+        target: TypeId,
+        read_only: bool,
+    },
     Error,
 }
 

@@ -2,7 +2,9 @@
 
 use super::{Failed, Parse, Parser};
 use crate::Diagnostic;
-use crate::ast::{Class, ClassKind, Enum, Enumerator, Item, ItemKind, Metadata, Modifiers, Primitive, TypeId, TypeKind};
+use crate::ast::{
+    Class, ClassKind, Enum, Enumerator, Item, ItemKind, Metadata, Modifiers, Primitive, TypeId, TypeKind,
+};
 use crate::source::to_text;
 use crate::token::Kind;
 
@@ -49,7 +51,8 @@ impl Parser<'_> {
         use Kind::*;
         let starts_typed = |end| matches!(self.kind_at(end), Name | Amp);
         matches!(self.kind(), Class | Interface | Mixin | Enum | Namespace | Using | Funcdef | Typedef | Import)
-            || matches!(self.kind(), OpenBracket | Private | Protected | Tilde)
+            || matches!(self.kind(), OpenBracket | Private | Protected | Tilde | Primitive(_))
+            || matches!(self.peek(1), Class | Interface | Enum | Funcdef | Const | Primitive(_)) && self.at(Name)
             || self.after_type(self.position).is_some_and(starts_typed)
     }
 
@@ -124,7 +127,8 @@ impl Parser<'_> {
             // These words are not reserved: in `shared x;` it is a type, and in `shared::T x;` a namespace.
             let declares_name = self.peek(1) == Kind::Name
                 && matches!(self.peek(2), Kind::Semicolon | Kind::Eq | Kind::Comma | Kind::OpenParen);
-            let is_scope = self.peek(1) == Kind::ColonColon && self.span().end == self.token_at(self.position + 1).start;
+            let is_scope =
+                self.peek(1) == Kind::ColonColon && self.span().end == self.token_at(self.position + 1).start;
             let flag = match self.text_at(self.position) {
                 _ if declares_name || is_scope || matches!(self.peek(1), Kind::At | Kind::OpenBracket) => break,
                 b"shared" => &mut modifiers.is_shared,
@@ -177,7 +181,8 @@ impl Parser<'_> {
             if self.eat(Kind::Colon) {
                 class.bases = self.separated(Kind::Comma, |parser| parser.path(|_| false))?;
             }
-            class.members = Some(self.body(if kind == ClassKind::Interface { Place::Interface } else { Place::Class })?);
+            class.members =
+                Some(self.body(if kind == ClassKind::Interface { Place::Interface } else { Place::Class })?);
         }
         Ok(ItemKind::Class(class))
     }
@@ -185,7 +190,8 @@ impl Parser<'_> {
     fn enumeration(&mut self) -> Parse<ItemKind> {
         self.bump();
         let name = self.ident()?;
-        let underlying = self.eat(Kind::Colon).then(|| self.primitive_type(is_integer, "an integer type")).transpose()?;
+        let underlying =
+            self.eat(Kind::Colon).then(|| self.primitive_type(is_integer, "an integer type")).transpose()?;
         if self.eat(Kind::Semicolon) {
             return Ok(ItemKind::Enum(Enum { name, underlying, values: None }));
         }

@@ -38,7 +38,9 @@ impl Parser<'_> {
         }
         pending.into_iter().rev().try_fold(last, |last, pending| {
             let (first, kind) = match pending {
-                Pending::Assign { op, op_span, target } => (target, ExprKind::Assign { op, op_span, target, value: last }),
+                Pending::Assign { op, op_span, target } => {
+                    (target, ExprKind::Assign { op, op_span, target, value: last })
+                }
                 Pending::Conditional { condition, then } => {
                     (condition, ExprKind::Conditional { condition, then, otherwise: last })
                 }
@@ -137,7 +139,9 @@ impl Parser<'_> {
             let uses_equals = self.at(Kind::Eq);
             let sign = self.bump();
             if uses_equals && dialect == NamedArguments::WarnOnEquals {
-                self.warn(|| Diagnostic::warning(sign, "this argument is named with `=`").with_hint("write `:` instead"));
+                self.warn(|| {
+                    Diagnostic::warning(sign, "this argument is named with `=`").with_hint("write `:` instead")
+                });
             }
         }
         Ok(Argument { name, value: self.expression()? })

@@ -89,8 +89,13 @@ impl Parser<'_> {
                 let end = self.after_type_suffixes(self.position + 1);
                 !matches!(self.kind_at(end), Kind::OpenParen | Kind::Semicolon) && !self.is_list_assignment(end)
             }
-            _ => self.after_type(self.position).is_some_and(|end| {
-                self.kind_at(end) == Kind::Name || (self.kind_at(end - 1) == Kind::At && self.kind_at(end) != Kind::Eq)
+            _ => self.after_type(self.position).is_some_and(|end| match self.kind_at(end) {
+                Kind::Name => true,
+                // `T &name = value;` is wrong either way, but this is what its author meant.
+                Kind::Amp => {
+                    self.kind_at(end + 1) == Kind::Name && matches!(self.kind_at(end + 2), Kind::Eq | Kind::Semicolon)
+                }
+                next => self.kind_at(end - 1) == Kind::At && !matches!(next, Kind::Eq | Kind::OpenParen),
             }),
         }
     }
@@ -160,7 +165,9 @@ impl Parser<'_> {
             || self.after_type(first).is_some_and(|end| match self.kind_at(end) {
                 Kind::Name => true,
                 Kind::Amp => matches!(self.kind_at(end + 1), Kind::In | Kind::Out | Kind::Inout),
-                Kind::Comma | Kind::CloseParen => matches!(self.kind_at(first), Kind::Primitive(ty) if ty != Primitive::Void),
+                Kind::Comma | Kind::CloseParen => {
+                    matches!(self.kind_at(first), Kind::Primitive(ty) if ty != Primitive::Void)
+                }
                 _ => false,
             })
     }

@@ -3,7 +3,9 @@
 use super::declarations::Place;
 use super::{Parse, Parser};
 use crate::Diagnostic;
-use crate::ast::{Accessor, AccessorKind, Function, FunctionKind, ItemKind, Modifiers, Property, Signature, StmtId, Visibility};
+use crate::ast::{
+    Accessor, AccessorKind, Function, FunctionKind, ItemKind, Modifiers, Property, Signature, StmtId, Visibility,
+};
 use crate::token::Kind;
 
 impl Parser<'_> {
@@ -20,7 +22,8 @@ impl Parser<'_> {
         let (ampersand, is_reference) = (self.span(), self.eat(Kind::Amp));
         let name = self.ident()?;
 
-        let only_function_fits = place == Place::Interface || modifiers.is_shared || modifiers.is_external || is_reference;
+        let only_function_fits =
+            place == Place::Interface || modifiers.is_shared || modifiers.is_external || is_reference;
         let is_function = self.at(Kind::OpenParen) && (only_function_fits || self.at_parameters());
         if is_function || self.at(Kind::OpenBrace) || !place.is_global() {
             self.refuse_auto(type_position);

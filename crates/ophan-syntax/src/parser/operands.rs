@@ -44,7 +44,9 @@ impl Parser<'_> {
         }
         if self.at(Kind::CloseParen) && self.token_at(self.position - 2).kind == Kind::OpenParen {
             let name = String::from_utf8_lossy(self.text_at(self.position - 1));
-            return Err(self.error(self.unexpected("`(`").with_hint(format!("a conversion is written `{name}(value)`"))));
+            return Err(
+                self.error(self.unexpected("`(`").with_hint(format!("a conversion is written `{name}(value)`")))
+            );
         }
         let args = self.arguments()?;
         self.add_expr(start, ExprKind::Construct { ty, args })

@@ -143,8 +143,8 @@ impl Parser<'_> {
         use Kind::*;
         match self.kind_at(position) {
             CloseBrace => true,
-            If | For | Foreach | While | Do | Switch | Try | Return | Break | Continue | Case | Default | Class | Enum
-            | Interface | Namespace | Funcdef | Typedef | Import | Mixin => self.starts_line(position),
+            If | For | Foreach | While | Do | Switch | Try | Return | Break | Continue | Case | Default | Class
+            | Enum | Interface | Namespace | Funcdef | Typedef | Import | Mixin => self.starts_line(position),
             _ => false,
         }
     }
@@ -183,10 +183,15 @@ impl Parser<'_> {
         }
         let Some(open) = self.unclosed_brace() else { return };
         self.diagnostics.retain(|diagnostic| diagnostic.primary.span.start <= open.start);
-        let swallowed = self.tokens.iter().position(|token| token.kind == Kind::UnclosedString && token.start > open.start);
+        let swallowed =
+            self.tokens.iter().position(|token| token.kind == Kind::UnclosedString && token.start > open.start);
         self.position = swallowed.unwrap_or(self.tokens.len() - 1);
         let error = self.unexpected("`}`");
-        self.diagnostics.push(if swallowed.is_some() { error } else { error.with_secondary(open, "this is not closed") });
+        self.diagnostics.push(if swallowed.is_some() {
+            error
+        } else {
+            error.with_secondary(open, "this is not closed")
+        });
     }
 
     /// If a `}` is missing: the first `{` whose partner is indented less than it is, or else the last one left open.

@@ -2,7 +2,9 @@
 
 use super::{Parse, Parser};
 use crate::Diagnostic;
-use crate::ast::{Case, Declarator, ExprId, ExprKind, ForeachVariable, Ident, Initializer, StmtId, StmtKind, TypeId, Variables};
+use crate::ast::{
+    Case, Declarator, ExprId, ExprKind, ForeachVariable, Ident, Initializer, StmtId, StmtKind, TypeId, Variables,
+};
 use crate::token::Kind;
 
 /// Where a statement stands, which decides whether it may declare something.
@@ -182,7 +184,8 @@ impl Parser<'_> {
 
     fn foreach_loop(&mut self) -> Parse<StmtKind> {
         let head = self.head(|parser| {
-            let variable = |parser: &mut Self| Ok(ForeachVariable { ty: parser.inferable_type()?, name: parser.ident()? });
+            let variable =
+                |parser: &mut Self| Ok(ForeachVariable { ty: parser.inferable_type()?, name: parser.ident()? });
             let variables = parser.separated(Kind::Comma, variable)?;
             parser.expect(Kind::Colon)?;
             Ok((variables, parser.expression()?))
@@ -228,7 +231,9 @@ impl Parser<'_> {
         let (mut body, mut after_break) = (Vec::new(), false);
         while !matches!(self.kind(), Kind::Case | Kind::Default | Kind::CloseBrace | Kind::End) {
             if after_break {
-                self.error(self.unexpected("`case` or `default`").with_note("nothing can follow the `break` of a case"));
+                self.error(
+                    self.unexpected("`case` or `default`").with_note("nothing can follow the `break` of a case"),
+                );
             }
             after_break = self.at(Kind::Break);
             body.push(self.statement(Within::Case)?);
