@@ -169,7 +169,9 @@ impl Module<'_> {
                 self.branch(word, span, line, open)?;
             }
             b"elif" | b"else" => self.branch(word, span, line, open)?,
-            b"endif" => drop(open.conditionals.pop().ok_or_else(|| Diagnostic::error(span, "`#endif` has no `#if`"))?),
+            b"endif" => {
+                open.conditionals.pop().ok_or_else(|| Diagnostic::error(span, "`#endif` has no `#if`"))?;
+            }
             _ if !open.is_active() => {}
             // The first line of a script that a shell runs.
             b"!" => drop(line.lexer.rest_of_line()),
