@@ -12,7 +12,7 @@ use std::ptr::NonNull;
 
 use crate::heap::Page;
 use crate::object::Flag;
-use crate::{Header, Object, Runtime, WeakObject};
+use crate::{Delegate, Header, Object, Runtime, WeakObject};
 
 /// The least growth of the heap, in bytes, from the end of one collection to the start of the next.
 const LEAST_GROWTH: usize = 512 << 10;
@@ -218,7 +218,8 @@ impl Runtime {
             garbage = self.trial(garbage);
         }
         let mut taken = Vec::new();
-        for object in &garbage {
+        // A delegate is younger than its target, so its cycles are broken elsewhere, and it stays callable.
+        for object in garbage.iter().filter(|object| Delegate::of(object).is_none()) {
             object.trace(|handle| taken.extend(handle.take()));
             taken.clear();
         }

@@ -53,8 +53,7 @@ impl Delegate {
         unsafe { &**self.0.at(FUNCTION_OFFSET as usize).cast::<*const Function>() }
     }
 
-    /// The `this` to pass, if the function is a method. It is also `None` once the collector has broken a cycle
-    /// here, and then the method cannot be called.
+    /// The `this` to pass, if the function is a method.
     #[inline]
     pub fn target(&self) -> Option<Object> {
         // SAFETY: the object is a delegate.

@@ -140,7 +140,7 @@ impl Runtime {
         let kept = frames.len().min(TRACE_LIMIT - exception.0.trace.len());
         exception.0.trace.extend(&frames[..kept]);
         exception.0.omitted_frames += frames.len() - kept;
-        self.raise(exception);
+        self.pending.set(Some(exception));
     }
 
     /// The message of the exception that a script caught last.

@@ -273,11 +273,11 @@ impl Runtime {
         })
     }
 
-    /// Releases what globals hold, the latest first.
+    /// Releases what globals hold, in the order of their declarations.
     pub(crate) fn clear_globals(&self) {
         let mut ids: Vec<_> = self.links.globals.borrow().keys().copied().collect();
         ids.sort_unstable();
-        ids.into_iter().rev().for_each(|id| self.clear_global(id));
+        ids.into_iter().for_each(|id| self.clear_global(id));
     }
 
     /// Frees the objects that compiled code points to, after which none may run.
