@@ -8,7 +8,7 @@ use ophan_types::numeric::{self, BinaryOp};
 use crate::{Class, Delegate, Exception, Fault, Function, Header, Object, Runtime, ScriptString, Status, TypeInfo};
 
 /// An operation that is rare or slow enough to be a call with slots, like that of a host function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Helper {
     /// `(type, a, b) -> a ** b`, where the type is an index into [`Primitive::ALL`].
     Power,

@@ -1,0 +1,125 @@
+//! Facts about a function's control flow: order, predecessors, dominators, and what is reached only by exceptions.
+
+use smallvec::SmallVec;
+
+use crate::{BlockId, End, Function};
+
+const UNREACHED: u32 = u32::MAX;
+
+pub struct Cfg {
+    /// The reachable blocks in reverse postorder: each comes after its predecessors, but for back edges.
+    pub order: Vec<BlockId>,
+    position: Vec<u32>,
+    /// Reachable ones only, in `order`, once for each edge.
+    predecessors: Vec<SmallVec<[BlockId; 2]>>,
+}
+
+impl Cfg {
+    pub fn new(function: &Function) -> Self {
+        Self::from(function, Function::ENTRY)
+    }
+
+    /// As if the function started at `entry`.
+    pub fn from(function: &Function, entry: BlockId) -> Self {
+        let mut position = vec![UNREACHED; function.blocks.len()];
+        let mut order = Vec::with_capacity(position.len());
+        let mut path = vec![(entry, function[entry].end.successors())];
+        position[entry.index()] = 0;
+        // Taking the last successor first puts the first one right after its block.
+        while let Some((block, successors)) = path.last_mut() {
+            match successors.pop() {
+                Some(next) if position[next.index()] == UNREACHED => {
+                    position[next.index()] = 0;
+                    path.push((next, function[next].end.successors()));
+                }
+                Some(_) => {}
+                None => {
+                    order.push(*block);
+                    path.pop();
+                }
+            }
+        }
+        order.reverse();
+        let mut predecessors = vec![SmallVec::new(); position.len()];
+        for (&block, index) in order.iter().zip(0..) {
+            position[block.index()] = index;
+            for successor in function[block].end.successors() {
+                predecessors[successor.index()].push(block);
+            }
+        }
+        Self { order, position, predecessors }
+    }
+
+    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
+        &self.predecessors[block.index()]
+    }
+
+    pub fn is_reachable(&self, block: BlockId) -> bool {
+        self.position[block.index()] != UNREACHED
+    }
+
+    pub fn position(&self, block: BlockId) -> u32 {
+        self.position[block.index()]
+    }
+
+    /// For each block, whether only an exception leads there.
+    pub fn cold_blocks(&self, function: &Function) -> Vec<bool> {
+        let mut cold = vec![true; function.blocks.len()];
+        let mut reached = vec![self.order[0]];
+        while let Some(block) = reached.pop() {
+            if std::mem::take(&mut cold[block.index()]) {
+                match &function[block].end {
+                    End::Try { ok, .. } => reached.push(*ok),
+                    end => reached.extend(end.successors()),
+                }
+            }
+        }
+        cold
+    }
+}
+
+/// Needs a reducible graph, which structured statements always give.
+pub(crate) struct Dominators {
+    parent: Vec<BlockId>,
+    /// A block's subtree is a range of a numbering of the tree.
+    subtree: Vec<(u32, u32)>,
+}
+
+impl Dominators {
+    pub fn new(cfg: &Cfg) -> Self {
+        let mut parent = vec![Function::ENTRY; cfg.position.len()];
+        for &block in &cfg.order[1..] {
+            // Latest first, so the thousands of edges into one clean-up block climb the tree only once.
+            let forward = cfg.predecessors(block).iter().rev().filter(|&&p| cfg.position(p) < cfg.position(block));
+            let common = forward.copied().reduce(|mut a, mut b| {
+                while a != b {
+                    let later = if cfg.position(a) > cfg.position(b) { &mut a } else { &mut b };
+                    *later = parent[later.index()];
+                }
+                a
+            });
+            parent[block.index()] = common.expect("a block follows one of its predecessors");
+        }
+        let mut size = vec![1; parent.len()];
+        for &block in cfg.order[1..].iter().rev() {
+            size[parent[block.index()].index()] += size[block.index()];
+        }
+        // Each range grows to its full size as the children take their parts of it.
+        let mut subtree = vec![(0, 1); parent.len()];
+        for &block in &cfg.order[1..] {
+            let end = &mut subtree[parent[block.index()].index()].1;
+            let start = std::mem::replace(end, *end + size[block.index()]);
+            subtree[block.index()] = (start, start + 1);
+        }
+        Self { parent, subtree }
+    }
+
+    pub fn parent(&self, block: BlockId) -> BlockId {
+        self.parent[block.index()]
+    }
+
+    pub fn dominates(&self, a: BlockId, b: BlockId) -> bool {
+        let (start, end) = self.subtree[a.index()];
+        (start..end).contains(&self.subtree[b.index()].0)
+    }
+}

@@ -1,0 +1,91 @@
+//! Tidies control flow, and leaves the blocks in reverse postorder with no unreachable ones.
+
+use super::Replacements;
+use crate::cfg::Cfg;
+use crate::{Block, BlockId, End, Function};
+
+pub(crate) fn simplify(function: &mut Function) {
+    let mut replacements = Replacements::new(function);
+    let cfg = Cfg::new(function);
+    while remove_trivial_params(function, &cfg, &mut replacements) {}
+    replacements.apply(function);
+    skip_empty_blocks(function, &cfg);
+    merge_blocks(function);
+    renumber(function);
+}
+
+/// Removes the parameters that only ever get one value, and says whether there were any.
+fn remove_trivial_params(function: &mut Function, cfg: &Cfg, replacements: &mut Replacements) -> bool {
+    let mut found = false;
+    for &block in &cfg.order[1..] {
+        let mut kept = Vec::new();
+        for (index, &param) in function[block].params.iter().enumerate() {
+            let incoming = cfg.predecessors(block).iter().map(|&from| function[from].end.operands()[index]);
+            let mut others = incoming.map(|value| replacements.get(value)).filter(|&value| value != param);
+            let only = others.next().filter(|&first| others.all(|other| other == first));
+            kept.push(only.is_none());
+            if let Some(only) = only {
+                replacements.set(param, only);
+            }
+        }
+        found |= kept.contains(&false);
+        retain_params(function, cfg, block, &kept);
+    }
+    found
+}
+
+/// Keeps the parameters of `block` that `kept` says, and the arguments for them.
+pub(super) fn retain_params(function: &mut Function, cfg: &Cfg, block: BlockId, kept: &[bool]) {
+    if !kept.contains(&false) {
+        return;
+    }
+    let retain = |values: &mut crate::ir::Values| {
+        let mut kept = kept.iter();
+        values.retain(|_| kept.next() == Some(&true));
+    };
+    retain(&mut function[block].params);
+    for &from in cfg.predecessors(block) {
+        if let End::Jump(_, args) = &mut function[from].end {
+            retain(args);
+        }
+    }
+}
+
+fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
+    let mut destination: Vec<_> = (0..function.blocks.len()).map(BlockId::new).collect();
+    for &id in cfg.order[1..].iter().rev() {
+        let block = &function[id];
+        if let End::Jump(next, args) = &block.end
+            && block.insts.is_empty()
+            && block.params.is_empty()
+            && args.is_empty()
+        {
+            destination[id.index()] = destination[next.index()];
+        }
+    }
+    for &id in &cfg.order {
+        function[id].end.map_successors(|block| destination[block.index()]);
+    }
+}
+
+/// Appends a block to the only one that leads to it.
+fn merge_blocks(function: &mut Function) {
+    let cfg = Cfg::new(function);
+    for &id in &cfg.order {
+        while let End::Jump(next, _) = function[id].end
+            && cfg.predecessors(next).len() == 1
+            && function[next].params.is_empty()
+        {
+            let next = std::mem::replace(&mut function[next], Block::empty());
+            function[id].insts.extend(next.insts);
+            function[id].end = next.end;
+        }
+    }
+}
+
+fn renumber(function: &mut Function) {
+    let cfg = Cfg::new(function);
+    let mut blocks: Vec<_> = cfg.order.iter().map(|&id| std::mem::replace(&mut function[id], Block::empty())).collect();
+    blocks.iter_mut().for_each(|block| block.end.map_successors(|old| BlockId(cfg.position(old))));
+    function.blocks = blocks;
+}
