@@ -1,13 +1,23 @@
-//! The entry point.
+//! The entry point, and what the checker remembers from one module to the next.
 
-use ophan_syntax::{Diagnostic, Parsed, SourceMap};
-use ophan_types::{ModuleId, Registry};
+use ophan_syntax::{Diagnostic, Parsed, Severity, SourceMap, with_stack};
+use ophan_types::{FuncRole, Mark, ModuleId, Registry, TypeKind};
 
-use crate::{CheckedModule, Options};
+use crate::context::Context;
+use crate::defaults::Defaults;
+use crate::symbols::Symbols;
+use crate::{CheckedModule, Options, Warnings};
 
-/// Checks the modules of one engine, and remembers what they share.
+/// Checks the modules of one engine.
 #[derive(Debug, Default)]
-pub struct Checker {}
+pub struct Checker {
+    pub(crate) host: Symbols,
+    /// The `shared` types and functions of earlier modules.
+    pub(crate) shared: Symbols,
+    pub(crate) defaults: Defaults,
+    /// How much of the registry the tables above cover.
+    indexed: Mark,
+}
 
 impl Checker {
     /// Checks one module against the host's declarations, which may grow between calls.
@@ -15,12 +25,81 @@ impl Checker {
     /// The diagnostics include the parser's. If one is an error there is no module, and `registry` is as it was.
     pub fn check(
         &mut self,
-        _registry: &mut Registry,
+        registry: &mut Registry,
         parsed: &Parsed,
-        _sources: &SourceMap,
-        _id: ModuleId,
-        _options: &Options,
+        sources: &SourceMap,
+        id: ModuleId,
+        options: &Options,
     ) -> (Option<CheckedModule>, Vec<Diagnostic>) {
-        (None, parsed.diagnostics.clone())
+        self.index(registry, options);
+        // Default arguments add to the depth of the tree that uses them.
+        let depth = parsed.ast.depth + ophan_syntax::MAX_NESTING;
+        let (module, mut diagnostics) =
+            with_stack(depth, || Context::new(self, registry, parsed, sources, id, options, depth).run());
+
+        let is_warning = |diagnostic: &Diagnostic| diagnostic.severity == Severity::Warning;
+        match options.warnings {
+            Warnings::Ignore => diagnostics.retain(|diagnostic| !is_warning(diagnostic)),
+            Warnings::Report => {}
+            Warnings::Deny => {
+                for diagnostic in diagnostics.iter_mut().filter(|diagnostic| is_warning(diagnostic)) {
+                    diagnostic.severity = Severity::Error;
+                    diagnostic.notes.push("the host treats warnings as errors".into());
+                }
+            }
+        }
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            registry.roll_back(self.indexed);
+            return (None, diagnostics);
+        }
+        (Some(module), diagnostics)
+    }
+
+    /// Lets later modules declare anew the `shared` entities that `module` declared first.
+    pub fn forget_shared(&mut self, registry: &Registry, module: ModuleId) {
+        self.index_names(registry);
+        self.shared.forget(registry, module);
+    }
+
+    fn index(&mut self, registry: &Registry, options: &Options) {
+        self.index_names(registry);
+        let new_functions = registry.functions().skip(self.defaults.functions_seen);
+        for (_, def) in new_functions.filter(|(_, def)| def.module.is_none() || def.traits.is_shared) {
+            for text in def.signature.params.iter().filter_map(|param| param.default.as_ref()) {
+                self.defaults.add(text, &options.syntax);
+            }
+        }
+        self.defaults.functions_seen = registry.mark().functions;
+    }
+
+    fn index_names(&mut self, registry: &Registry) {
+        for (id, def) in registry.types().skip(self.indexed.types) {
+            let is_built_in = matches!(
+                def.kind,
+                TypeKind::Primitive(_) | TypeKind::Void | TypeKind::Null | TypeKind::Any | TypeKind::Error
+            );
+            let has_own_name = def.parent.is_none() && def.instance_of.is_none();
+            if is_built_in || !has_own_name || matches!(def.kind, TypeKind::Parameter(_)) {
+                continue;
+            } else if def.module.is_none() {
+                self.host.add_type(registry, id);
+            } else if def.flags.is_shared {
+                self.shared.add_type(registry, id);
+            }
+        }
+        for (id, def) in registry.functions().skip(self.indexed.functions) {
+            if def.role != FuncRole::Free || !def.type_arguments.is_empty() {
+                continue;
+            } else if def.module.is_none() {
+                self.host.add_function(registry, id);
+            } else if def.traits.is_shared && !def.traits.is_generated {
+                self.shared.add_function(registry, id);
+            }
+        }
+        for (id, def) in registry.globals().skip(self.indexed.globals).filter(|(_, def)| def.module.is_none()) {
+            let namespace = self.host.add_namespace_path(&def.namespace);
+            self.host.entry_mut(namespace, &def.name).global = Some(id);
+        }
+        self.indexed = registry.mark();
     }
 }

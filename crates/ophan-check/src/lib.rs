@@ -1,13 +1,31 @@
 //! Internal to Ophan: name resolution and type checking.
+//!
+//! [`Checker::check`] works in two steps. `declare` enters a module's types, signatures and globals in the registry;
+//! then `body` turns each function, on its own, into a typed [`tree`] in which nothing is implicit.
 
 #![forbid(unsafe_code)]
 
+mod body;
 mod checker;
+mod context;
+mod declare;
+mod defaults;
+mod lookup;
+mod members;
 mod module;
 mod options;
+mod symbols;
 pub mod tree;
+mod type_names;
 
 pub use checker::Checker;
 pub use module::{CheckedModule, Initializer};
 pub use ophan_syntax::Span;
 pub use options::{Options, PropertyAccessors, Warnings};
+
+/// How many classes, or interfaces, may stand in one line of inheritance.
+pub const MAX_INHERITANCE_DEPTH: usize = 1024;
+/// How deep default arguments may call functions whose own default arguments are needed.
+pub const MAX_DEFAULT_ARGUMENT_DEPTH: usize = 64;
+/// How many default arguments one default argument may need in all.
+pub const MAX_DEFAULT_ARGUMENT_USES: usize = 1024;

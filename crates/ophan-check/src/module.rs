@@ -20,6 +20,13 @@ pub struct CheckedModule {
     pub depth: usize,
 }
 
+impl CheckedModule {
+    pub(crate) fn new(id: ModuleId) -> Self {
+        let (types, functions, imports, globals, bodies) = Default::default();
+        Self { id, types, functions, imports, globals, bodies, depth: 0 }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Initializer {
     /// Zeros, the empty string or `null`.

@@ -58,7 +58,10 @@ pub enum ExprKind {
     Local(LocalId),
     Global(GlobalId),
     /// A field of a script object, of a plain value, or of the object behind a handle, which raises if null.
-    Field { object: ExprId, index: u32 },
+    Field {
+        object: ExprId,
+        index: u32,
+    },
 
     /// The operand has the type of the result.
     Unary(UnaryOp, ExprId),
@@ -70,7 +73,11 @@ pub enum ExprKind {
     And(ExprId, ExprId),
     Or(ExprId, ExprId),
     /// Both branches have the type of the result.
-    Conditional { condition: ExprId, then: ExprId, otherwise: ExprId },
+    Conditional {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
 
     /// From one number or enum type to another.
     Convert(ExprId),
@@ -84,9 +91,17 @@ pub enum ExprKind {
 
     /// Evaluates `value`, then `place`, and stores. On a place of an object type, which is how members and globals
     /// are built, the place takes that very object.
-    Assign { place: ExprId, value: ExprId },
+    Assign {
+        place: ExprId,
+        value: ExprId,
+    },
     /// Evaluates `place` once, binds `current` to what it holds, and stores `value` there.
-    Modify { place: ExprId, current: LocalId, value: ExprId, gives_old_value: bool },
+    Modify {
+        place: ExprId,
+        current: LocalId,
+        value: ExprId,
+        gives_old_value: bool,
+    },
 
     /// A host's constructor is called like a function. A script's, called this way, builds its `receiver`.
     Call(Box<Call>),
@@ -96,12 +111,22 @@ pub enum ExprKind {
     /// A handle to a global function, which is the same handle each time.
     Function(FuncId),
     /// A new delegate. `method` is dispatched on the object, which raises if null.
-    Delegate { object: ExprId, method: FuncId },
+    Delegate {
+        object: ExprId,
+        method: FuncId,
+    },
 
     /// Binds `local` to `value` (to the very object, if it is one) while `body` is evaluated.
-    Let { local: LocalId, value: ExprId, body: ExprId },
+    Let {
+        local: LocalId,
+        value: ExprId,
+        body: ExprId,
+    },
     /// Evaluates and drops each of `effects`, then gives `result`.
-    Sequence { effects: Vec<ExprId>, result: ExprId },
+    Sequence {
+        effects: Vec<ExprId>,
+        result: ExprId,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -152,18 +177,36 @@ pub enum StmtKind {
     Block(Vec<StmtId>),
     /// Lives to the end of the enclosing `Block`, whose direct child it is. A value without `initial` is zero. An
     /// object always has `initial`, and is that very object.
-    Declare { local: LocalId, initial: Option<ExprId> },
+    Declare {
+        local: LocalId,
+        initial: Option<ExprId>,
+    },
     Expr(ExprId),
-    If { condition: ExprId, then: StmtId, otherwise: Option<StmtId> },
+    If {
+        condition: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+    },
     /// `continue` goes to `step`, then to `condition`.
-    Loop { condition: Option<ExprId>, body: StmtId, step: Vec<ExprId>, tests_first: bool },
+    Loop {
+        condition: Option<ExprId>,
+        body: StmtId,
+        step: Vec<ExprId>,
+        tests_first: bool,
+    },
     /// The value has at least 32 bits. A case runs on into the next.
-    Switch { value: ExprId, cases: Vec<Case> },
+    Switch {
+        value: ExprId,
+        cases: Vec<Case>,
+    },
     Break,
     Continue,
     /// A place, if the function returns a reference to a value. An object is returned as it is.
     Return(Option<ExprId>),
-    Try { body: StmtId, catch: StmtId },
+    Try {
+        body: StmtId,
+        catch: StmtId,
+    },
     /// Raises an exception with this text.
     Raise(&'static str),
 }

@@ -18,7 +18,9 @@ pub use function::{Access, BindingId, FuncDef, FuncId, FuncKind, FuncRole, FuncT
 pub use global::{GlobalDef, GlobalId};
 pub use intrinsic::Intrinsic;
 pub use registry::{Mark, ModuleId, Registry};
-pub use type_def::{ArgumentCheck, Behaviours, Field, Implementation, ListForm, Template, TypeDef, TypeFlags, TypeKind};
+pub use type_def::{
+    ArgumentCheck, Behaviours, Field, Implementation, ListForm, Template, TypeDef, TypeFlags, TypeKind,
+};
 pub use types::{Primitive, Type, TypeId};
 
 /// Declares an index into one of the compiler's tables.

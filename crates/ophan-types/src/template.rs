@@ -159,7 +159,9 @@ impl Registry {
             ListForm::Sequence { constructor, index } => {
                 ListForm::Sequence { constructor: own(constructor)?, index: own(index)? }
             }
-            ListForm::Grid { constructor, index } => ListForm::Grid { constructor: own(constructor)?, index: own(index)? },
+            ListForm::Grid { constructor, index } => {
+                ListForm::Grid { constructor: own(constructor)?, index: own(index)? }
+            }
             ListForm::Entries { constructor, insert } => {
                 ListForm::Entries { constructor: own(constructor)?, insert: own(insert)? }
             }

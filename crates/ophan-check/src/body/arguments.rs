@@ -1,0 +1,173 @@
+//! Turns a call's arguments into what the callee takes: in order, converted, copied, and with defaults filled in.
+
+use ophan_syntax::{Diagnostic, Span, ast};
+use ophan_types::{FuncId, Passing, Type, TypeId};
+use rustc_hash::FxHashSet;
+
+use super::BodyChecker;
+use super::operand::{Form, Operand, Storage};
+use super::overloads::Routine;
+use super::ranking::Target;
+use crate::lookup::Scope;
+use crate::symbols::NamespaceId;
+use crate::tree::{Argument, ExprId};
+use crate::{MAX_DEFAULT_ARGUMENT_DEPTH, MAX_DEFAULT_ARGUMENT_USES};
+
+pub(super) struct Arg<'a> {
+    pub name: Option<&'a str>,
+    pub value: Operand,
+}
+
+impl Arg<'_> {
+    pub(super) fn positional(value: Operand) -> Self {
+        Self { name: None, value }
+    }
+}
+
+impl<'a> BodyChecker<'_, 'a> {
+    /// Named arguments come after the positional ones, or there is an error among the results.
+    pub(super) fn arguments(&mut self, written: &[ast::Argument]) -> Vec<Arg<'a>> {
+        let mut names = FxHashSet::default();
+        let check = |argument: &ast::Argument| {
+            let value = self.expr(argument.value);
+            match argument.name {
+                Some(name) if names.insert(name.symbol) => Arg { name: Some(self.text(name)), value },
+                Some(name) => Arg::positional(self.fail(name.span, format!("`{}` is given twice", self.text(name)))),
+                None if names.is_empty() => Arg::positional(value),
+                None => Arg::positional(self.fail(value.span, "a positional argument cannot follow a named one")),
+            }
+        };
+        let args: Vec<_> = written.iter().map(check).collect();
+        if args.iter().skip_while(|arg| arg.name.is_none()).any(|arg| arg.name.is_none()) {
+            return args.into_iter().map(|arg| Arg::positional(Operand::error(arg.value.span))).collect();
+        }
+        args
+    }
+
+    /// The arguments are known to fit.
+    pub(super) fn pass_all(&mut self, routine: Routine, args: Vec<Arg<'a>>, span: Span) -> Vec<Argument> {
+        let signature = self.signature(routine);
+        let fixed = signature.params.len() - usize::from(signature.is_variadic);
+        let mut ordered: Vec<_> = std::iter::repeat_with(|| None).take(fixed.max(args.len())).collect();
+        for (position, Arg { name, value }) in args.into_iter().enumerate() {
+            let named = name.and_then(|name| signature.params.iter().position(|param| param.name == name));
+            ordered[named.unwrap_or(position)] = Some(value);
+        }
+        let pass = |(index, value)| match (value, routine) {
+            (None, Routine::Function(function)) => self.default_argument(function, index, span),
+            (value, _) => self.pass(value.unwrap_or(Operand::error(span)), self.param(routine, index)),
+        };
+        ordered.into_iter().enumerate().map(pass).collect()
+    }
+
+    /// An object is copied unless the callee may share it: through `const &in` or `&inout`.
+    fn pass(&mut self, arg: Operand, (ty, passing): (Type, Passing)) -> Argument {
+        if passing == Passing::Out {
+            return self.pass_output(arg, ty);
+        }
+        let value = self.convert_to(arg, Target::parameter(ty, passing));
+        let value = match passing {
+            Passing::InOut if !self.cx.registry.is_object(value.ty) => return self.pass_reference(value, ty),
+            Passing::InOut => value,
+            Passing::In if ty.is_const => value,
+            _ => self.owned(value),
+        };
+        Argument::In(self.node(value))
+    }
+
+    fn pass_reference(&mut self, mut value: Operand, ty: Type) -> Argument {
+        let may_change = if ty.is_handle { !ty.is_const_handle } else { !ty.is_const };
+        if may_change && (value.bits().is_some() || value.is_read_only()) {
+            value = self.fail(value.span, "an `&inout` argument must be something that can be changed");
+        }
+        Argument::Reference(self.place(value))
+    }
+
+    fn pass_output(&mut self, mut target: Operand, declared: Type) -> Argument {
+        let span = target.span;
+        let is_discarded = matches!(target.form, Form::Discard | Form::Null | Form::Constant(0));
+        let mut ty = match (declared.id, &target.form) {
+            (TypeId::ANY, Form::Discard) => Type::NULL,
+            (TypeId::ANY, _) => Type { is_handle: target.ty.is_handle && self.passes_as_handle(&target), ..target.ty },
+            _ => declared,
+        };
+        (ty.is_const, ty.is_const_handle) = (ty.is_const && ty.is_handle, false);
+        let temporary = self.add_local("", ty, span);
+        let initial = self.initial_output(ty, span);
+
+        target.is_explicit_handle |= ty.is_handle && target.ty.is_handle;
+        let is_property = matches!(target.form, Form::Property(_));
+        let is_assignable = !target.storage().is_temporary() && !target.is_read_only();
+        let assignment = if is_discarded || target.is_error() {
+            None
+        } else if is_property || is_assignable {
+            let output = self.variable(temporary, span).explicit_handle(target.is_explicit_handle);
+            Some(self.assign(target, output, span))
+        } else {
+            let diagnostic = Diagnostic::error(span, "an output argument must be something that can be assigned");
+            Some(self.reject(diagnostic.with_hint("write `void` to discard the output")))
+        };
+        Argument::Out { temporary, initial, write_back: assignment.map(|assignment| self.node(assignment)) }
+    }
+
+    pub(super) fn initial_output(&mut self, ty: Type, span: Span) -> Option<ExprId> {
+        self.cx.registry.is_object(ty).then(|| {
+            let object = self.default_value(ty, span);
+            self.node(object)
+        })
+    }
+
+    /// Checks the default in the namespace of its function, with none of the caller's variables in sight.
+    fn default_argument(&mut self, function: FuncId, index: usize, span: Span) -> Argument {
+        let def = &self.cx.registry[function];
+        let defaults = &self.cx.checker.defaults;
+        let (ast, expr) = match self.cx.declared_functions.get(&function) {
+            Some((_, params)) => (self.cx.ast, params[index].default),
+            None => (defaults.ast(), def.signature.params[index].default.as_ref().and_then(|text| defaults.get(text))),
+        };
+        let namespace = self.cx.symbols.namespace_at(&def.namespace).unwrap_or(NamespaceId::GLOBAL);
+        self.default_uses = if self.open_defaults.is_empty() { 0 } else { self.default_uses + 1 };
+        let problem = match expr {
+            None => "is not an expression",
+            _ if self.open_defaults.contains(&(function, index)) => "needs itself",
+            _ if self.open_defaults.len() >= MAX_DEFAULT_ARGUMENT_DEPTH => "is nested in too many others",
+            _ if self.default_uses > MAX_DEFAULT_ARGUMENT_USES => "is one of too many that this call needs",
+            Some(expr) => {
+                let caller = std::mem::replace(&mut self.scope, Scope::new(ast, namespace));
+                let outer_site = self.cx.call_site;
+                self.cx.call_site.get_or_insert(span);
+                self.open_defaults.push((function, index));
+                let argument = self.checked_default(expr, self.param(Routine::Function(function), index));
+                self.open_defaults.pop();
+                (self.scope, self.cx.call_site) = (caller, outer_site);
+                return argument;
+            }
+        };
+        let message = format!(
+            "the default for argument {} of `{}` {problem}",
+            index + 1,
+            self.cx.registry.function_name(function)
+        );
+        let error = self.fail(span, message);
+        Argument::In(self.node(error))
+    }
+
+    fn checked_default(&mut self, expr: ast::ExprId, param: (Type, Passing)) -> Argument {
+        let mut value = self.expr(expr);
+        if self.argument_cost(&value, param).is_none() {
+            value = self.fail(
+                value.span,
+                format!("cannot convert {} to `{}`", self.describe(&value), self.cx.type_name(param.0)),
+            );
+        }
+        self.pass(value, param)
+    }
+
+    /// The operand, or a copy of it if it is an object that something else may refer to.
+    pub(super) fn owned(&mut self, operand: Operand) -> Operand {
+        if !self.cx.registry.is_object(operand.ty) || operand.storage().is_temporary() {
+            return operand;
+        }
+        self.copy(operand).stored(Storage::Temporary)
+    }
+}

@@ -1,0 +1,90 @@
+//! Functions as values: handles to global functions, lambdas and delegates.
+
+use ophan_syntax::{Diagnostic, Span, ast};
+use ophan_types::{FuncDef, FuncId, FuncKind, Signature, Type, TypeDef, TypeId, TypeKind};
+
+use super::operand::{Form, Operand};
+use super::overloads::Routine;
+use super::{BodyChecker, PendingBody, Source};
+use crate::lookup::Scope;
+use crate::tree::ExprKind;
+
+impl BodyChecker<'_, '_> {
+    pub(super) fn function_handle(&mut self, function: FuncId, funcdef: TypeId, span: Span) -> Operand {
+        self.check_access(function, span);
+        self.temporary(ExprKind::Function(function), Type::handle(funcdef), span).explicit_handle(true)
+    }
+
+    /// A handle to the one function of a name, where nothing says which funcdef is wanted.
+    pub(super) fn sole_function(&mut self, functions: &[FuncId], span: Span) -> Operand {
+        let &[function] = functions else {
+            let name = self.cx.registry.function_name(functions[0]);
+            let diagnostic =
+                Diagnostic::error(span, format!("`{name}` is overloaded, and nothing here says which one is meant"));
+            return self.reject(self.with_candidates(diagnostic, functions));
+        };
+        let def = &self.cx.registry[function];
+        let fits = |&&id: &&TypeId| self.cx.registry.funcdef(id).is_some_and(|funcdef| funcdef.matches(&def.signature));
+        let funcdef = self.cx.symbols.funcdefs.iter().find(fits).copied().unwrap_or_else(|| {
+            let def = &self.cx.registry[function];
+            let mut signature = def.signature.clone();
+            signature.params.iter_mut().for_each(|param| param.default = None);
+            let unnamed =
+                TypeDef { module: Some(self.cx.module.id), ..TypeDef::new(&def.name, TypeKind::Funcdef(signature)) };
+            let id = self.cx.registry.add_type(unnamed);
+            self.cx.symbols.funcdefs.push(id);
+            id
+        });
+        self.function_handle(function, funcdef, span)
+    }
+
+    pub(super) fn lambda(&mut self, id: ast::ExprId, params: &[ast::LambdaParam], span: Span) -> Operand {
+        let resolve = |param: &ast::LambdaParam| {
+            let param = self.cx.resolve_param(&self.scope, param.ty?, param.reference);
+            Some((param.ty, param.passing))
+        };
+        Operand::untyped(Form::Lambda(id, params.iter().map(resolve).collect()), span)
+    }
+
+    /// Makes the lambda a global function, whose body is checked later.
+    pub(super) fn lambda_handle(&mut self, id: ast::ExprId, funcdef: TypeId) -> Operand {
+        let ast::Expr { kind, span } = &self.scope.ast[id];
+        let (span, mut signature) = (*span, self.signature(Routine::Funcdef(funcdef)).clone());
+        let ast::ExprKind::Lambda { params, body } = kind else { return Operand::error(span) };
+        if signature.is_variadic || signature.params.iter().any(|param| param.ty.id == TypeId::ANY) {
+            return self.fail(span, "only the host's functions can take `?` or any number of arguments");
+        }
+        let key = (self.function.is_none() && self.open_defaults.is_empty()).then_some((span, funcdef));
+        if let Some(&function) = key.and_then(|key| self.cx.global_lambdas.get(&key)) {
+            return self.function_handle(function, funcdef, span);
+        }
+        let names: Vec<_> = params.iter().map(|param| param.name).collect();
+        for (param, name) in signature.params.iter_mut().zip(&names) {
+            (param.name, param.default) = (name.map_or("", |name| self.text(name)).to_owned(), None);
+        }
+        let mut def = FuncDef::new("function", FuncKind::Script, signature);
+        def.namespace.clone_from(&self.cx.symbols[self.scope.namespace].path);
+        def.module = Some(self.cx.module.id);
+        def.traits.is_shared = self.is_shared;
+        def.traits.is_generated = true;
+        let function = self.cx.registry.add_function(def);
+        self.cx.global_lambdas.extend(key.map(|key| (key, function)));
+        let scope = Scope { class: None, ..self.scope.clone() };
+        let source = Source::Written { block: *body, names, call_site: self.cx.call_site };
+        self.cx.pending_bodies.push_back(PendingBody { function, scope, span, source });
+        self.function_handle(function, funcdef, span)
+    }
+
+    /// The one of `methods` that a delegate with this signature can call on `object`.
+    pub(super) fn delegate_target(&self, object: &Operand, methods: &[FuncId], funcdef: &Signature) -> Option<FuncId> {
+        let fits = |&id: &FuncId| self.cx.registry[id].signature.matches(funcdef) && self.is_callable_on(id, object);
+        let fitting = methods.iter().copied().filter(fits).collect();
+        let best = self.prefer_constness(fitting, object.ty.is_const).first().copied();
+        best.filter(|_| self.cx.supports_handles(object.ty.id))
+    }
+
+    pub(super) fn delegate(&mut self, object: Operand, method: FuncId, funcdef: TypeId, span: Span) -> Operand {
+        let object = self.node(object);
+        self.temporary(ExprKind::Delegate { object, method }, Type::handle(funcdef), span)
+    }
+}

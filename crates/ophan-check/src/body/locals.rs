@@ -1,0 +1,110 @@
+//! The local variables that are in scope.
+
+use ophan_syntax::{Diagnostic, Span, ast};
+use ophan_types::Type;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::BodyChecker;
+use crate::tree::{Local, LocalId};
+
+#[derive(Clone, Copy)]
+pub(super) struct Visible<'a> {
+    name: &'a str,
+    pub local: LocalId,
+    /// The value of a `const` number that is known when compiling.
+    pub constant: Option<u64>,
+    is_mentioned: bool,
+    /// The position of the variable of the same name that this one hides.
+    hidden: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Locals<'a> {
+    /// Oldest first.
+    visible: Vec<Visible<'a>>,
+    positions: FxHashMap<&'a str, usize>,
+    /// The position at which the innermost block's variables start.
+    block_start: usize,
+    /// Numbers that were declared without a value, and not used since.
+    unassigned: FxHashSet<LocalId>,
+}
+
+impl<'a> Locals<'a> {
+    pub(super) fn len(&self) -> usize {
+        self.visible.len()
+    }
+
+    pub(super) fn truncate(&mut self, len: usize) {
+        for variable in self.visible.drain(len..).rev() {
+            match variable.hidden {
+                Some(position) => self.positions.insert(variable.name, position),
+                None => self.positions.remove(variable.name),
+            };
+        }
+    }
+
+    pub(super) fn find(&mut self, name: &str) -> Option<Visible<'a>> {
+        let variable = &mut self.visible[*self.positions.get(name)?];
+        variable.is_mentioned = true;
+        Some(*variable)
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.visible.iter().map(|variable| variable.name)
+    }
+
+    pub(super) fn is_latest_mentioned(&self) -> bool {
+        self.visible.last().is_some_and(|variable| variable.is_mentioned)
+    }
+
+    pub(super) fn make_latest_constant(&mut self, bits: Option<u64>) {
+        if let Some(variable) = self.visible.last_mut() {
+            variable.constant = bits;
+        }
+    }
+
+    pub(super) fn mark_unassigned(&mut self, local: LocalId) {
+        self.unassigned.insert(local);
+    }
+
+    /// Whether it was unassigned until now.
+    pub(super) fn mark_assigned(&mut self, local: LocalId) -> bool {
+        !self.unassigned.is_empty() && self.unassigned.remove(&local)
+    }
+}
+
+impl BodyChecker<'_, '_> {
+    /// Runs `check` in a block of its own, which ends its variables and its `using namespace`s.
+    pub(super) fn in_block<R>(&mut self, check: impl FnOnce(&mut Self) -> R) -> R {
+        let (start, usings) = (self.locals.len(), self.scope.usings.len());
+        let outer = std::mem::replace(&mut self.locals.block_start, start);
+        let result = check(self);
+        self.locals.truncate(start);
+        self.locals.block_start = outer;
+        self.scope.usings.truncate(usings);
+        result
+    }
+
+    /// A local that no name finds.
+    pub(super) fn add_local(&mut self, name: &str, ty: Type, span: Span) -> LocalId {
+        self.body.locals.push(Local { name: name.to_owned(), ty, span: self.cx.call_site.unwrap_or(span) });
+        LocalId::new(self.body.locals.len() - 1)
+    }
+
+    pub(super) fn declare_local(&mut self, ident: ast::Ident, ty: Type) -> LocalId {
+        let name = self.text(ident);
+        let local = self.add_local(name, ty, ident.span);
+        let hidden = self.locals.positions.insert(name, self.locals.len());
+        self.locals.visible.push(Visible { name, local, constant: None, is_mentioned: false, hidden });
+        if let Some(position) = hidden {
+            let diagnostic = if position >= self.locals.block_start {
+                Diagnostic::error(ident.span, format!("`{name}` is already declared"))
+            } else {
+                Diagnostic::warning(ident.span, format!("`{name}` hides a variable of an outer scope"))
+            };
+            let other = self.body[self.locals.visible[position].local].span;
+            self.cx.report(diagnostic.with_secondary(other, "declared here"));
+        }
+        local
+    }
+}

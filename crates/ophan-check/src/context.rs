@@ -1,0 +1,207 @@
+//! The state of checking one module, and the order of its steps.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use ophan_syntax::ast::{self, Ast};
+use ophan_syntax::{Diagnostic, MAX_DIAGNOSTICS, Parsed, SourceMap, Span};
+use ophan_types::{FuncId, ModuleId, Registry, Type, TypeId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::body::{self, PendingBody};
+use crate::declare::{Class, Mixin, Unresolved};
+use crate::members::Members;
+use crate::symbols::Symbols;
+use crate::{CheckedModule, Checker, Options};
+
+pub(crate) struct Context<'a> {
+    pub checker: &'a Checker,
+    pub registry: &'a mut Registry,
+    pub ast: &'a Ast,
+    pub sources: &'a SourceMap,
+    pub options: &'a Options,
+    /// The host's names and the module's.
+    pub symbols: Symbols,
+    pub module: CheckedModule,
+
+    /// The module's classes and interfaces.
+    pub classes: Vec<Class<'a>>,
+    pub class_indices: FxHashMap<TypeId, usize>,
+    pub mixins: Vec<Mixin<'a>>,
+    pub member_tables: RefCell<FxHashMap<TypeId, Rc<Members>>>,
+    /// Where each of the module's functions is named, and its parameters.
+    pub declared_functions: FxHashMap<FuncId, (Span, &'a [ast::Param])>,
+    /// Globals and enum values that no expression may use yet.
+    pub unresolved: Unresolved,
+    /// Instances of templates that wait for the module's classes to be complete, or `None` once they are.
+    pub unvalidated_instances: Option<Vec<(TypeId, Span)>>,
+    pub pending_bodies: VecDeque<PendingBody<'a>>,
+    /// The function made for each lambda in the initialiser of a global, which may be checked more than once.
+    pub global_lambdas: FxHashMap<(Span, TypeId), FuncId>,
+
+    /// How deep the native stack lets expressions nest.
+    pub max_depth: usize,
+    /// While a default argument is checked, the call that needs it. Everything in it is reported there.
+    pub call_site: Option<Span>,
+    pub diagnostics: Vec<Diagnostic>,
+    syntax_diagnostics: &'a [Diagnostic],
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(
+        checker: &'a Checker,
+        registry: &'a mut Registry,
+        parsed: &'a Parsed,
+        sources: &'a SourceMap,
+        id: ModuleId,
+        options: &'a Options,
+        max_depth: usize,
+    ) -> Self {
+        Self {
+            checker,
+            registry,
+            ast: &parsed.ast,
+            sources,
+            options,
+            symbols: checker.host.clone(),
+            module: CheckedModule::new(id),
+            classes: Vec::new(),
+            class_indices: FxHashMap::default(),
+            mixins: Vec::new(),
+            member_tables: RefCell::default(),
+            declared_functions: FxHashMap::default(),
+            unresolved: Unresolved::default(),
+            unvalidated_instances: Some(Vec::new()),
+            pending_bodies: VecDeque::new(),
+            global_lambdas: FxHashMap::default(),
+            max_depth,
+            call_site: None,
+            diagnostics: Vec::new(),
+            syntax_diagnostics: &parsed.diagnostics,
+        }
+    }
+
+    /// Mistakes in declarations are reported before those in bodies, which they may have caused.
+    pub(crate) fn run(mut self) -> (CheckedModule, Vec<Diagnostic>) {
+        let Some(broken_bodies) = self.broken_bodies() else {
+            return (self.module, self.syntax_diagnostics.to_vec());
+        };
+        let variables = self.in_source_order(Self::declare_items);
+        self.in_source_order(Self::complete_classes);
+        self.in_source_order(|cx| {
+            cx.diagnostics.extend_from_slice(cx.syntax_diagnostics);
+            cx.initialise_globals(variables);
+            while let Some(pending) = cx.pending_bodies.pop_front() {
+                if !pending.block().is_some_and(|block| broken_bodies.contains(&block)) {
+                    body::check(cx, pending);
+                }
+            }
+        });
+        let diagnostics = distinct(std::mem::take(&mut self.diagnostics));
+        (self.module, diagnostics)
+    }
+
+    fn in_source_order<R>(&mut self, step: impl FnOnce(&mut Self) -> R) -> R {
+        let start = self.diagnostics.len();
+        let result = step(self);
+        self.diagnostics[start..].sort_by_cached_key(|diagnostic| {
+            let span = diagnostic.primary.span;
+            (span.file, self.sources.line(span))
+        });
+        result
+    }
+
+    /// The bodies with a syntax error, or `None` if one lies elsewhere, where it may have hidden a declaration.
+    fn broken_bodies(&self) -> Option<FxHashSet<Span>> {
+        let mut errors = self.syntax_diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).peekable();
+        let mut bodies = Vec::new();
+        if errors.peek().is_some() {
+            self.collect_bodies(&self.ast.items, &mut bodies);
+            bodies.sort_unstable();
+        }
+        let enclosing = |error: &Diagnostic| {
+            let span = error.primary.span;
+            let body = *bodies[..bodies.partition_point(|&body| body < span)].last()?;
+            (body.file == span.file && span.start < body.end).then_some(body)
+        };
+        errors.map(enclosing).collect()
+    }
+
+    fn collect_bodies(&self, items: &[ast::Item], bodies: &mut Vec<Span>) {
+        for item in items {
+            match &item.kind {
+                ast::ItemKind::Namespace { items, .. }
+                | ast::ItemKind::Class(ast::Class { members: Some(items), .. }) => self.collect_bodies(items, bodies),
+                ast::ItemKind::Function(function) => bodies.extend(function.body.map(|body| self.ast[body].span)),
+                _ => {}
+            }
+        }
+    }
+
+    pub(crate) fn report(&mut self, mut diagnostic: Diagnostic) {
+        if let Some(call) = self.call_site {
+            diagnostic.primary.span = call;
+            diagnostic.notes.push("this is in a default argument that the call needs".into());
+        }
+        self.diagnostics.push(diagnostic);
+    }
+
+    pub(crate) fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error(span, message));
+    }
+
+    pub(crate) fn warn(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::warning(span, message));
+    }
+
+    /// Points to a function's declaration as well, if that is in this module.
+    pub(crate) fn with_declaration(&self, diagnostic: Diagnostic, function: FuncId, label: &str) -> Diagnostic {
+        match self.declared_functions.get(&function) {
+            Some(&(span, _)) => diagnostic.with_secondary(span, label),
+            None => {
+                diagnostic.with_note(format!("the host or an earlier module declares `{}`", self.declaration(function)))
+            }
+        }
+    }
+
+    /// Labels the diagnostic with the name that is nearest to `written`, if one is near enough.
+    pub(crate) fn with_suggestion<'n>(
+        &self,
+        diagnostic: Diagnostic,
+        written: &str,
+        names: impl Iterator<Item = &'n str>,
+    ) -> Diagnostic {
+        const LONGEST_NAME: usize = 64;
+        if self.diagnostics.len() > MAX_DIAGNOSTICS || written.len() > LONGEST_NAME {
+            return diagnostic;
+        }
+        let (allowed, lowercase) = (written.len() / 3, written.to_lowercase());
+        let near = names.filter(|name| *name != written && name.len().abs_diff(written.len()) <= allowed);
+        match near.map(|name| (strsim::osa_distance(&name.to_lowercase(), &lowercase), name)).min() {
+            Some((distance, name)) if distance <= allowed => diagnostic.with_label(format!("did you mean `{name}`?")),
+            _ => diagnostic,
+        }
+    }
+
+    pub(crate) fn type_name(&self, ty: Type) -> String {
+        self.registry.type_name(ty)
+    }
+
+    pub(crate) fn declaration(&self, function: FuncId) -> String {
+        self.registry.declaration(function)
+    }
+}
+
+/// Drops repeats, which come from checking a mixin for each class or a member's initialiser for each constructor.
+fn distinct(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = FxHashSet::default();
+    let mut counts = FxHashMap::default();
+    let is_wanted = |diagnostic: &Diagnostic| {
+        let count = counts.entry(diagnostic.severity).or_insert(0);
+        let wanted = *count < MAX_DIAGNOSTICS && seen.insert((diagnostic.primary.span, diagnostic.message.clone()));
+        *count += usize::from(wanted);
+        wanted
+    };
+    diagnostics.into_iter().filter(is_wanted).collect()
+}

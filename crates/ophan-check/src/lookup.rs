@@ -1,0 +1,281 @@
+//! Finds what a path such as `x` or `World::Door::open` names outside any function.
+//!
+//! The search goes outwards from the namespace in which the path is written. At each *level* it sees one namespace
+//! and those that `using namespace` adds to it, and it stops at the first level that knows the name.
+
+use ophan_syntax::ast::{Ast, Path, Segment};
+use ophan_syntax::{Diagnostic, Span};
+use ophan_types::{FuncId, GlobalId, TypeId, TypeKind};
+use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
+
+use crate::PropertyAccessors;
+use crate::context::Context;
+use crate::symbols::{Entry, EnumValue, Functions, NamespaceId, TypeName};
+
+/// Where a piece of syntax stands.
+#[derive(Clone)]
+pub(crate) struct Scope<'a> {
+    pub ast: &'a Ast,
+    pub namespace: NamespaceId,
+    pub class: Option<TypeId>,
+    /// From `using namespace` in the enclosing blocks.
+    pub usings: Vec<NamespaceId>,
+}
+
+impl<'a> Scope<'a> {
+    pub(crate) fn new(ast: &'a Ast, namespace: NamespaceId) -> Self {
+        Self { ast, namespace, class: None, usings: Vec::new() }
+    }
+
+    pub(crate) fn in_class(&self, class: TypeId) -> Self {
+        Self { class: Some(class), ..self.clone() }
+    }
+
+    /// The path as it is written, without template arguments.
+    pub(crate) fn path_text(&self, path: &Path) -> String {
+        let names = path.scope.iter().map(|segment| segment.name).chain([path.name]);
+        let text = names.map(|name| &self.ast[name.symbol]).collect::<Vec<_>>().join("::");
+        if path.global { format!("::{text}") } else { text }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Symbol {
+    Type(TypeName),
+    Global(GlobalId),
+    Functions(Functions),
+    Accessors(Functions),
+    /// More than one if several enums have a value of the name.
+    EnumValues(SmallVec<[EnumValue; 2]>),
+    /// A field, method or property, named through this type.
+    Member(TypeId),
+}
+
+/// The name has no meaning, or an ambiguity has been reported.
+pub(crate) enum LookupError {
+    Unknown,
+    Reported,
+}
+
+/// What the part of a path before its last `::` names.
+#[derive(Clone, Copy, PartialEq)]
+enum Container {
+    Namespace(NamespaceId),
+    Type(TypeId),
+}
+
+impl<'a> Context<'a> {
+    /// Looks for a type or a mixin class, and sees nothing else.
+    pub(crate) fn find_type(&mut self, scope: &Scope<'a>, path: &Path) -> Result<TypeName, LookupError> {
+        let name = &scope.ast[path.name.symbol];
+        if let Some(class) = scope.class.filter(|_| !path.global && path.scope.is_empty())
+            && let Some(child) = self.child_type(class, name)
+        {
+            return Ok(TypeName::Type(child));
+        }
+        let found = self.search(scope, path, false, |cx, container| match container {
+            // A qualified name sees what its namespace sees.
+            Container::Namespace(namespace) if !path.scope.is_empty() => {
+                let mut outwards = std::iter::successors(Some(namespace), |&inner| cx.symbols[inner].parent);
+                let own = |namespace| cx.symbols.entry(namespace, name)?.ty;
+                outwards.find_map(|namespace| cx.level(namespace, &[]).into_iter().find_map(own)).map(Symbol::Type)
+            }
+            Container::Namespace(namespace) => cx.symbols.entry(namespace, name)?.ty.map(Symbol::Type),
+            Container::Type(parent) => cx.child_type(parent, name).map(|child| Symbol::Type(TypeName::Type(child))),
+        });
+        match found? {
+            Symbol::Type(ty) => Ok(ty),
+            _ => Err(LookupError::Unknown),
+        }
+    }
+
+    /// Looks for anything that an expression in `user` can name, apart from locals and the members of `this`.
+    pub(crate) fn find_symbol(
+        &mut self,
+        scope: &Scope<'a>,
+        path: &Path,
+        user: Option<FuncId>,
+    ) -> Result<Symbol, LookupError> {
+        let name = &scope.ast[path.name.symbol];
+        if let ([segment], false, Some(class)) = (&*path.scope, path.global, scope.class) {
+            let written = &scope.ast[segment.name.symbol];
+            let ancestor = self.registry.lineage(class).find(|&ancestor| self.registry[ancestor].name == written);
+            if let Some(symbol) = ancestor.and_then(|ancestor| self.symbol_in_type(ancestor, name)) {
+                return Ok(symbol);
+            }
+        }
+        self.search(scope, path, true, |cx, container| match container {
+            Container::Namespace(namespace) => cx.symbol_in_entry(cx.symbols.entry(namespace, name)?, user),
+            Container::Type(ty) => cx.symbol_in_type(ty, name),
+        })
+    }
+
+    fn symbol_in_entry(&self, entry: &Entry, user: Option<FuncId>) -> Option<Symbol> {
+        let accessors = self.usable_accessors(&entry.accessors, user);
+        if !accessors.is_empty() {
+            Some(Symbol::Accessors(accessors))
+        } else if let Some(global) = entry.global {
+            Some(Symbol::Global(global))
+        } else if !entry.functions.is_empty() {
+            Some(Symbol::Functions(entry.functions.clone()))
+        } else if let Some(ty @ TypeName::Type(_)) = entry.ty {
+            Some(Symbol::Type(ty))
+        } else if !entry.enum_values.is_empty() && !self.options.require_enum_scope {
+            Some(Symbol::EnumValues(entry.enum_values.clone()))
+        } else {
+            None
+        }
+    }
+
+    fn symbol_in_type(&self, ty: TypeId, name: &str) -> Option<Symbol> {
+        match (self.members(ty).get(name), &self.registry[ty].kind) {
+            (Some(member), TypeKind::Enum { .. }) => {
+                Some(Symbol::EnumValues(smallvec![EnumValue { ty, index: member.index? }]))
+            }
+            (Some(_), _) => Some(Symbol::Member(ty)),
+            (None, _) => self.child_type(ty, name).map(|child| Symbol::Type(TypeName::Type(child))),
+        }
+    }
+
+    /// Those of `functions` that make a property in this dialect. Inside one of them there is no property, so that it
+    /// can use a variable of the same name.
+    pub(crate) fn usable_accessors(&self, functions: &[FuncId], user: Option<FuncId>) -> Functions {
+        let is_accessor = |&function: &FuncId| {
+            let def = &self.registry[function];
+            let is_allowed = match self.options.property_accessors {
+                PropertyAccessors::Disabled => false,
+                PropertyAccessors::Host => def.is_host(),
+                PropertyAccessors::All => true,
+                PropertyAccessors::Marked => def.traits.is_property,
+            };
+            let values = usize::from(def.name.starts_with("set_"));
+            is_allowed && (values..=values + 1).contains(&def.signature.params.len())
+        };
+        let accessors: Functions = functions.iter().copied().filter(is_accessor).collect();
+        if user.is_some_and(|user| accessors.contains(&user)) { Functions::new() } else { accessors }
+    }
+
+    fn search(
+        &mut self,
+        scope: &Scope<'a>,
+        path: &Path,
+        stops_at_qualifier: bool,
+        find: impl Fn(&Self, Container) -> Option<Symbol>,
+    ) -> Result<Symbol, LookupError> {
+        let mut next = Some(if path.global { NamespaceId::GLOBAL } else { scope.namespace });
+        let mut usings = &scope.usings[..];
+        while let Some(namespace) = next {
+            let (mut found, mut has_namespace) = (None, false);
+            for start in self.level(namespace, usings) {
+                for container in self.containers(scope, start, &path.scope) {
+                    has_namespace |= matches!(container, Container::Namespace(_));
+                    found = match (found, find(self, container)) {
+                        (Some(Symbol::Functions(mut first)), Some(Symbol::Functions(second))) => {
+                            first.extend(second.into_iter().filter(|id| !first.contains(id)).collect::<Functions>());
+                            Some(Symbol::Functions(first))
+                        }
+                        (Some(first), Some(second)) if namespace == NamespaceId::GLOBAL && clash(&first, &second) => {
+                            return Err(self.ambiguous(scope, path));
+                        }
+                        (first, second) => first.or(second),
+                    };
+                }
+            }
+            if let Some(symbol) = found {
+                return Ok(symbol);
+            } else if stops_at_qualifier && has_namespace && !path.scope.is_empty() {
+                break;
+            }
+            (next, usings) = (self.symbols[namespace].parent, &[]);
+        }
+        Err(LookupError::Unknown)
+    }
+
+    fn ambiguous(&mut self, scope: &Scope<'a>, path: &Path) -> LookupError {
+        let message = format!("`{}` is ambiguous: more than one visible namespace declares it", scope.path_text(path));
+        self.report(Diagnostic::error(path.name.span, message).with_hint("write its namespace before it"));
+        LookupError::Reported
+    }
+
+    /// A namespace, then all that it uses, however indirectly.
+    fn level(&self, namespace: NamespaceId, usings: &[NamespaceId]) -> SmallVec<[NamespaceId; 4]> {
+        let mut level = smallvec![namespace];
+        if usings.is_empty() && self.symbols[namespace].usings.is_empty() {
+            return level;
+        }
+        let mut seen = FxHashSet::from_iter([namespace]);
+        let mut pending: Vec<_> = usings.iter().chain(&self.symbols[namespace].usings).copied().collect();
+        while let Some(used) = pending.pop() {
+            if seen.insert(used) {
+                level.push(used);
+                pending.extend(&self.symbols[used].usings);
+            }
+        }
+        level
+    }
+
+    /// A class and a namespace may have the same name, so a qualifier can mean both.
+    fn containers(&mut self, scope: &Scope<'a>, start: NamespaceId, path: &[Segment]) -> SmallVec<[Container; 2]> {
+        let Some((last, outer)) = path.split_last() else { return smallvec![Container::Namespace(start)] };
+        let descend = |parent, segment: &Segment| self.symbols.child(parent, &scope.ast[segment.name.symbol]);
+        let Some(parent) = outer.iter().try_fold(start, descend) else { return SmallVec::new() };
+        let namespace = descend(parent, last).map(Container::Namespace);
+        let ty = match self.symbols.entry(parent, &scope.ast[last.name.symbol]).and_then(|entry| entry.ty) {
+            Some(TypeName::Type(id)) => Some(self.apply_template(scope, id, &last.template_args, last.name.span)),
+            _ => None,
+        };
+        ty.map(Container::Type).into_iter().chain(namespace).collect()
+    }
+
+    /// Says that `path` names nothing, and suggests one of the visible names that `fits` or one of `others`.
+    pub(crate) fn report_unknown<'n>(
+        &mut self,
+        scope: &Scope<'a>,
+        path: &Path,
+        what: &str,
+        fits: impl Fn(&Entry) -> bool,
+        others: impl Iterator<Item = &'n str>,
+    ) {
+        let span = path.scope.first().map_or(path.name.span, |first| first.name.span.to(path.name.span));
+        let mut namespaces = Vec::new();
+        let mut names: Vec<String> = others.map(String::from).collect();
+        let outwards: Vec<_> = std::iter::successors(Some(scope.namespace), |&id| self.symbols[id].parent).collect();
+        for start in outwards.into_iter().flat_map(|id| self.level(id, &scope.usings)).collect::<Vec<_>>() {
+            for container in self.containers(scope, start, &path.scope) {
+                match container {
+                    Container::Namespace(namespace) => namespaces.push(namespace),
+                    Container::Type(TypeId::ERROR) => return,
+                    Container::Type(ty) if self.unvalidated_instances.is_none() => {
+                        names.extend(self.members(ty).keys().cloned());
+                    }
+                    Container::Type(_) => {}
+                }
+            }
+        }
+        let entries = namespaces.iter().flat_map(|&namespace| &self.symbols[namespace].entries);
+        let visible = entries.filter(|(_, entry)| fits(entry)).map(|(name, _)| &**name);
+        let diagnostic = Diagnostic::error(span, format!("there is no {what} named `{}`", scope.path_text(path)));
+        let candidates = visible.chain(names.iter().map(String::as_str));
+        let diagnostic = self.with_suggestion(diagnostic, &scope.ast[path.name.symbol], candidates);
+        self.report(diagnostic);
+    }
+
+    /// Reports that `name` is taken.
+    pub(crate) fn report_conflict(&mut self, span: Span, name: &str, what: &str, other: Option<Span>) {
+        let diagnostic = Diagnostic::error(span, format!("`{name}` is already the name of {what}"));
+        self.report(match other {
+            Some(other) => diagnostic.with_secondary(other, "declared here"),
+            None => diagnostic,
+        });
+    }
+}
+
+/// Enum values give way to everything else, and of two variables the first is taken.
+fn clash(first: &Symbol, second: &Symbol) -> bool {
+    match (first, second) {
+        (Symbol::Type(_), Symbol::Type(_)) => first != second,
+        (_, Symbol::EnumValues(_)) => false,
+        _ => std::mem::discriminant(first) != std::mem::discriminant(second),
+    }
+}

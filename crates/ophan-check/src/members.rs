@@ -1,0 +1,94 @@
+//! A type's members by name, inherited ones included.
+
+use std::rc::Rc;
+
+use ophan_types::{FuncId, Registry, Signature, TypeId, TypeKind};
+use rustc_hash::FxHashMap;
+
+use crate::context::Context;
+use crate::symbols::{Functions, property_name};
+
+#[derive(Debug, Default)]
+pub(crate) struct Member {
+    /// The index of a field, or of an enum's value.
+    pub index: Option<u32>,
+    pub methods: Functions,
+    /// The methods called `get_` or `set_` and this name.
+    pub accessors: Functions,
+}
+
+pub(crate) type Members = FxHashMap<String, Member>;
+
+impl Context<'_> {
+    /// The table is built on first use, so this must wait until the module's classes are complete.
+    pub(crate) fn members(&self, id: TypeId) -> Rc<Members> {
+        self.member_tables.borrow_mut().entry(id).or_insert_with(|| Rc::new(collect(self.registry, id))).clone()
+    }
+
+    pub(crate) fn methods_named(&self, id: TypeId, name: &str) -> Functions {
+        self.members(id).get(name).map(|member| member.methods.clone()).unwrap_or_default()
+    }
+
+    /// A funcdef that is declared in the type or in one of its bases.
+    pub(crate) fn child_type(&self, id: TypeId, name: &str) -> Option<TypeId> {
+        let mut children = self.registry.lineage(id).flat_map(|ancestor| &self.registry[ancestor].children);
+        children.find(|&&child| self.registry[child].name == name).copied()
+    }
+}
+
+fn collect(registry: &Registry, id: TypeId) -> Members {
+    let def = &registry[id];
+    let mut members = Members::default();
+    for (index, field) in (0..).zip(&def.fields) {
+        members.entry(field.name.clone()).or_default().index = Some(index);
+    }
+    match &def.kind {
+        TypeKind::Enum { values, .. } => {
+            for (index, (name, _)) in (0..).zip(values) {
+                members.entry(name.clone()).or_default().index = Some(index);
+            }
+        }
+        TypeKind::Class => {
+            for &method in def.vtable.iter().filter(|&&method| !registry[method].traits.is_generated) {
+                add_method(registry, &mut members, method);
+            }
+        }
+        _ => {
+            let inherited = def.interfaces.iter().flat_map(|extended| &registry[extended.interface].methods);
+            for &method in def.methods.iter().chain(inherited) {
+                let mut known = members.get(&registry[method].name).into_iter().flat_map(|member| &member.methods);
+                if registry[method].is_host() || !known.any(|&other| is_same_method(registry, method, other)) {
+                    add_method(registry, &mut members, method);
+                }
+            }
+        }
+    }
+    members
+}
+
+fn add_method(registry: &Registry, members: &mut Members, method: FuncId) {
+    let name = &registry[method].name;
+    members.entry(name.clone()).or_default().methods.push(method);
+    if let Some(property) = property_name(name) {
+        members.entry(property.to_owned()).or_default().accessors.push(method);
+    }
+}
+
+/// Whether two methods of one name have the same parameters, result and constness.
+pub(crate) fn is_same_method(registry: &Registry, a: FuncId, b: FuncId) -> bool {
+    let (a, b) = (&registry[a], &registry[b]);
+    a.traits.is_const == b.traits.is_const && is_same_signature(&a.signature, &b.signature)
+}
+
+pub(crate) fn is_same_signature(a: &Signature, b: &Signature) -> bool {
+    has_same_params(a, b) && has_same_result(a, b)
+}
+
+/// Unlike [`Signature::has_params_of`], this tells `const int` from `int`, as declarations do.
+pub(crate) fn has_same_params(a: &Signature, b: &Signature) -> bool {
+    a.has_params_of(b) && a.params.iter().zip(&b.params).all(|(a, b)| a.ty == b.ty)
+}
+
+pub(crate) fn has_same_result(a: &Signature, b: &Signature) -> bool {
+    a.result == b.result && a.returns_reference == b.returns_reference
+}
