@@ -231,7 +231,7 @@ impl End {
         }
     }
 
-    pub(crate) fn map_successors(&mut self, mut map: impl FnMut(BlockId) -> BlockId) {
+    pub fn map_successors(&mut self, mut map: impl FnMut(BlockId) -> BlockId) {
         match self {
             Self::Jump(target, _) => *target = map(*target),
             Self::Branch { then: a, otherwise: b, .. } | Self::Try { ok: a, failed: b } => {

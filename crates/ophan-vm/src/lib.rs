@@ -1,1 +1,19 @@
 //! Internal to Ophan: the register virtual machine.
+//!
+//! IR becomes bytecode in three steps: [`select`] picks instructions, [`registers`] gives their values registers,
+//! and [`assemble`] lays them out. Script calls do not recurse in Rust: frames are data, so a [`Task`] can stop
+//! and go on later.
+
+#![allow(unsafe_code)]
+
+mod assemble;
+mod calls;
+mod code;
+mod instructions;
+mod machine;
+mod registers;
+mod select;
+mod task;
+
+pub use code::{Code, LoopEntry};
+pub use task::{Policy, Progress, Task, Vm, interpret};
