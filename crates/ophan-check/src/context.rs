@@ -177,7 +177,8 @@ impl<'a> Context<'a> {
             return diagnostic;
         }
         let (allowed, lowercase) = (written.len() / 3, written.to_lowercase());
-        let near = names.filter(|name| *name != written && name.len().abs_diff(written.len()) <= allowed);
+        let near = names
+            .filter(|name| *name != written && !name.starts_with('$') && name.len().abs_diff(written.len()) <= allowed);
         match near.map(|name| (strsim::osa_distance(&name.to_lowercase(), &lowercase), name)).min() {
             Some((distance, name)) if distance <= allowed => diagnostic.with_label(format!("did you mean `{name}`?")),
             _ => diagnostic,

@@ -1,5 +1,6 @@
 //! What checking a module gives.
 
+use ophan_syntax::Span;
 use ophan_types::{FuncId, GlobalId, ModuleId, TypeId};
 
 use crate::tree::Body;
@@ -12,6 +13,10 @@ pub struct CheckedModule {
     /// Its global functions, likewise.
     pub functions: Vec<FuncId>,
     pub imports: Vec<FuncId>,
+    /// Where each of `types` is named.
+    pub type_spans: Vec<(TypeId, Span)>,
+    /// Where each function, method and import that it adds to the registry is named, in the order of their ids.
+    pub function_spans: Vec<(FuncId, Span)>,
     /// Every global, in the order in which they get their values.
     pub globals: Vec<(GlobalId, Initializer)>,
     /// Every script function that this module added to the registry, lambdas and generated ones included.
@@ -22,8 +27,8 @@ pub struct CheckedModule {
 
 impl CheckedModule {
     pub(crate) fn new(id: ModuleId) -> Self {
-        let (types, functions, imports, globals, bodies) = Default::default();
-        Self { id, types, functions, imports, globals, bodies, depth: 0 }
+        let (types, functions, imports, type_spans, function_spans, globals, bodies) = Default::default();
+        Self { id, types, functions, imports, type_spans, function_spans, globals, bodies, depth: 0 }
     }
 }
 

@@ -15,7 +15,9 @@ impl Registry {
             default_constructor: constructors().find(|&function| self[function].signature.params.is_empty()),
             copy_constructor: constructors().find(copies),
             destructor: def.behaviours.destructor,
-            assign: self.operator(id, "opAssign", None),
+            assign: self
+                .operator(id, "opAssign", None)
+                .or_else(|| self.operator(id, "opHndlAssign", None).filter(|_| def.flags.acts_as_handle)),
             equals: self.operator(id, "opEquals", Some(TypeId::BOOL)),
             compare: self.operator(id, "opCmp", Some(TypeId::INT)),
         };

@@ -156,11 +156,11 @@ impl Registry {
     fn own_list(&self, id: TypeId, list: ListForm) -> Option<ListForm> {
         let own = |source| self.instances.members.get(&(id, source)).copied();
         Some(match list {
-            ListForm::Sequence { constructor, index } => {
-                ListForm::Sequence { constructor: own(constructor)?, index: own(index)? }
+            ListForm::Sequence { constructor, index, adopt } => {
+                ListForm::Sequence { constructor: own(constructor)?, index: own(index)?, adopt: own(adopt)? }
             }
-            ListForm::Grid { constructor, index } => {
-                ListForm::Grid { constructor: own(constructor)?, index: own(index)? }
+            ListForm::Grid { constructor, index, adopt } => {
+                ListForm::Grid { constructor: own(constructor)?, index: own(index)?, adopt: own(adopt)? }
             }
             ListForm::Entries { constructor, insert } => {
                 ListForm::Entries { constructor: own(constructor)?, insert: own(insert)? }

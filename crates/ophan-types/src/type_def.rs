@@ -144,10 +144,11 @@ pub struct Behaviours {
 /// The checker turns an initialiser list into calls of ordinary bindings.
 #[derive(Clone, Copy, Debug)]
 pub enum ListForm {
-    /// `{a, b}` is `constructor(2)`, then an assignment to `index(i)` for each item that is not left empty.
-    Sequence { constructor: FuncId, index: FuncId },
-    /// `{{a, b}, {c, d}}` is `constructor(width, height)`, then assignments to `index(x, y)`.
-    Grid { constructor: FuncId, index: FuncId },
+    /// `{a, b}` is `constructor(2)`, then an assignment to `index(i)` for each item that is not left empty. An element
+    /// that is an object is built by the list, gap or not, and `adopt(i, object)` makes that very object the element.
+    Sequence { constructor: FuncId, index: FuncId, adopt: FuncId },
+    /// `{{a, b}, {c, d}}` is `constructor(width, height)`, then likewise `index(x, y)` or `adopt(x, y, object)`.
+    Grid { constructor: FuncId, index: FuncId, adopt: FuncId },
     /// `{{key, value}}` is `constructor()`, then `insert(key, value)` for each entry.
     Entries { constructor: FuncId, insert: FuncId },
     /// `{a, b}` is `constructor(a, b)`.

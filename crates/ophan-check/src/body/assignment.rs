@@ -120,7 +120,7 @@ impl BodyChecker<'_, '_> {
         if !is_object {
             let value = self.convert(value, ty);
             return self.store(target, value, span);
-        } else if assign.is_none() && self.cx.acts_as_handle(ty.id) {
+        } else if self.cx.acts_as_handle(ty.id) && self.cx.methods_named(ty.id, "opAssign").is_empty() {
             return self.assign_handle_like(target, value, span);
         }
         let Some(assign) = assign.filter(|_| !target.ty.is_const) else {
@@ -140,7 +140,14 @@ impl BodyChecker<'_, '_> {
                     .with_hint("to clear the handle, write `@` before it"),
             );
         }
+        // An object of a derived class is cut down to the target's declared class first.
+        let is_derived = value.ty.id != ty.id && self.cx.registry.is_subtype(value.ty.id, ty.id);
         let value = self.convert_to(value.explicit_handle(false), Target::parameter(ty.with_const(true), Passing::In));
+        let value = if is_derived && self.can_copy(ty.id) && !self.cx.registry[ty.id].flags.is_abstract {
+            self.owned(value)
+        } else {
+            value
+        };
         let result = self.call_assignment(assign, Receiver::Last(target), value, span);
         if self.cx.registry[assign].traits.is_generated { self.view_as(result, ty) } else { result }
     }

@@ -112,15 +112,12 @@ impl BodyChecker<'_, '_> {
     /// A field that is an object without `opAssign` keeps its value.
     fn assign_field(&mut self, this: LocalId, source: LocalId, index: u32, span: Span) -> Option<Operand> {
         let ty = self.cx.registry[self.body[this].ty.id].fields[index as usize].ty;
-        let (is_object, assign) = (self.cx.registry.is_object(ty), self.cx.registry[ty.id].behaviours.assign);
-        if is_object && assign.is_none() && !self.cx.acts_as_handle(ty.id) {
-            return None;
-        }
+        let assign =
+            if self.cx.registry.is_object(ty) { Some(self.cx.registry[ty.id].behaviours.assign?) } else { None };
         let [target, source] = [this, source].map(|local| self.field_of(local, index, span));
         Some(match assign {
-            _ if !is_object => self.store(target, source, span),
             Some(assign) => self.call_as_owner(assign, Receiver::Last(target), source, span),
-            None => self.assign(target.explicit_handle(true), source, span),
+            None => self.store(target, source, span),
         })
     }
 

@@ -13,6 +13,13 @@ use crate::type_names::count;
 
 type Items<'a> = &'a [Option<ast::ExprId>];
 
+/// The bindings that put an element in place: a value, and an object.
+#[derive(Clone, Copy)]
+struct Elements {
+    index: FuncId,
+    adopt: FuncId,
+}
+
 impl<'a> BodyChecker<'_, 'a> {
     /// A new object of type `ty`, even if that is a handle.
     pub(super) fn list(&mut self, ty: Type, list: ast::ExprId) -> Operand {
@@ -23,16 +30,18 @@ impl<'a> BodyChecker<'_, 'a> {
         let made = self.nested(|this| match this.cx.registry[ty.id].list {
             _ if ty.id == TypeId::ERROR => Operand::error(span),
             None => this.fail(span, format!("`{}` cannot be made from a list", this.cx.type_name(ty))),
-            Some(ListForm::Sequence { constructor, index }) => {
+            Some(ListForm::Sequence { constructor, index, adopt }) => {
                 this.filled(constructor, &[items.len()], span, |this, list| {
                     items
                         .iter()
                         .enumerate()
-                        .filter_map(|(at, &item)| this.set_element(list, index, &[at], item, span))
+                        .filter_map(|(at, &item)| this.set_element(list, Elements { index, adopt }, &[at], item, span))
                         .collect()
                 })
             }
-            Some(ListForm::Grid { constructor, index }) => this.grid(constructor, index, items, span),
+            Some(ListForm::Grid { constructor, index, adopt }) => {
+                this.grid(constructor, Elements { index, adopt }, items, span)
+            }
             Some(ListForm::Entries { constructor, insert }) => this.filled(constructor, &[], span, |this, list| {
                 // A comma may follow the last entry.
                 let entries = items.strip_suffix(&[None]).unwrap_or(items);
@@ -61,7 +70,7 @@ impl<'a> BodyChecker<'_, 'a> {
         self.within(bindings, result)
     }
 
-    fn grid(&mut self, constructor: FuncId, index: FuncId, items: Items<'a>, span: Span) -> Operand {
+    fn grid(&mut self, constructor: FuncId, elements: Elements, items: Items<'a>, span: Span) -> Operand {
         let Some(rows) = items.iter().map(|&row| self.sublist(row, span)).collect::<Option<Vec<_>>>() else {
             return Operand::error(span);
         };
@@ -74,7 +83,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 .iter()
                 .enumerate()
                 .flat_map(|(y, (row, _))| row.iter().enumerate().map(move |(x, &item)| ([x, y], item)));
-            cells.filter_map(|(position, item)| this.set_element(grid, index, &position, item, span)).collect()
+            cells.filter_map(|(position, item)| this.set_element(grid, elements, &position, item, span)).collect()
         })
     }
 
@@ -91,7 +100,7 @@ impl<'a> BodyChecker<'_, 'a> {
     fn set_element(
         &mut self,
         list: LocalId,
-        index: FuncId,
+        Elements { index, adopt }: Elements,
         position: &[usize],
         item: Option<ast::ExprId>,
         span: Span,
@@ -110,8 +119,14 @@ impl<'a> BodyChecker<'_, 'a> {
             }
         };
         let (span, list) = (value.span, self.variable(list, span));
-        let element = self.call_function(index, Receiver::Last(list), numbers(position, span), span);
-        let assignment = self.store(element, value, span);
+        let mut args = numbers(position, span);
+        let assignment = if self.cx.registry.is_object(ty) {
+            args.push(Arg::positional(value.explicit_handle(false)));
+            self.call_function(adopt, Receiver::Last(list), args, span)
+        } else {
+            let element = self.call_function(index, Receiver::Last(list), args, span);
+            self.store(element, value, span)
+        };
         Some(self.node(assignment))
     }
 

@@ -228,6 +228,7 @@ impl<'a> Context<'a> {
         let is_setter = params.len() < def.signature.params.len();
         let id = self.registry.add_function(def);
         self.declared_functions.insert(id, (span, params));
+        self.module.function_spans.push((id, span));
         if let Some(block) = body {
             let value = ast::Ident { symbol: ophan_syntax::Symbol::VALUE, span };
             let names = params.iter().map(|param| param.name).chain(is_setter.then_some(Some(value))).collect();

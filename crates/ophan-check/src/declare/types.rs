@@ -94,7 +94,7 @@ impl<'a> Context<'a> {
         }
         let id = original.unwrap_or_else(|| self.registry.add_type(def));
         self.symbols.add_type(self.registry, id);
-        self.module.types.push(id);
+        self.export_type(id, syntax.name);
 
         let scope = scope.in_class(id);
         for member in members_of(syntax).iter().filter(|_| original.is_none()) {
@@ -159,7 +159,7 @@ impl<'a> Context<'a> {
         }
         let id = original.unwrap_or_else(|| self.registry.add_type(def));
         self.symbols.add_type(self.registry, id);
-        self.module.types.push(id);
+        self.export_type(id, syntax.name);
         if original.is_some() {
             return self.compare_enum(id, &enumerators);
         }
@@ -190,7 +190,12 @@ impl<'a> Context<'a> {
             }
             self.symbols.add_type(self.registry, id);
         }
+        self.export_type(id, name);
+    }
+
+    fn export_type(&mut self, id: TypeId, name: ast::Ident) {
         self.module.types.push(id);
+        self.module.type_spans.push((id, name.span));
     }
 }
 

@@ -1,0 +1,2 @@
+class Egg { Hen hen; }
+class Hen { Egg egg; } // error: would contain itself
