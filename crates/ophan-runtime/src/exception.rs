@@ -103,6 +103,14 @@ impl Exception {
     }
 }
 
+impl std::fmt::Display for Exception {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&String::from_utf8_lossy(self.message()))
+    }
+}
+
+impl std::error::Error for Exception {}
+
 impl From<Fault> for Exception {
     #[cold]
     fn from(fault: Fault) -> Self {

@@ -1,9 +1,10 @@
 //! The state of one engine, and how long it lives.
 
+use std::any::Any;
 use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
 use std::ops::Deref;
 use std::ptr::NonNull;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use ophan_types::Registry;
 use rustc_hash::FxHashMap;
@@ -24,6 +25,8 @@ pub struct Runtime {
     pub fuel: Cell<i64>,
     /// How much deeper the function that is being entered may call.
     pub depth_left: Cell<i64>,
+    /// The engine around this runtime, for bindings that make handles for the host.
+    pub embedder: OnceCell<Weak<dyn Any>>,
     pub(crate) depth_limit: Cell<i64>,
     pub(crate) reserve: Cell<u64>,
     stack_limit: usize,
@@ -128,6 +131,7 @@ impl Default for Owner {
         let runtime = Runtime {
             fuel: Cell::new(0),
             depth_left: Cell::new(0),
+            embedder: OnceCell::new(),
             depth_limit: Cell::new(DEFAULT_DEPTH_LIMIT.into()),
             reserve: Cell::new(u64::MAX),
             stack_limit: stack::limit(),

@@ -1,0 +1,93 @@
+//! The settings of a new engine.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use crate::engine::PragmaHook;
+use crate::library::Settings;
+use crate::{Backend, Dialect, Engine, LibraryPart, Result};
+
+/// Made by [`Engine::builder`].
+#[must_use]
+pub struct EngineBuilder {
+    pub(crate) backend: Backend,
+    pub(crate) optimize: bool,
+    pub(crate) dialect: Dialect,
+    pub(crate) pragma: Option<Box<PragmaHook>>,
+    pub(crate) memory_limit: usize,
+    pub(crate) depth_limit: Option<u32>,
+    pub(crate) library: Settings,
+}
+
+impl EngineBuilder {
+    pub(crate) fn new() -> Self {
+        Self {
+            backend: Backend::default(),
+            optimize: true,
+            dialect: Dialect::default(),
+            pragma: None,
+            memory_limit: 1 << 30,
+            depth_limit: None,
+            library: Settings::default(),
+        }
+    }
+
+    /// Chooses how scripts run. Every back end gives the same results.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Turns the optimiser off, or on again.
+    pub fn optimize(self, optimize: bool) -> Self {
+        Self { optimize, ..self }
+    }
+
+    /// Sets the language's switches, and the words that `#if` knows.
+    pub fn dialect(self, dialect: Dialect) -> Self {
+        Self { dialect, ..self }
+    }
+
+    /// Gives `hook` the text of each `#pragma`. An `Err` is a compile error there. Without a hook they are ignored.
+    pub fn pragma(self, hook: impl Fn(&str) -> Result<(), String> + 'static) -> Self {
+        Self { pragma: Some(Box::new(hook)), ..self }
+    }
+
+    /// Caps the script heap; going past it is a script exception. The default is 1 GiB, and the most is 16.
+    pub fn memory_limit(self, bytes: usize) -> Self {
+        Self { memory_limit: bytes, ..self }
+    }
+
+    /// Caps how deep script calls may nest; going past it is a script exception. The default is 100,000.
+    pub fn depth_limit(self, calls: u32) -> Self {
+        Self { depth_limit: Some(calls), ..self }
+    }
+
+    /// Sends `print` and `println` here instead of to standard output.
+    pub fn output(mut self, output: impl Write + 'static) -> Self {
+        self.library.output = Some(Box::new(output));
+        self
+    }
+
+    /// Gives scripts `file` and `filesystem`, which reach this folder and nothing outside it.
+    pub fn grant_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.library.folder = Some(folder.into());
+        self
+    }
+
+    /// Sets what `getCommandLineArgs` returns.
+    pub fn arguments(mut self, arguments: impl IntoIterator<Item = impl Into<Vec<u8>>>) -> Self {
+        self.library.arguments = arguments.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Leaves a part of the standard library out, so that the host can bind those names itself.
+    pub fn without(mut self, part: LibraryPart) -> Self {
+        self.library.omitted.push(part);
+        self
+    }
+
+    /// Fails only if the granted folder cannot be opened.
+    pub fn build(self) -> Result<Engine> {
+        Engine::build(self)
+    }
+}

@@ -1,0 +1,189 @@
+//! The engine: it owns the runtime, binds, and compiles.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use ophan_check::Checker;
+use ophan_runtime::{AccountId, Owner, Runtime};
+use ophan_syntax::Diagnostic;
+use ophan_types::ModuleId;
+
+use crate::bind::spec::BoundTypes;
+use crate::library::Library;
+use crate::module::Compiled;
+use crate::source::reports;
+use crate::tiers::Tiers;
+use crate::{Binder, Dialect, EngineBuilder, Error, Handle, HostType, InterruptHandle, Module, Report, Result, Source};
+
+pub(crate) type PragmaHook = dyn Fn(&str) -> Result<(), String>;
+
+/// One world of bindings, modules and objects. Dropping it releases them all, which runs their destructors.
+pub struct Engine {
+    core: Rc<Core>,
+}
+
+/// What handles point to, weakly. One that is in use keeps it alive even if the engine is dropped meanwhile.
+pub(crate) struct Core {
+    pub bound: RefCell<BoundTypes>,
+    /// By [`ModuleId`].
+    pub modules: RefCell<Vec<Rc<Compiled>>>,
+    pub library: Library,
+    pub tiers: Rc<Tiers>,
+    checker: RefCell<Checker>,
+    dialect: Dialect,
+    pragma: Option<Box<PragmaHook>>,
+    pub runtime: Owner,
+}
+
+impl Core {
+    pub fn of(runtime: &Runtime) -> Result<Rc<Self>> {
+        let core = runtime.embedder.get().and_then(Weak::upgrade).and_then(|core| core.downcast().ok());
+        core.ok_or(Error::EngineGone)
+    }
+
+    #[inline]
+    pub fn upgrade(weak: &Weak<Self>) -> Result<Rc<Self>> {
+        weak.upgrade().ok_or(Error::EngineGone)
+    }
+}
+
+impl Engine {
+    /// An engine with the standard library and the default settings.
+    pub fn new() -> Self {
+        Self::builder().build().expect("the standard library binds, and no folder has to be opened")
+    }
+
+    /// Starts from the default settings.
+    pub fn builder() -> EngineBuilder {
+        EngineBuilder::new()
+    }
+
+    pub(crate) fn build(settings: EngineBuilder) -> Result<Self> {
+        let mut binder = Binder::default();
+        let library = Library::bind(&mut binder, settings.library)?;
+        let runtime = Owner::default();
+        let mut bound = BoundTypes::default();
+        binder.declare(&runtime, &mut bound)?;
+        runtime.set_budget(u64::MAX);
+        runtime.set_memory_limit(AccountId::MAIN, settings.memory_limit);
+        if let Some(depth) = settings.depth_limit {
+            runtime.set_depth_limit(depth);
+        }
+        let core = Rc::new(Core {
+            bound: RefCell::new(bound),
+            modules: RefCell::default(),
+            library,
+            tiers: Tiers::install(&runtime, settings.backend, settings.optimize),
+            checker: RefCell::default(),
+            dialect: settings.dialect,
+            pragma: settings.pragma,
+            runtime,
+        });
+        core.runtime.embedder.get_or_init(|| Rc::downgrade(&core) as Weak<dyn Any>);
+        Ok(Self { core })
+    }
+
+    /// Adds what `bind` binds, for the modules that are compiled from now on. If any of it is wrong, none is added.
+    pub fn bind(&self, bind: impl FnOnce(&mut Binder)) -> Result<()> {
+        let mut binder = Binder::default();
+        bind(&mut binder);
+        binder.declare(&self.core.runtime, &mut self.core.bound.borrow_mut())
+    }
+
+    /// Compiles a module and gives its globals their values.
+    pub fn load<'a>(&self, source: impl Into<Source<'a>>) -> Result<Module> {
+        let module = self.compile(source)?;
+        module.initialize()?;
+        Ok(module)
+    }
+
+    /// Compiles a module and runs nothing. Bind its [`imports`](Module::imports), then
+    /// [`initialize`](Module::initialize) it.
+    pub fn compile<'a>(&self, source: impl Into<Source<'a>>) -> Result<Module> {
+        let (core, mut source) = (&self.core, source.into());
+        let mut options = core.dialect.0.clone();
+        options.api_groups = source.groups.take();
+        let name = std::mem::take(&mut source.name);
+        let (sources, mut parsed) = source.parse(&core.dialect);
+        for pragma in &parsed.pragmas {
+            let refusal = core.pragma.as_ref().and_then(|hook| hook(&pragma.text).err());
+            parsed.diagnostics.extend(refusal.map(|message| Diagnostic::error(pragma.span, message)));
+        }
+        let id = ModuleId::new(core.modules.borrow().len());
+        let (checked, diagnostics) =
+            core.checker.borrow_mut().check(&mut core.runtime.registry_mut(), &parsed, &sources, id, &options);
+        let reports = reports(&diagnostics, &sources);
+        let Some(mut checked) = checked else { return Err(Error::Compile(reports.into())) };
+        let (bodies, depth) = (std::mem::take(&mut checked.bodies), checked.depth);
+        let compiled = Rc::new(Compiled::new(name, checked, &bodies, sources, reports));
+        core.tiers.add_bodies(bodies, depth);
+        core.modules.borrow_mut().push(compiled.clone());
+        Ok(Module::new(core, compiled))
+    }
+
+    /// Compiles a module only for its errors and warnings.
+    pub fn check<'a>(&self, source: impl Into<Source<'a>>) -> Vec<Report> {
+        match self.compile(source) {
+            Ok(module) => module.warnings().to_vec(),
+            Err(Error::Compile(reports)) => reports.into(),
+            Err(_) => unreachable!("compiling runs nothing"),
+        }
+    }
+
+    /// Moves a value of a bound type to the script heap.
+    pub fn create<T: HostType>(&self, value: T) -> Result<Handle<T>> {
+        Handle::create(&self.core, value)
+    }
+
+    /// Allows scripts this much more fuel: about one unit for each turn of a loop and each call. Running out raises
+    /// an exception that they cannot catch. `u64::MAX`, the default, is no limit.
+    #[inline]
+    pub fn set_budget(&self, fuel: u64) {
+        self.core.runtime.set_budget(fuel);
+    }
+
+    /// The fuel that is left.
+    pub fn budget(&self) -> u64 {
+        self.core.runtime.budget()
+    }
+
+    /// A way to stop this engine's scripts from another thread.
+    pub fn interrupt_handle(&self) -> InterruptHandle {
+        self.core.runtime.interrupt_handle()
+    }
+
+    /// Changes the cap on the script heap.
+    pub fn set_memory_limit(&self, bytes: usize) {
+        self.core.runtime.set_memory_limit(AccountId::MAIN, bytes);
+    }
+
+    /// The bytes that count against that cap.
+    pub fn memory_used(&self) -> usize {
+        self.core.runtime.memory_used(AccountId::MAIN)
+    }
+
+    /// Frees all garbage cycles now. Allocation does that by itself, in small steps.
+    pub fn collect_garbage(&self) {
+        self.core.runtime.collect_garbage();
+    }
+
+    /// Flushes what `print` has written to the [`output`](EngineBuilder::output).
+    pub fn flush_output(&self) -> std::io::Result<()> {
+        self.core.library.flush()
+    }
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Drop for Engine {
+    /// Destructors run here, while the handles that their bound functions use still find the core.
+    fn drop(&mut self) {
+        self.core.runtime.release_all();
+        drop(self.flush_output());
+    }
+}

@@ -1,0 +1,53 @@
+//! AngelScript for games: a memory-safe compiler, VM and JIT, and a safe way to bind Rust to them.
+//!
+//! An [`Engine`] has the standard library and whatever you [`bind`](Engine::bind). It compiles a [`Source`] to a
+//! [`Module`], in which you look up a [`Function`] or a [`Class`] once and then call it as often as you like.
+//!
+//! An engine and all that comes from it belong to one thread. Only the engine keeps things alive: a handle that is
+//! used after it is gone, or with another engine, gives an [`Error`].
+
+#![deny(missing_docs)]
+
+mod bind;
+mod builder;
+mod class;
+mod engine;
+pub mod erased;
+mod error;
+mod function;
+mod glue;
+mod library;
+mod loader;
+mod module;
+mod object;
+mod options;
+mod source;
+mod tiers;
+mod trace;
+mod value;
+
+pub use ophan_runtime::{Exception, InterruptHandle, ScriptString};
+pub use ophan_syntax::render::{Mark, Report};
+pub use ophan_syntax::{Loader, Severity};
+
+pub use crate::bind::spec::ScriptType;
+pub use crate::bind::{Binder, FunctionBinding, GlobalBinding, HostType, ListForm, TypeArgument, TypeBinder};
+pub use crate::builder::EngineBuilder;
+pub use crate::class::{Class, FieldInfo, FunctionInfo};
+pub use crate::engine::Engine;
+pub use crate::error::{BindError, Error, Result};
+pub use crate::function::{Callback, Function, Method};
+pub use crate::glue::call::{Arg, Args};
+pub use crate::glue::data::Data;
+pub use crate::glue::param::Call;
+pub use crate::glue::plain::{Enum, Plain};
+pub use crate::glue::result::Itself;
+pub use crate::glue::shim::HostFunction;
+pub use crate::library::{LibraryPart, Vector3};
+pub use crate::loader::DiskLoader;
+pub use crate::module::{Import, Module};
+pub use crate::object::{Handle, ScriptObject};
+pub use crate::options::Dialect;
+pub use crate::source::Source;
+pub use crate::tiers::{Backend, Stage};
+pub use crate::trace::{Position, StackFrame, Uncaught};

@@ -1,0 +1,43 @@
+//! Printing, assertions, exceptions and the command line.
+
+use std::cell::RefCell;
+use std::io::Write;
+use std::rc::Rc;
+
+use super::{BYTES_PER_FUEL, Result};
+use crate::{Binder, Call, Exception, ScriptString};
+
+pub type Output = RefCell<Box<dyn Write>>;
+
+pub fn bind_print(b: &mut Binder, output: &Rc<Output>) {
+    let functions = [("print", "", "Writes text to the output."), ("println", "\n", "Writes text and a line break.")];
+    for (name, ending, doc) in functions {
+        let output = output.clone();
+        let print = move |call: &Call, text: &[u8]| -> Result {
+            call.spend(text.len() / BYTES_PER_FUEL)?;
+            let mut output = output.borrow_mut();
+            let written = output.write_all(text).and_then(|()| output.write_all(ending.as_bytes()));
+            written.map_err(|error| Exception::new(format!("Cannot write the output: {error}")))
+        };
+        b.function(name, print).params(["text"]).doc(doc);
+    }
+}
+
+pub fn bind_assert(b: &mut Binder) {
+    b.function("assert", |condition: bool| if condition { Ok(()) } else { Err("Assertion failed") })
+        .params(["condition"])
+        .doc("Raises an exception unless the condition holds.");
+}
+
+pub fn bind_exceptions(b: &mut Binder) {
+    b.function("throw", |message: &[u8]| -> Result { Err(Exception::new(message)) })
+        .params(["message"])
+        .doc("Raises an exception.");
+    b.function("getExceptionInfo", |call: &Call| call.string(&call.runtime().last_caught()))
+        .doc("The message of the exception that was caught last.");
+}
+
+pub fn bind_arguments(b: &mut Binder, arguments: Vec<Vec<u8>>) {
+    let list = move |call: &Call| arguments.iter().map(|each| call.string(each)).collect::<Result<Vec<ScriptString>>>();
+    b.function("getCommandLineArgs", list).doc("The arguments that the host was given for the script.");
+}

@@ -1,0 +1,71 @@
+//! Coroutines, which take turns in the order in which they were created.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use ophan_runtime::Charge;
+use ophan_types::FuncId;
+
+use super::Result;
+use super::dictionary::Dictionary;
+use crate::engine::Core;
+use crate::function::{Job, Turn};
+use crate::{Binder, Call, Callback, Error, Handle, Uncaught};
+
+/// What one coroutine is charged to the heap for its place in the queue.
+const COROUTINE_BYTES: usize = 256;
+
+type Arguments = (Option<Handle<Dictionary>>,);
+
+/// Those that were created, and have not joined the round yet.
+#[derive(Default)]
+pub struct Coroutines(RefCell<VecDeque<(Callback<Arguments>, Arguments, Charge)>>);
+
+pub fn bind(b: &mut Binder, coroutines: &Rc<Coroutines>) {
+    b.funcdef::<Arguments, ()>("coroutine").doc("The function that a coroutine runs.");
+    let coroutines = Rc::downgrade(coroutines);
+    let create =
+        move |call: &Call, function: Option<Callback<Arguments>>, argument: Option<Handle<Dictionary>>| -> Result {
+            if let Some((function, coroutines)) = function.zip(coroutines.upgrade()) {
+                let mut charge = Charge::new(call.runtime());
+                charge.set(COROUTINE_BYTES)?;
+                coroutines.0.borrow_mut().push_back((function, (argument,), charge));
+            }
+            Ok(())
+        };
+    b.function("createCoRoutine", create)
+        .params(["function", "arguments"])
+        .doc("Adds a coroutine, which starts when its turn comes.");
+    b.function("yield", Call::suspend).suspends().doc("Lets the next coroutine run.");
+}
+
+impl Coroutines {
+    /// Runs `entry` as the first coroutine, until all have ended.
+    pub(crate) fn run(&self, core: &Rc<Core>, entry: FuncId, mut report: impl FnMut(&Uncaught)) -> crate::Result<i32> {
+        // Only the entry has no charge.
+        let mut round = VecDeque::from([(Job::entry(core, entry), None)]);
+        let mut next_round = VecDeque::new();
+        let mut outcome = Ok(0);
+        while let Some((job, charge)) = round.pop_front() {
+            // A turn has a cost even if it runs no loop, or coroutines that only create others would never stop.
+            match core.runtime.spend(1).and_then(|()| job.resume()) {
+                Ok(Turn::Suspended(job)) => next_round.push_back((job, charge)),
+                Ok(Turn::Finished(code)) if charge.is_none() => outcome = Ok(code),
+                Ok(Turn::Finished(_)) => {}
+                Err(exception) => match core.uncaught(exception) {
+                    Error::Exception(uncaught) if !uncaught.is_catchable() => return Err(Error::Exception(uncaught)),
+                    Error::Exception(uncaught) if charge.is_some() => report(&uncaught),
+                    error => outcome = Err(error),
+                },
+            }
+            for (function, arguments, charge) in self.0.take() {
+                round.push_back((function.start(arguments).map_err(|it| core.uncaught(it))?, Some(charge)));
+            }
+            if round.is_empty() {
+                std::mem::swap(&mut round, &mut next_round);
+            }
+        }
+        outcome
+    }
+}

@@ -1,0 +1,155 @@
+//! The storage of `dictionary`: a hash table that keeps its keys in the order in which they were added.
+//!
+//! Each entry has a serial number, so an iteration finds its place again whatever has been added or removed.
+
+use std::hash::Hasher;
+
+use hashbrown::HashTable;
+use ophan_runtime::{Charge, Runtime};
+use rustc_hash::FxHasher;
+
+use super::Result;
+use crate::ScriptString;
+
+/// What the index takes for each entry that there is room for, at most.
+const INDEX_BYTES: usize = 12;
+
+struct Entry<V> {
+    serial: u64,
+    hash: u64,
+    /// `None` once it is removed.
+    pair: Option<(ScriptString, V)>,
+}
+
+pub struct Table<V> {
+    entries: Vec<Entry<V>>,
+    /// The positions of the entries that are not removed.
+    index: HashTable<u32>,
+    next_serial: u64,
+    charge: Charge,
+}
+
+/// A place in the order, which outlives its entry.
+#[derive(Clone, Copy, Default)]
+pub struct Bookmark {
+    serial: u64,
+    /// Where that entry was last seen.
+    position: usize,
+}
+
+impl Bookmark {
+    pub fn next(self) -> Self {
+        Self { serial: self.serial.saturating_add(1), position: self.position + 1 }
+    }
+}
+
+#[inline]
+fn hash(key: &[u8]) -> u64 {
+    let mut hasher = FxHasher::default();
+    hasher.write(key);
+    hasher.finish()
+}
+
+impl<V> Entry<V> {
+    #[inline]
+    fn has_key(&self, key: &[u8]) -> bool {
+        self.pair.as_ref().is_some_and(|(own, _)| std::ptr::eq(own.as_bytes(), key) || own.as_bytes() == key)
+    }
+}
+
+impl<V> Table<V> {
+    pub fn new(runtime: &Runtime) -> Self {
+        Self { entries: Vec::new(), index: HashTable::new(), next_serial: 0, charge: Charge::new(runtime) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.index.len()
+    }
+
+    #[inline]
+    fn position(&self, hash: u64, key: &[u8]) -> Option<usize> {
+        self.index.find(hash, |&at| self.entries[at as usize].has_key(key)).map(|&at| at as usize)
+    }
+
+    #[inline]
+    pub fn get(&self, key: &[u8]) -> Option<&V> {
+        self.entries[self.position(hash(key), key)?].pair.as_ref().map(|(_, value)| value)
+    }
+
+    #[inline]
+    pub fn get_or_add(&mut self, key: &ScriptString) -> Result<&mut V>
+    where
+        V: Default,
+    {
+        let hash = hash(key);
+        let position = match self.position(hash, key) {
+            Some(position) => position,
+            None => self.add(hash)?,
+        };
+        Ok(&mut self.entries[position].pair.get_or_insert_with(|| (key.clone(), V::default())).1)
+    }
+
+    fn add(&mut self, hash: u64) -> Result<usize> {
+        if self.entries.len() == self.entries.capacity() {
+            self.make_room()?;
+        }
+        let position = self.entries.len();
+        self.entries.push(Entry { serial: self.next_serial, hash, pair: None });
+        self.next_serial += 1;
+        self.index.insert_unique(hash, position as u32, |&at| self.entries[at as usize].hash);
+        Ok(position)
+    }
+
+    #[cold]
+    fn make_room(&mut self) -> Result {
+        let capacity = (2 * self.entries.len()).max(4);
+        self.charge.set(capacity * (size_of::<Entry<V>>() + INDEX_BYTES))?;
+        self.entries.reserve_exact(capacity - self.entries.len());
+        Ok(())
+    }
+
+    #[inline]
+    pub fn remove(&mut self, key: &[u8]) -> Option<V> {
+        let entries = &self.entries;
+        let (position, _) = self.index.find_entry(hash(key), |&at| entries[at as usize].has_key(key)).ok()?.remove();
+        let (_, value) = self.entries[position as usize].pair.take()?;
+        if self.entries.len() > 2 * self.len() {
+            self.compact();
+        }
+        Some(value)
+    }
+
+    #[cold]
+    fn compact(&mut self) {
+        self.entries.retain(|entry| entry.pair.is_some());
+        self.index = HashTable::with_capacity(self.entries.len());
+        for (entry, position) in self.entries.iter().zip(0..) {
+            self.index.insert_unique(entry.hash, position, |&at| self.entries[at as usize].hash);
+        }
+    }
+
+    /// Empties the table, and gives what it held, for the caller to drop when it has let go of the table.
+    pub fn take(&mut self, runtime: &Runtime) -> Self {
+        std::mem::replace(self, Self { next_serial: self.next_serial, ..Self::new(runtime) })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &(ScriptString, V)> {
+        self.entries.iter().filter_map(|entry| entry.pair.as_ref())
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.entries.iter_mut().filter_map(|entry| entry.pair.as_mut()).map(|(_, value)| value)
+    }
+
+    /// The key of the first entry at the bookmark or after it, to which the bookmark moves.
+    pub fn seek(&self, bookmark: &mut Bookmark) -> Option<&ScriptString> {
+        let start = match self.entries.get(bookmark.position) {
+            Some(entry) if entry.serial == bookmark.serial => bookmark.position,
+            _ => self.entries.partition_point(|entry| entry.serial < bookmark.serial),
+        };
+        self.entries[start..].iter().zip(start..).find_map(|(entry, position)| {
+            *bookmark = Bookmark { serial: entry.serial, position };
+            entry.pair.as_ref().map(|(key, _)| key)
+        })
+    }
+}
