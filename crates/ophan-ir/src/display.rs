@@ -63,7 +63,7 @@ impl Function {
     }
 }
 
-fn symbol_text(symbol: &Symbol, registry: &Registry) -> String {
+pub fn symbol_text(symbol: &Symbol, registry: &Registry) -> String {
     match symbol {
         Symbol::Class(id) => format!("class {}", registry.type_name(Type::of(*id))),
         Symbol::Cell(ty) => format!("cell_class {}", registry.type_name(*ty)),

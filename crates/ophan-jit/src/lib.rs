@@ -1,1 +1,202 @@
 //! Internal to Ophan: machine code through Cranelift.
+//!
+//! Machine code calls machine code with the arguments in registers, after the depth that is left, and gets back a
+//! status before the results. Fuel lives in Cranelift's pinned register, and goes back to the runtime around each
+//! call that may run a script by another way. Everything else reaches machine code through an adapter from slots.
+
+#![allow(unsafe_code)]
+
+mod arithmetic;
+mod calls;
+mod emit;
+mod glue;
+mod memory;
+mod translate;
+
+use std::cell::RefCell;
+use std::collections::hash_map;
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::Signature;
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{Context, ir as clif};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use ophan_ir::{self as ir, BlockId, Ty, Value};
+use ophan_runtime::{Entry, Exception, Runtime};
+use rustc_hash::FxHashMap;
+
+use crate::emit::Emitter;
+use crate::glue::{Failure, Stubs};
+use crate::memory::CodeMemory;
+use crate::translate::Start;
+
+/// Cranelift's time grows faster than a function does, so a larger one is better left to the VM.
+const MOST_INSTRUCTIONS: usize = 20_000;
+/// A frame is touched before the stack is checked, so it must fit well inside the runtime's reserve.
+const LARGEST_FRAME: u32 = 24 << 10;
+
+/// Why a function has no machine code.
+#[derive(Clone, Debug)]
+pub enum Error {
+    /// The VM can run it instead.
+    Unsupported(String),
+    Raised(Exception),
+}
+
+fn unsupported(reason: impl ToString) -> Error {
+    Error::Unsupported(reason.to_string())
+}
+
+/// Valid for as long as the [`Jit`] and its runtime.
+pub struct Compiled {
+    pub native: *const u8,
+    /// Calls whatever the function's `native` is.
+    pub entry: Entry,
+}
+
+type Shape = (Vec<Ty>, Vec<(u32, Ty)>);
+
+/// The compiler, and the machine code, of one runtime.
+pub struct Jit(RefCell<State>);
+
+struct State {
+    backend: Backend,
+    stubs: Stubs,
+    adapters: FxHashMap<Shape, *const u8>,
+    /// Code points to these.
+    #[allow(clippy::vec_box, reason = "their addresses must not change")]
+    failures: Vec<Box<Failure>>,
+}
+
+struct Backend {
+    isa: OwnedTargetIsa,
+    context: Context,
+    builder_context: FunctionBuilderContext,
+    memory: CodeMemory,
+}
+
+impl Jit {
+    /// Fails on a processor that is not supported, and on a system that refuses executable memory.
+    pub fn new(runtime: &Runtime) -> Result<Self, Error> {
+        if !cfg!(any(target_arch = "x86_64", target_arch = "aarch64")) {
+            return Err(unsupported("there is machine code only for x86-64 and AArch64"));
+        }
+        let mut flags = settings::builder();
+        for (name, value) in [
+            ("opt_level", "speed"),
+            ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+            ("enable_pinned_reg", "true"),
+            ("enable_multi_ret_implicit_sret", "true"),
+            ("enable_probestack", "true"),
+            ("probestack_strategy", "inline"),
+            ("preserve_frame_pointers", "true"),
+            ("unwind_info", "false"),
+        ] {
+            flags.set(name, value).expect("Cranelift has these settings");
+        }
+        let isa = cranelift_native::builder().map_err(unsupported)?.finish(settings::Flags::new(flags));
+        let mut backend = Backend {
+            isa: isa.map_err(unsupported)?,
+            context: Context::new(),
+            builder_context: FunctionBuilderContext::new(),
+            memory: CodeMemory::default(),
+        };
+        let stubs = Stubs::compile(&mut backend, runtime)?;
+        Ok(Self(RefCell::new(State { backend, stubs, adapters: FxHashMap::default(), failures: Vec::new() })))
+    }
+
+    pub fn compile(&self, function: &ir::Function, runtime: &Runtime) -> Result<Compiled, Error> {
+        let state = &mut *self.0.borrow_mut();
+        state.translate(function, runtime, Start::Call)?;
+        let native = state.backend.install(runtime)?;
+        let shape = (function.params().iter().map(|&param| function.ty(param)).collect(), function.results.clone());
+        let adapter = match state.adapters.entry(shape) {
+            hash_map::Entry::Occupied(known) => *known.get(),
+            hash_map::Entry::Vacant(new) => {
+                let adapter = glue::compile_adapter(&mut state.backend, runtime, &new.key().0, &new.key().1)?;
+                *new.insert(adapter)
+            }
+        };
+        // SAFETY: an adapter has that signature.
+        Ok(Compiled { native, entry: unsafe { std::mem::transmute::<*const u8, Entry>(adapter) } })
+    }
+
+    /// Code that finishes a call from `block` on. Its slots are the `live` values, and then the results.
+    pub fn compile_from(&self, function: &ir::Function, runtime: &Runtime, block: BlockId, live: &[Value]) -> Result<Entry, Error> {
+        let state = &mut *self.0.borrow_mut();
+        state.translate(function, runtime, Start::Loop { block, live })?;
+        // SAFETY: it was translated with that signature.
+        Ok(unsafe { std::mem::transmute::<*const u8, Entry>(state.backend.install(runtime)?) })
+    }
+
+    pub fn disassemble(&self, function: &ir::Function, runtime: &Runtime) -> Result<String, Error> {
+        let state = &mut *self.0.borrow_mut();
+        state.translate(function, runtime, Start::Call)?;
+        state.backend.context.set_disasm(true);
+        Ok(state.backend.compile(runtime)?.vcode.clone().unwrap_or_default())
+    }
+}
+
+impl State {
+    fn translate(&mut self, function: &ir::Function, runtime: &Runtime, start: Start<'_>) -> Result<(), Error> {
+        if function.size() > MOST_INSTRUCTIONS {
+            return Err(unsupported("the function is too large"));
+        }
+        let signature = match start {
+            Start::Call => translate::native_signature(function),
+            Start::Loop { .. } => self.backend.entry_signature(),
+        };
+        let (stubs, failures) = (self.stubs, &mut self.failures);
+        self.backend.build(runtime, signature, |emitter| translate::translate(emitter, function, start, stubs, failures))
+    }
+}
+
+impl Backend {
+    fn entry_signature(&self) -> Signature {
+        emit::signature(self.isa.default_call_conv(), [Ty::Address; 2], [Ty::I32])
+    }
+
+    /// Starts a new function, and lets `body` fill it from its first block on.
+    fn build(
+        &mut self,
+        runtime: &Runtime,
+        signature: Signature,
+        body: impl FnOnce(&mut Emitter<'_>) -> Result<(), Exception>,
+    ) -> Result<(), Error> {
+        self.context.clear();
+        self.context.func = clif::Function::with_name_signature(clif::UserFuncName::default(), signature);
+        let builder = FunctionBuilder::new(&mut self.context.func, &mut self.builder_context);
+        let mut emitter = Emitter::new(builder, runtime, self.isa.default_call_conv());
+        if let Err(exception) = body(&mut emitter) {
+            self.builder_context = FunctionBuilderContext::new();
+            return Err(Error::Raised(exception));
+        }
+        emitter.builder.seal_all_blocks();
+        emitter.builder.finalize(self.isa.frontend_config());
+        Ok(())
+    }
+
+    fn compile(&mut self, runtime: &Runtime) -> Result<&cranelift_codegen::CompiledCode, Error> {
+        let (context, isa) = (&mut self.context, &*self.isa);
+        let outcome = ir::with_room(runtime, 0, || {
+            context.compile(isa, &mut ControlPlane::default()).map(drop).map_err(|error| format!("{:?}", error.inner))
+        });
+        debug_assert!(!outcome.as_ref().is_err_and(|error| error.contains("Verifier")), "{outcome:?}");
+        outcome.map_err(Error::Unsupported)?;
+        Ok(self.context.compiled_code().expect("it has just been compiled"))
+    }
+
+    /// Compiles the function that was built last, and gives its address.
+    fn install(&mut self, runtime: &Runtime) -> Result<*const u8, Error> {
+        self.compile(runtime)?;
+        let buffer = &self.context.compiled_code().expect("it has just been compiled").buffer;
+        if !buffer.relocs().is_empty() {
+            return Err(unsupported("this processor lacks an instruction that the function needs"));
+        }
+        if buffer.frame_layout().is_some_and(|frame| frame.frame_to_fp_offset > LARGEST_FRAME) {
+            return Err(unsupported("the function's frame is too large"));
+        }
+        self.memory.add(buffer.data()).map_err(unsupported)
+    }
+}

@@ -81,6 +81,7 @@ struct Types {
 
 impl Function {
     pub const NATIVE_OFFSET: u32 = std::mem::offset_of!(Self, native) as u32;
+    pub const ENTRY_OFFSET: u32 = std::mem::offset_of!(Self, entry) as u32;
     pub const IMPORT_OFFSET: u32 = std::mem::offset_of!(Self, import) as u32;
 
     pub(crate) fn new(runtime: &Runtime, id: FuncId, def: &FuncDef, binding: Option<&Binding>) -> Self {

@@ -61,8 +61,8 @@ impl Lowering<'_> {
                 Place::Memory { base: cell, offset: HEADER_SIZE, owner: Owner::Object(cell) }
             }
             ExprKind::Field { object, index } => self.field(id, *object, *index as usize, intent),
-            ExprKind::Retype(inner) => self.place(*inner, intent),
-            ExprKind::Dereference(handle) => {
+            ExprKind::Retype(inner) if intent == Intent::Read => self.place(*inner, intent),
+            ExprKind::Dereference(handle) if intent == Intent::Read => {
                 let place = self.place(*handle, Intent::Read);
                 let object = self.load(&place, self.body[*handle].ty)[0];
                 self.locate(expr.span);

@@ -56,7 +56,6 @@ fn trace_to_locals(registry: &Registry, body: &Body, mut places: Vec<(ExprId, Us
             }
             ExprKind::Assign { place, .. }
             | ExprKind::Modify { place, .. }
-            | ExprKind::Retype(place)
             | ExprKind::Let { body: place, .. }
             | ExprKind::Sequence { result: place, .. } => places.push((*place, usage)),
             ExprKind::Call(call) if changes_receiver(registry, call) => {
