@@ -38,8 +38,8 @@ impl Compiled {
         Self {
             name,
             defined: bodies.iter().map(|(id, _)| *id).collect(),
-            type_spans: FxHashMap::default(),
-            function_spans: FxHashMap::default(),
+            type_spans: checked.type_spans.iter().copied().collect(),
+            function_spans: checked.function_spans.iter().copied().collect(),
             checked,
             sources,
             warnings,

@@ -298,9 +298,14 @@ impl<'a> Batch<'a> {
         };
         let constructor = |count| find(FuncRole::Constructor, &|signature| takes_uints(signature, count));
         let index = |count| find(FuncRole::Method, &|it| takes_uints(it, count) && it.returns_reference);
+        let adopt = |count| find(FuncRole::Method, &|signature| signature.params.len() == count + 1);
         Ok(match form {
-            ListForm::Sequence => ophan_types::ListForm::Sequence { constructor: constructor(1)?, index: index(1)? },
-            ListForm::Grid => ophan_types::ListForm::Grid { constructor: constructor(2)?, index: index(2)? },
+            ListForm::Sequence => {
+                ophan_types::ListForm::Sequence { constructor: constructor(1)?, index: index(1)?, adopt: adopt(1)? }
+            }
+            ListForm::Grid => {
+                ophan_types::ListForm::Grid { constructor: constructor(2)?, index: index(2)?, adopt: adopt(2)? }
+            }
             ListForm::Entries => {
                 let insert = find(FuncRole::Method, &|signature| signature.params.len() == 2)?;
                 ophan_types::ListForm::Entries { constructor: constructor(0)?, insert }

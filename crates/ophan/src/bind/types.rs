@@ -47,9 +47,10 @@ impl PendingType {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ListForm {
-    /// `{a, b}` is `constructor(2)`, then an assignment to `method(i)` for each item.
+    /// `{a, b}` is `constructor(2)`, then for each item an assignment to `item(i)`, which returns a reference. An
+    /// object is given to `adopt(i, object)` instead, which keeps that very one.
     Sequence,
-    /// `{{a, b}, {c, d}}` is `constructor(width, height)`, then assignments to `method(x, y)`.
+    /// `{{a, b}, {c, d}}` is `constructor(width, height)`, then likewise `item(x, y)` or `adopt(x, y, object)`.
     Grid,
     /// `{{key, value}}` is `constructor()`, then `method(key, value)` for each entry.
     Entries,
