@@ -31,13 +31,18 @@ impl Translator<'_, '_> {
                 self.emitter.store(self.depth_left, state, Runtime::DEPTH_LEFT_OFFSET);
                 (self.emitter.load(I64, function, Function::ENTRY_OFFSET), function)
             }
-            Target::Helper(helper) => (self.emitter.address(helper.entry() as *const ()), self.emitter.address(runtime)),
+            Target::Helper(helper) => {
+                (self.emitter.address(helper.entry() as *const ()), self.emitter.address(runtime))
+            }
         };
         let slots = self.slots();
         args.iter().zip(0..).for_each(|(&arg, slot)| self.emitter.store_slot(arg, slots, slot));
         let status = self.emitter.lending_fuel(|emitter| emitter.call_c(callee, &[context, slots], &[Ty::I32]))[0];
         let results = inst.results.iter().zip(&call.result_slots);
-        (status, results.map(|(&result, &slot)| self.emitter.load_slot(self.function.ty(result), slots, slot)).collect())
+        (
+            status,
+            results.map(|(&result, &slot)| self.emitter.load_slot(self.function.ty(result), slots, slot)).collect(),
+        )
     }
 
     /// Goes through the function table, where a callee gets its machine code at its first call.
@@ -54,7 +59,8 @@ impl Translator<'_, '_> {
 
         self.emitter.builder.switch_to_block(ready);
         let depth_left = self.emitter.ins().iadd_imm_s(self.depth_left, -i64::from(call.depth));
-        let types: Vec<_> = [Ty::I32].into_iter().chain(inst.results.iter().map(|&result| self.function.ty(result))).collect();
+        let types: Vec<_> =
+            [Ty::I32].into_iter().chain(inst.results.iter().map(|&result| self.function.ty(result))).collect();
         let mut results = self.emitter.call(CallConv::Tail, code, &[&[depth_left], args].concat(), &types);
         (results.remove(0), results)
     }
@@ -63,7 +69,11 @@ impl Translator<'_, '_> {
         let slot = *self.slots.get_or_insert_with(|| {
             let calls = self.function.insts().filter(|inst| matches!(inst.op, Op::Call(_)));
             let count = calls.map(|call| call.args.len() + call.results.len()).max().unwrap_or(0);
-            self.emitter.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * count as u32, 3))
+            self.emitter.builder.create_sized_stack_slot(StackSlotData::new(
+                StackSlotKind::ExplicitSlot,
+                8 * count as u32,
+                3,
+            ))
         });
         self.emitter.ins().stack_addr(I64, slot, 0)
     }

@@ -22,7 +22,11 @@ pub(crate) fn clif_type(ty: Ty) -> Type {
     }
 }
 
-pub(crate) fn signature(convention: CallConv, params: impl IntoIterator<Item = Ty>, results: impl IntoIterator<Item = Ty>) -> Signature {
+pub(crate) fn signature(
+    convention: CallConv,
+    params: impl IntoIterator<Item = Ty>,
+    results: impl IntoIterator<Item = Ty>,
+) -> Signature {
     let param = |ty| AbiParam::new(clif_type(ty));
     let (params, returns) = (params.into_iter().map(param).collect(), results.into_iter().map(param).collect());
     Signature { params, returns, call_conv: convention }

@@ -47,7 +47,12 @@ impl Stubs {
 }
 
 /// An [`Entry`](ophan_runtime::Entry) for all functions with these parameters and results.
-pub(crate) fn compile_adapter(backend: &mut Backend, runtime: &Runtime, params: &[Ty], results: &[(u32, Ty)]) -> Result<*const u8, Error> {
+pub(crate) fn compile_adapter(
+    backend: &mut Backend,
+    runtime: &Runtime,
+    params: &[Ty],
+    results: &[(u32, Ty)],
+) -> Result<*const u8, Error> {
     compile(backend, runtime, backend.entry_signature(), |emitter| {
         let (function, slots) = (emitter.params[0], emitter.params[1]);
         let (saved, depth_left) = emitter.enter_from_rust();

@@ -123,7 +123,13 @@ impl Jit {
     }
 
     /// Code that finishes a call from `block` on. Its slots are the `live` values, and then the results.
-    pub fn compile_from(&self, function: &ir::Function, runtime: &Runtime, block: BlockId, live: &[Value]) -> Result<Entry, Error> {
+    pub fn compile_from(
+        &self,
+        function: &ir::Function,
+        runtime: &Runtime,
+        block: BlockId,
+        live: &[Value],
+    ) -> Result<Entry, Error> {
         let state = &mut *self.0.borrow_mut();
         state.translate(function, runtime, Start::Loop { block, live })?;
         // SAFETY: it was translated with that signature.
@@ -148,7 +154,8 @@ impl State {
             Start::Loop { .. } => self.backend.entry_signature(),
         };
         let (stubs, failures) = (self.stubs, &mut self.failures);
-        self.backend.build(runtime, signature, |emitter| translate::translate(emitter, function, start, stubs, failures))
+        self.backend
+            .build(runtime, signature, |emitter| translate::translate(emitter, function, start, stubs, failures))
     }
 }
 

@@ -72,14 +72,29 @@ pub(crate) fn translate(
     for inst in function.insts() {
         match &inst.op {
             Op::Const(bits) => definitions[inst.results[0].index()] = Definition::Constant(*bits),
-            Op::Symbol(symbol) => definitions[inst.results[0].index()] = Definition::Constant(emitter.runtime.resolve(symbol)?),
+            Op::Symbol(symbol) => {
+                definitions[inst.results[0].index()] = Definition::Constant(emitter.runtime.resolve(symbol)?)
+            }
             _ => {}
         }
     }
-    let blocks = cold.iter().map(|&is_cold| if is_cold { emitter.cold_block() } else { emitter.builder.create_block() }).collect();
+    let blocks = cold
+        .iter()
+        .map(|&is_cold| if is_cold { emitter.cold_block() } else { emitter.builder.create_block() })
+        .collect();
     let depth_left = emitter.params[0];
-    let mut translator =
-        Translator { emitter, function, stubs, depth_left, slots: None, rust_caller: None, definitions, blocks, handler: None, exits: vec![] };
+    let mut translator = Translator {
+        emitter,
+        function,
+        stubs,
+        depth_left,
+        slots: None,
+        rust_caller: None,
+        definitions,
+        blocks,
+        handler: None,
+        exits: vec![],
+    };
     for &id in &cfg.order {
         for &param in &function[id].params {
             translator.emitter.builder.append_block_param(translator.blocks[id.index()], clif_type(function.ty(param)));
@@ -149,7 +164,9 @@ impl Translator<'_, '_> {
     fn end(&mut self, end: &End) {
         let operands = self.values(end.operands());
         match end {
-            End::Jump(target, _) | End::Try { ok: target, .. } => self.emitter.jump(self.blocks[target.index()], &operands),
+            End::Jump(target, _) | End::Try { ok: target, .. } => {
+                self.emitter.jump(self.blocks[target.index()], &operands)
+            }
             End::Branch { then, otherwise, .. } => {
                 self.emitter.branch(operands[0], self.blocks[then.index()], self.blocks[otherwise.index()]);
             }
@@ -233,7 +250,9 @@ impl Translator<'_, '_> {
             Op::StringByte => self.string_byte(args[0], args[1]),
             Op::Retain => emitter.retain(args[0]),
             Op::New => {
-                let new = |emitter: &mut Emitter<'_>| emitter.call_rust(helpers::instantiate as *const (), args, &[Ty::Object]);
+                let new = |emitter: &mut Emitter<'_>| {
+                    emitter.call_rust(helpers::instantiate as *const (), args, &[Ty::Object])
+                };
                 let object = emitter.lending_fuel(new)[0];
                 self.fail_unless(object, None);
                 object
@@ -269,7 +288,8 @@ impl Translator<'_, '_> {
             }
             Op::Release { is_string } => emitter.release(args[0], is_string),
             Op::Enter { depth } => {
-                let is_too_deep = emitter.ins().icmp_imm_s(IntCC::SignedLessThanOrEqual, self.depth_left, i64::from(depth));
+                let is_too_deep =
+                    emitter.ins().icmp_imm_s(IntCC::SignedLessThanOrEqual, self.depth_left, i64::from(depth));
                 self.fail_if(is_too_deep, Some(Fault::StackOverflow));
                 if depth == 0 {
                     let position = self.emitter.ins().get_stack_pointer(I64);
@@ -401,7 +421,11 @@ impl Emitter<'_> {
         self.branch(count, done, destroy);
         self.builder.switch_to_block(destroy);
         let call = |emitter: &mut Self| emitter.call_rust(helpers::DESTROY as *const (), &[object], &[]);
-        if is_string { call(self) } else { self.lending_fuel(call) };
+        if is_string {
+            call(self)
+        } else {
+            self.lending_fuel(call)
+        };
         self.jump(done, &[]);
         self.builder.switch_to_block(done);
     }
