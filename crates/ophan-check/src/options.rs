@@ -9,7 +9,7 @@ pub struct Options {
     pub property_accessors: PropertyAccessors,
     /// An enum's values are only found through its name.
     pub require_enum_scope: bool,
-    /// `/` and `**` on two integers give a real number, so `1 / 2` is 0.5.
+    /// `/` on two integers gives a `double`, so `1 / 2` is 0.5.
     pub disable_integer_division: bool,
     /// A script may not declare global variables.
     pub disallow_globals: bool,

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::{FuncId, ListForm, Mark, Registry, Signature, Type, TypeDef, TypeId, TypeKind};
 
 /// How far instances that only other instances' signatures mention get members. Without a bound, a method such as
-/// `array<array<T>> chunks()` would never finish. Naming such an instance gives it its members.
+/// `array<array<T>> chunks()` would never finish.
 const EAGER_DEPTH: u32 = 4;
 
 #[derive(Debug, Default)]
@@ -38,10 +38,15 @@ impl Registry {
     /// The instance of `template` for one argument per parameter. The template's `check` is the caller's to run.
     pub fn instantiate(&mut self, template: TypeId, arguments: &[Type]) -> TypeId {
         let id = self.instance(template, arguments);
+        self.complete_instance(id);
+        id
+    }
+
+    /// Gives an instance its members, if it was too deep in other instances' signatures to get them at once.
+    pub fn complete_instance(&mut self, id: TypeId) {
         if self[id].methods.is_empty() {
             self.add_members(id);
         }
-        id
     }
 
     /// The instance of a template function for one argument per parameter.

@@ -131,7 +131,8 @@ impl<'a> BodyChecker<'_, 'a> {
             None => "is not an expression",
             _ if self.open_defaults.contains(&(function, index)) => "needs itself",
             _ if self.open_defaults.len() >= MAX_DEFAULT_ARGUMENT_DEPTH => "is nested in too many others",
-            _ if self.default_uses > MAX_DEFAULT_ARGUMENT_USES => "is one of too many that this call needs",
+            _ if self.default_uses == MAX_DEFAULT_ARGUMENT_USES => "is one of too many that this call needs",
+            _ if self.default_uses > MAX_DEFAULT_ARGUMENT_USES => return Argument::In(self.node(Operand::error(span))),
             Some(expr) => {
                 let caller = std::mem::replace(&mut self.scope, Scope::new(ast, namespace));
                 let outer_site = self.cx.call_site;

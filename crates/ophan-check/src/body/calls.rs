@@ -164,6 +164,7 @@ impl<'a> BodyChecker<'_, 'a> {
             Receiver::None => None,
             Receiver::Last(object) | Receiver::First(object) | Receiver::Exact(object) => Some(self.node(object)),
         };
+        self.cx.registry.complete_instance(ty.id);
         let call = Box::new(Call { callee, receiver, args, receiver_first });
         self.make(if is_new { ExprKind::New(call) } else { ExprKind::Call(call) }, ty, storage, span)
     }
