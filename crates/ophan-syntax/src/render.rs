@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
 
 use crate::source::to_text;
@@ -114,8 +114,12 @@ impl Report {
         };
         let notes = self.notes.iter().map(|note| Level::NOTE.message(note));
         let hint = self.hint.iter().map(|hint| Level::HELP.message(hint));
-        let group = level.primary_title(&self.message).elements(self.snippets()).elements(notes).elements(hint);
-        if styled { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+        render(level.primary_title(&self.message).elements(self.snippets()).elements(notes).elements(hint), styled)
+    }
+
+    /// The marked source of an error alone, for a caller that writes its own heading.
+    pub fn excerpt(&self, styled: bool) -> String {
+        render(Group::with_level(Level::ERROR).elements(self.snippets()), styled)
     }
 
     /// One snippet for each line that has marks.
@@ -138,6 +142,10 @@ impl Report {
         }
         elements
     }
+}
+
+fn render(group: Group, styled: bool) -> String {
+    if styled { Renderer::styled() } else { Renderer::plain() }.render(&[group])
 }
 
 impl fmt::Display for Report {
