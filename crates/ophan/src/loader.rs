@@ -64,8 +64,10 @@ impl Loader for DiskLoader {
         let names = candidates(from, path, &self.search_path);
         let exists = |name: &String| self.is_allowed(name) && self.on_disk(name).is_file();
         let allowed = || names.iter().filter(|name| self.is_allowed(name));
-        let found =
-            allowed().cloned().find(exists).or_else(|| allowed().filter_map(|name| self.respell(name)).find(exists));
+        let found = allowed()
+            .find(|name| exists(name))
+            .cloned()
+            .or_else(|| allowed().filter_map(|name| self.respell(name)).find(exists));
         found.ok_or_else(|| if self.is_allowed(&names[0]) { "there is no such file" } else { OUTSIDE }.into())
     }
 

@@ -1,0 +1,200 @@
+//! The command line. The comments here are its help.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use ophan::Dialect;
+use ophan_game::Context;
+
+/// AngelScript for games: a memory-safe compiler, VM and JIT.
+#[derive(Parser)]
+#[command(name = "ophan", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Compile a script and call its `main`
+    Run(Run),
+    /// Report the mistakes in scripts without running them
+    Check(Check),
+    /// Show a script at one stage of compilation
+    Dump(Dump),
+    /// Play a game project
+    Play(Play),
+}
+
+#[derive(Args)]
+pub struct Run {
+    pub file: PathBuf,
+    /// The function to call, which takes no parameters
+    #[arg(long, value_name = "NAME", default_value = "main")]
+    pub entry: String,
+    /// The cap on the script heap, in bytes or with K, M or G
+    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = size)]
+    pub max_heap: usize,
+    #[command(flatten)]
+    pub execution: Execution,
+    #[command(flatten)]
+    pub compilation: Compilation,
+    /// What `getCommandLineArgs()` gives the script
+    #[arg(last = true)]
+    pub arguments: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Each is a module of its own
+    #[arg(required = true)]
+    pub files: Vec<PathBuf>,
+    /// Check only the syntax, which takes no knowledge of the host's types and functions
+    #[arg(long)]
+    pub syntax_only: bool,
+    #[command(flatten)]
+    pub compilation: Compilation,
+}
+
+#[derive(Args)]
+pub struct Dump {
+    pub stage: Stage,
+    pub file: PathBuf,
+    /// Skip the optimiser
+    #[arg(long)]
+    pub no_optimize: bool,
+    #[command(flatten)]
+    pub compilation: Compilation,
+}
+
+#[derive(Args)]
+pub struct Play {
+    /// The folder that holds `ophan.toml`
+    pub project: PathBuf,
+    /// Play without a window, as fast as possible
+    #[arg(long, required = true)]
+    pub headless: bool,
+    /// Stop after this many frames, unless a script calls `Quit` first
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// Replay the keys in this file
+    #[arg(long, value_name = "FILE")]
+    pub input: Option<PathBuf>,
+    /// Skip the scripts that are tagged for the other side: server, client or shared
+    #[arg(long, default_value = "shared")]
+    pub context: Context,
+    #[command(flatten)]
+    pub execution: Execution,
+}
+
+#[derive(Args)]
+pub struct Execution {
+    /// How scripts run; all give the same results
+    #[arg(long, default_value = "auto")]
+    pub backend: Backend,
+    /// Skip the optimiser
+    #[arg(long)]
+    pub no_optimize: bool,
+}
+
+#[derive(Args)]
+pub struct Compilation {
+    /// Look for included files in this folder too
+    #[arg(short = 'I', value_name = "DIR")]
+    pub search_path: Vec<PathBuf>,
+    /// Define a word for `#if`
+    #[arg(short = 'D', value_name = "NAME", value_parser = word)]
+    pub defines: Vec<String>,
+    /// Change the language, as some hosts do
+    #[arg(long = "option", value_name = "NAME=VALUE", value_parser = option, long_help = options_help())]
+    pub options: Vec<(String, String)>,
+    /// Give scripts `file` and `filesystem`, which reach this folder and nothing outside it
+    #[arg(long, value_name = "DIR")]
+    pub allow_dir: Option<PathBuf>,
+    /// How errors and warnings are written
+    #[arg(long, default_value = "marked")]
+    pub format: Format,
+}
+
+impl Compilation {
+    pub fn dialect(&self) -> Dialect {
+        let mut dialect = Dialect::default();
+        for (name, value) in &self.options {
+            dialect.set(name, value).expect("`option` has tried it");
+        }
+        for word in &self.defines {
+            dialect.define(word);
+        }
+        dialect
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Backend {
+    /// Start in the VM, and compile what is hot
+    Auto,
+    /// Compile each function to machine code at its first call
+    Jit,
+    /// Never compile to machine code
+    Vm,
+}
+
+impl From<Backend> for ophan::Backend {
+    fn from(backend: Backend) -> Self {
+        match backend {
+            Backend::Auto => Self::Auto,
+            Backend::Jit => Self::Jit,
+            Backend::Vm => Self::Vm,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Stage {
+    Tokens,
+    Ast,
+    Ir,
+    Bytecode,
+    Asm,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    /// With the source line, a marker and a hint
+    Marked,
+    /// FILE:LINE:COL: error: MESSAGE
+    Short,
+    /// One JSON object a line
+    Json,
+}
+
+fn size(text: &str) -> Result<usize, &'static str> {
+    let (digits, unit) = text.split_at(text.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(text.len()));
+    let shift = match unit.to_ascii_uppercase().trim_end_matches('B').trim_end_matches('I') {
+        "" => Some(0),
+        "K" => Some(10),
+        "M" => Some(20),
+        "G" => Some(30),
+        _ => None,
+    };
+    let bytes = digits.parse::<usize>().ok().zip(shift).and_then(|(count, shift)| count.checked_mul(1 << shift));
+    bytes.ok_or("expected a size such as 500000, 64M or 2G")
+}
+
+fn word(text: &str) -> Result<String, &'static str> {
+    let is_name = !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    is_name.then(|| text.to_owned()).ok_or("expected a name alone: a word is either defined or not, and has no value")
+}
+
+/// `NAME=VALUE`, or `NAME` alone to turn a switch on.
+fn option(text: &str) -> ophan::Result<(String, String)> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "true"));
+    Dialect::default().set(name, value)?;
+    Ok((name.into(), value.into()))
+}
+
+fn options_help() -> String {
+    let lines = Dialect::OPTIONS.iter().map(|(name, values, meaning)| format!("\n{name}={values}\n    {meaning}"));
+    format!("Change the language, as some hosts do:\n{}", lines.collect::<String>())
+}

@@ -1,0 +1,46 @@
+//! The `ophan` command.
+
+#![forbid(unsafe_code)]
+
+mod args;
+mod messages;
+mod output;
+mod play;
+mod script;
+
+use std::process::ExitCode;
+use std::thread;
+
+use clap::Parser;
+
+use crate::args::{Cli, Command};
+
+/// Machine code runs on the native stack, and should reach the limit on call depth before the end of that.
+const STACK_BYTES: usize = 256 << 20;
+
+/// The exit codes. The high ones are those of `sysexits.h`.
+mod exit {
+    pub const SUCCESS: u8 = 0;
+    pub const FOUND_ERRORS: u8 = 1;
+    pub const USAGE: u8 = 2;
+    pub const DID_NOT_LOAD: u8 = 65;
+    pub const EXCEPTION: u8 = 70;
+    pub const CANNOT_WRITE: u8 = 74;
+}
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let execute = || match &command {
+        Command::Run(run) => script::run(run),
+        Command::Check(check) => script::check(check),
+        Command::Dump(dump) => script::dump(dump),
+        Command::Play(play) => play::play(play),
+    };
+    // Where the system refuses so large a stack, scripts make do with this thread's, whose end the engine knows.
+    let code =
+        thread::scope(|scope| match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, execute) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => execute(),
+        });
+    code.into()
+}

@@ -1,0 +1,49 @@
+//! The `play` command.
+
+use ophan_game::{Entry, Game, Level};
+
+use crate::args::Play;
+use crate::exit;
+use crate::output::{Output, complain};
+
+pub fn play(args: &Play) -> u8 {
+    let output = Output::new();
+    let console = output.clone();
+    let mut builder = Game::builder()
+        .backend(args.execution.backend.into())
+        .optimize(!args.execution.no_optimize)
+        .context(args.context)
+        .console(move |entry| write(&console, entry));
+    if let Some(file) = &args.input {
+        builder = builder.input_file(file);
+    }
+    let code = match builder.load(&args.project) {
+        Ok(game) => play_frames(game, args.frames.unwrap_or(u64::MAX), &output),
+        Err(error) => {
+            error.entries().iter().for_each(|entry| write(&output, entry));
+            exit::DID_NOT_LOAD
+        }
+    };
+    output.send();
+    code
+}
+
+fn play_frames(mut game: Game, frames: u64, output: &Output) -> u8 {
+    for _ in 0..frames {
+        // Whoever watches the console sees each frame's entries before the next frame starts.
+        output.send();
+        game.step();
+        if game.wants_to_quit() {
+            break;
+        }
+    }
+    if game.finish() == 0 { exit::SUCCESS } else { exit::EXCEPTION }
+}
+
+fn write(output: &Output, entry: &Entry) {
+    if entry.level() == Level::Notice {
+        complain(entry);
+    } else {
+        output.put(format!("{entry}\n").as_bytes());
+    }
+}

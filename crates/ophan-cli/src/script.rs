@@ -1,0 +1,90 @@
+//! The commands that take script files: `run`, `check` and `dump`.
+
+use std::path::Path;
+
+use ophan::{DiskLoader, Engine, EngineBuilder, Error, Module, Result, Source};
+
+use crate::args::{Check, Compilation, Dump, Run, Stage};
+use crate::exit;
+use crate::output::{Output, complain};
+
+pub fn run(args: &Run) -> u8 {
+    let (output, format) = (Output::new(), args.compilation.format);
+    let builder = Engine::builder()
+        .backend(args.execution.backend.into())
+        .optimize(!args.execution.no_optimize)
+        .memory_limit(args.max_heap)
+        .arguments(args.arguments.iter().map(|argument| argument.as_encoded_bytes()))
+        .output(output.clone());
+    let Some(engine) = build(builder, &args.compilation) else { return exit::USAGE };
+    let outcome = compile(&engine, &args.file, &args.compilation).and_then(|module| {
+        module.run(&args.entry, |uncaught| {
+            output.send();
+            format.exception(uncaught);
+        })
+    });
+    output.send();
+    // The system keeps the low byte of an exit code.
+    outcome.map(|code| code as u8).unwrap_or_else(|error| {
+        format.error(&args.file, &error);
+        if matches!(error, Error::Exception(_)) { exit::EXCEPTION } else { exit::DID_NOT_LOAD }
+    })
+}
+
+pub fn check(args: &Check) -> u8 {
+    let (compilation, mut code) = (&args.compilation, exit::SUCCESS);
+    for file in &args.files {
+        let reports = if args.syntax_only {
+            source(file, compilation).map(|source| source.check_syntax(&compilation.dialect()))
+        } else {
+            // An engine of its own keeps one file's shared types from another's.
+            let Some(engine) = build(Engine::builder(), compilation) else { return exit::USAGE };
+            source(file, compilation).map(|source| engine.check(source))
+        };
+        let reports = reports.inspect_err(|error| compilation.format.error(file, error));
+        if reports.map_or(true, |reports| compilation.format.reports(&reports)) {
+            code = exit::FOUND_ERRORS;
+        }
+    }
+    code
+}
+
+pub fn dump(args: &Dump) -> u8 {
+    let Dump { file, compilation, .. } = args;
+    let Some(engine) = build(Engine::builder().optimize(!args.no_optimize), compilation) else { return exit::USAGE };
+    let compiled = |stage| Ok((compile(&engine, file, compilation)?.dump(stage)?, Vec::new()));
+    let dumped = match args.stage {
+        Stage::Tokens => source(file, compilation).map(|source| source.dump_tokens(&compilation.dialect())),
+        Stage::Ast => source(file, compilation).map(|source| source.dump_ast(&compilation.dialect())),
+        Stage::Ir => compiled(ophan::Stage::Ir),
+        Stage::Bytecode => compiled(ophan::Stage::Bytecode),
+        Stage::Asm => compiled(ophan::Stage::Asm),
+    };
+    let Ok((text, reports)) = dumped.inspect_err(|error| compilation.format.error(file, error)) else {
+        return exit::FOUND_ERRORS;
+    };
+    let output = Output::new();
+    output.put(text.as_bytes());
+    output.send();
+    if compilation.format.reports(&reports) { exit::FOUND_ERRORS } else { exit::SUCCESS }
+}
+
+/// Says why if there is no engine.
+fn build(mut builder: EngineBuilder, compilation: &Compilation) -> Option<Engine> {
+    if let Some(folder) = &compilation.allow_dir {
+        builder = builder.grant_folder(folder);
+    }
+    builder.dialect(compilation.dialect()).build().inspect_err(|error| complain(format_args!("error: {error}"))).ok()
+}
+
+/// The script's own folder ends the search path, so that a leading `/` finds it from any included file.
+fn source(file: &Path, compilation: &Compilation) -> Result<Source<'static>> {
+    let folders = compilation.search_path.iter().map(AsRef::as_ref).chain(file.parent());
+    Source::load(&file.to_string_lossy(), folders.fold(DiskLoader::default(), DiskLoader::search))
+}
+
+fn compile(engine: &Engine, file: &Path, compilation: &Compilation) -> Result<Module> {
+    let module = engine.compile(source(file, compilation)?)?;
+    compilation.format.reports(module.warnings());
+    Ok(module)
+}

@@ -1,0 +1,99 @@
+//! What a game has to say.
+
+use std::fmt;
+
+/// How much an [`Entry`] matters, and whom it is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Level {
+    /// What a script logs or prints.
+    Info,
+    /// A script's warning, or the compiler's.
+    Warning,
+    /// A script's error, an exception that stopped an instance, or a reason why a project did not load.
+    Error,
+    /// A remark of the runtime's own. It is no part of the game's output.
+    Notice,
+}
+
+/// One entry of the console.
+///
+/// `Display` gives `[info] text`, with any further lines indented, so that a script's text cannot pass for another entry.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Entry {
+    level: Level,
+    text: String,
+}
+
+impl Entry {
+    pub(crate) fn new(level: Level, text: impl Into<String>) -> Self {
+        Self { level, text: text.into() }
+    }
+
+    /// How much it matters.
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
+    /// What it says, which may be several lines.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self.level {
+            Level::Info => "[info] ",
+            Level::Warning => "[warn] ",
+            Level::Error => "[error] ",
+            Level::Notice => "[notice] ",
+        })?;
+        let text = self.text.trim_end_matches(['\n', '\r']).replace("\r\n", "\n");
+        f.write_str(&text.replace(['\n', '\r', '\x0B', '\x0C', '\u{85}', '\u{2028}', '\u{2029}'], "\n    "))
+    }
+}
+
+/// Why a project did not load.
+#[derive(Clone, Debug)]
+pub struct LoadError {
+    entries: Vec<Entry>,
+}
+
+impl LoadError {
+    pub(crate) fn new(text: impl Into<String>) -> Self {
+        Self { entries: vec![Entry::new(Level::Error, text)] }
+    }
+
+    /// Fails if there are any `entries`.
+    pub(crate) fn check(entries: Vec<Entry>) -> Result<(), Self> {
+        if entries.is_empty() { Ok(()) } else { Err(Self { entries }) }
+    }
+
+    /// The errors, each of which starts with its file and, where there is one, its line.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.entries.iter().map(Entry::text).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl std::error::Error for LoadError {}
+
+/// The one of `known` that `wanted` is most likely a slip for.
+pub(crate) fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wanted = wanted.to_lowercase();
+    let reach = wanted.len().div_ceil(3).min(3);
+    let plausible = known.into_iter().filter(|name| name.len().abs_diff(wanted.len()) <= reach);
+    let scored = plausible.map(|name| (strsim::osa_distance(&wanted, &name.to_lowercase()), name));
+    scored.filter(|&(distance, _)| distance <= reach).min().map(|(_, name)| name)
+}
+
+/// The end of a message about an unknown name: a suggestion if there is one, or else nothing.
+pub(crate) fn did_you_mean<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(wanted, known).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+}

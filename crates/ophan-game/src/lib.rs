@@ -1,0 +1,23 @@
+//! A game loop for Ophan scripts.
+//!
+//! A [`Game`] loads a project folder, and then plays it a frame at a time: it feeds input to the world's scripts, calls
+//! their lifecycle callbacks in a fixed order, and stops one that fails without harm to the rest. The same project and
+//! input give the same console on every run and every back end.
+//!
+//! The scripts' functions are bound through the public API of the `ophan` crate, as any host's are.
+
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+mod api;
+mod console;
+mod game;
+mod input;
+mod project;
+mod scheduler;
+mod script;
+mod world;
+
+pub use console::{Entry, Level, LoadError};
+pub use game::{Game, GameBuilder};
+pub use project::Context;
