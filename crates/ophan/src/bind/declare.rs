@@ -298,7 +298,7 @@ impl<'a> Batch<'a> {
         };
         let constructor = |count| find(FuncRole::Constructor, &|signature| takes_uints(signature, count));
         let index = |count| find(FuncRole::Method, &|it| takes_uints(it, count) && it.returns_reference);
-        let adopt = |count| find(FuncRole::Method, &|signature| signature.params.len() == count + 1);
+        let adopt = |count: usize| find(FuncRole::Method, &|signature| signature.params.len() == count + 1);
         Ok(match form {
             ListForm::Sequence => {
                 ophan_types::ListForm::Sequence { constructor: constructor(1)?, index: index(1)?, adopt: adopt(1)? }
