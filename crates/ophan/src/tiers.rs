@@ -1,0 +1,264 @@
+//! Compiles each function when it is first needed, and decides whether the VM or machine code runs it.
+
+#![allow(unsafe_code)]
+
+#[cfg_attr(not(feature = "jit"), path = "tiers/no_jit.rs")]
+mod machine_code;
+mod suspension;
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use ophan_check::tree::Body;
+use ophan_ir::{BlockId, Op, Target};
+use ophan_runtime::{Entry, Exception, Executor, Function, Runtime, Symbol};
+use ophan_types::FuncId;
+use ophan_vm::{Code, LoopEntry, Policy, Task, Vm};
+use rustc_hash::FxHashMap;
+
+use self::machine_code::MachineCode;
+use self::suspension::Suspension;
+
+/// In `Auto`, a function is compiled after this many calls, by when the VM has cost about as much as compiling will.
+const HOT_CALLS: u32 = 2000;
+/// And a loop once it has been seen this often when a slice of fuel ran out.
+const HOT_SAMPLES: u32 = 2;
+
+/// What runs scripts. A script behaves the same on each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Starts in the VM, and compiles what turns out to be hot.
+    #[default]
+    Auto,
+    /// Compiles each function at its first call. What can suspend, or cannot be compiled, runs in the VM.
+    Jit,
+    /// Never makes machine code.
+    Vm,
+}
+
+/// A form that a function takes on its way to running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// The intermediate code that both back ends start from.
+    Ir,
+    /// The VM's instructions.
+    Bytecode,
+    /// Machine code.
+    Asm,
+}
+
+/// A checked body, and a bound on its depth.
+type Bodies = FxHashMap<FuncId, (Body, usize)>;
+
+/// What has been made of one function.
+#[derive(Default)]
+struct Forms {
+    /// Kept while machine code may still be made from it: a loop entry names its values.
+    ir: Option<Rc<ophan_ir::Function>>,
+    bytecode: Option<Rc<Code>>,
+    /// Whether it has machine code, once that has been tried.
+    is_native: Option<bool>,
+    loops: FxHashMap<BlockId, Loop>,
+}
+
+#[derive(Default)]
+struct Loop {
+    samples: u32,
+    entry: Option<Entry>,
+}
+
+pub(crate) struct Tiers {
+    backend: Backend,
+    optimize: bool,
+    bodies: RefCell<Bodies>,
+    forms: RefCell<FxHashMap<FuncId, Forms>>,
+    suspension: RefCell<Suspension>,
+    vm: Rc<Vm>,
+    machine_code: MachineCode,
+}
+
+impl Tiers {
+    pub fn install(runtime: &Runtime, backend: Backend, optimize: bool) -> Rc<Self> {
+        let tiers = Rc::new_cyclic(|this: &Weak<Self>| Self {
+            backend,
+            optimize,
+            bodies: RefCell::default(),
+            forms: RefCell::default(),
+            suspension: RefCell::default(),
+            vm: Vm::new(this.clone()),
+            machine_code: MachineCode::default(),
+        });
+        runtime.set_executor(tiers.clone());
+        tiers
+    }
+
+    pub fn add_bodies(&self, bodies: Vec<(FuncId, Body)>, depth: usize) {
+        self.suspension.borrow_mut().forget();
+        let with_depth = |(id, body): (FuncId, Body)| {
+            let depth = depth.min(body.exprs.len() + body.stmts.len());
+            (id, (body, depth))
+        };
+        self.bodies.borrow_mut().extend(bodies.into_iter().map(with_depth));
+    }
+
+    /// Whether it can reach a binding that suspends.
+    pub fn can_suspend(&self, function: &Function) -> bool {
+        self.suspension.borrow_mut().can_suspend(&function.runtime().registry(), &self.bodies.borrow(), function.id())
+    }
+
+    /// # Safety
+    /// `slots` must be ready for a call of `function`. The arguments and the runtime must outlive the task.
+    pub unsafe fn start_task(&self, function: &Function, slots: &[u64]) -> Result<Task, Exception> {
+        // SAFETY: the caller's promise; and the runtime keeps us, and so the code.
+        unsafe { Task::new(&*self.bytecode(function)?, slots.to_vec()) }
+    }
+
+    pub fn dump(&self, function: &Function, stage: Stage) -> Result<String, Exception> {
+        let (runtime, ir) = (function.runtime(), self.ir(function));
+        let registry = runtime.registry();
+        let text = match stage {
+            Stage::Ir => ir.to_text(&registry),
+            Stage::Asm => self.machine_code.disassemble(&ir, runtime)?,
+            Stage::Bytecode => {
+                let mut names = FxHashMap::default();
+                for inst in ir.insts() {
+                    let (address, name) = match &inst.op {
+                        Op::Symbol(symbol) => (runtime.resolve(symbol)?, ophan_ir::symbol_text(symbol, &registry)),
+                        Op::Call(call) => match call.target {
+                            Target::Script(id) | Target::Host(id) | Target::Entry(id) => {
+                                (runtime.resolve(&Symbol::Function(id))?, registry.function_name(id))
+                            }
+                            Target::Helper(helper) => (helper.entry() as usize as u64, format!("{helper:?}")),
+                            Target::Indirect => continue,
+                        },
+                        _ => continue,
+                    };
+                    names.insert(address, name);
+                }
+                Code::compile(&ir, runtime, &self.vm)?.disassemble(&|address| names.get(&address).cloned())
+            }
+        };
+        Ok(format!("{}\n{text}", registry.declaration(function.id())))
+    }
+
+    fn with_forms<R>(&self, function: &Function, work: impl FnOnce(&mut Forms) -> R) -> R {
+        work(self.forms.borrow_mut().entry(function.id()).or_default())
+    }
+
+    fn ir(&self, function: &Function) -> Rc<ophan_ir::Function> {
+        if let Some(ir) = self.with_forms(function, |forms| forms.ir.clone()) {
+            return ir;
+        }
+        let (id, registry, bodies) = (function.id(), &*function.runtime().registry(), &*self.bodies.borrow());
+        let Some((body, depth)) = bodies.get(&id) else { return Rc::new(ophan_ir::lower_forwarder(registry, id)) };
+        let optimize = self.optimize;
+        let ir = Rc::new(ophan_ir::with_room(function.runtime(), *depth, || {
+            let verify = |ir: &ophan_ir::Function| {
+                debug_assert_eq!(
+                    ophan_ir::verify(ir),
+                    Ok(()),
+                    "{}\n{}",
+                    registry.function_name(id),
+                    ir.to_text(registry)
+                );
+            };
+            let mut ir = ophan_ir::lower(registry, id, body);
+            verify(&ir);
+            if optimize {
+                ophan_ir::optimize(&mut ir, registry, &|callee| bodies.get(&callee).map(|(body, _)| body));
+                verify(&ir);
+            }
+            ir
+        }));
+        if self.backend == Backend::Auto {
+            self.with_forms(function, |forms| forms.ir = Some(ir.clone()));
+        }
+        ir
+    }
+
+    fn bytecode(&self, function: &Function) -> Result<Rc<Code>, Exception> {
+        if let Some(code) = self.with_forms(function, |forms| forms.bytecode.clone()) {
+            return Ok(code);
+        }
+        let code = Rc::new(Code::compile(&self.ir(function), function.runtime(), &self.vm)?);
+        function.bytecode.set(Rc::as_ptr(&code).cast());
+        self.with_forms(function, |forms| forms.bytecode = Some(code.clone()));
+        Ok(code)
+    }
+
+    /// Gives the function machine code unless that is impossible, and says whether it has some.
+    fn make_native(&self, function: &Function) -> Result<bool, Exception> {
+        if let Some(is_native) = self.with_forms(function, |forms| forms.is_native) {
+            return Ok(is_native);
+        }
+        let compiled = self.machine_code.compile(&self.ir(function), function.runtime())?;
+        if let Some((native, entry)) = compiled {
+            function.native.set(native);
+            if !function.is_host() {
+                function.entry.set(entry);
+                function.countdown.set(0);
+            }
+        }
+        self.with_forms(function, |forms| forms.is_native = Some(compiled.is_some()));
+        Ok(compiled.is_some())
+    }
+}
+
+impl Policy for Tiers {
+    fn should_interpret(&self, function: &Function, in_task: bool) -> Result<bool, Exception> {
+        let is_new = function.bytecode.get().is_null() && function.native.get().is_null();
+        let countdown = match self.backend {
+            Backend::Vm => u32::MAX,
+            // It may have machine code as well, for calls outside tasks, so this is asked again each time.
+            _ if in_task && self.can_suspend(function) => 0,
+            Backend::Auto if is_new => HOT_CALLS,
+            Backend::Auto | Backend::Jit if self.make_native(function)? => return Ok(false),
+            Backend::Auto | Backend::Jit => u32::MAX,
+        };
+        if function.bytecode.get().is_null() {
+            self.bytecode(function)?;
+        }
+        if countdown > 0 {
+            function.entry.set(ophan_vm::interpret);
+            function.countdown.set(countdown);
+        }
+        Ok(true)
+    }
+
+    fn finish_loop(&self, function: &Function, at: &LoopEntry, in_task: bool) -> Option<Entry> {
+        if self.backend != Backend::Auto || (in_task && self.can_suspend(function)) {
+            return None;
+        }
+        let (samples, entry) = self.with_forms(function, |forms| {
+            let known = forms.loops.entry(at.block).or_default();
+            known.samples = known.samples.saturating_add(1);
+            (known.samples, known.entry)
+        });
+        if samples != HOT_SAMPLES {
+            return entry;
+        }
+        // Its next call starts in machine code.
+        function.countdown.set(0);
+        let entry = self.machine_code.compile_loop(&self.ir(function), function.runtime(), at);
+        self.with_forms(function, |forms| forms.loops.entry(at.block).or_default().entry = entry);
+        entry
+    }
+}
+
+impl Executor for Tiers {
+    fn prepare(&self, function: &Function) -> Result<(), Exception> {
+        self.should_interpret(function, false).map(drop)
+    }
+
+    fn compile(&self, function: &Function) -> Result<(), Exception> {
+        if self.make_native(function)? {
+            return Ok(());
+        }
+        let forwarder = ophan_ir::lower_forwarder(&function.runtime().registry(), function.id());
+        let compiled = self.machine_code.compile(&forwarder, function.runtime())?;
+        function.native.set(compiled.ok_or_else(|| Exception::new("There is no room for more machine code"))?.0);
+        Ok(())
+    }
+}
