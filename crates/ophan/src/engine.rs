@@ -12,6 +12,7 @@ use ophan_types::ModuleId;
 use crate::bind::spec::BoundTypes;
 use crate::library::Library;
 use crate::module::Compiled;
+use crate::reference::Reference;
 use crate::source::reports;
 use crate::tiers::Tiers;
 use crate::{Binder, Dialect, EngineBuilder, Error, Handle, HostType, InterruptHandle, Module, Report, Result, Source};
@@ -166,6 +167,16 @@ impl Engine {
     /// Frees all garbage cycles now. Allocation does that by itself, in small steps.
     pub fn collect_garbage(&self) {
         self.core.runtime.collect_garbage();
+    }
+
+    /// A reference of all that is bound, in Markdown.
+    pub fn reference(&self) -> String {
+        Reference::new(&self.core.runtime.registry()).markdown()
+    }
+
+    /// All that is bound as script declarations: the `as.predefined` file that AngelScript's editor plugins read.
+    pub fn predefined(&self) -> String {
+        Reference::new(&self.core.runtime.registry()).predefined()
     }
 
     /// Flushes what `print` has written to the [`output`](EngineBuilder::output).

@@ -14,11 +14,12 @@ use std::ops::Deref;
 use ophan_runtime::Exception;
 pub use ophan_runtime::{Array, Charge, Family, Object, Trace, Tracer, TypeInfo, Value, ValueRef, WeakObject};
 
-use crate::HostType;
 use crate::bind::spec::{Base, ScriptType, Spec};
 pub use crate::glue::erased::{AnyOut, ArrayOf};
 pub use crate::glue::result::Place;
-pub use crate::value::{cast, make, read};
+pub use crate::library::text;
+pub use crate::value::{cast, make, new_array, read};
+use crate::{HostType, Itself};
 
 /// Names a type parameter of the template that is being bound, by position.
 pub struct Parameter<const N: usize>;
@@ -124,6 +125,22 @@ impl<'a, T: HostType> HostRef<'a, T> {
     #[inline]
     pub fn borrow_mut(self) -> Result<RefMut<'a, T>, Exception> {
         self.cell.try_borrow_mut().map_err(|_| in_use(self.object))
+    }
+
+    /// Sets the value, and drops the old one once the borrow has ended.
+    #[inline]
+    pub fn replace(self, value: T) -> Result<(), Exception> {
+        let _old = std::mem::replace(&mut *self.borrow_mut()?, value);
+        Ok(())
+    }
+
+    /// An `opAssign` by `Clone`. Unlike a function that takes `&mut T` and `&T`, it allows `a = a`.
+    pub fn assign(this: HostRef<'_, T>, other: HostRef<'_, T>) -> Result<Itself, Exception>
+    where
+        T: Clone,
+    {
+        let copy = other.borrow()?.clone();
+        this.replace(copy).map(|()| Itself)
     }
 }
 

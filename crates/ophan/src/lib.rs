@@ -21,6 +21,7 @@ mod loader;
 mod module;
 mod object;
 mod options;
+mod reference;
 mod source;
 mod tiers;
 mod trace;

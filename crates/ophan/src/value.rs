@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use ophan_runtime::{Exception, Family, Fault, Object, TypeInfo, Value, ValueRef};
+use ophan_runtime::{Array, Exception, Family, Fault, Object, TypeInfo, Value, ValueRef};
 use ophan_types::{FuncDef, FuncId, Passing, Registry, TypeId};
 
 use crate::bind::spec::{BoundTypes, Spec};
@@ -124,4 +124,13 @@ fn cast_method(registry: &Registry, class: TypeId, ty: &TypeInfo) -> Option<(Fun
         }
     };
     def.vtable.iter().chain(&def.methods).filter_map(casts).min_by_key(|&(_, takes_any)| takes_any)
+}
+
+/// An empty `array<T>` of these elements, in which a bound container can keep values that scripts refer to.
+pub fn new_array(element: &TypeInfo) -> Result<Array, Exception> {
+    let core = Core::of(element.runtime())?;
+    let template = core.bound.borrow().array().filter(|_| element.family() != Family::Nothing);
+    let template = template.ok_or_else(|| Exception::new(format!("There are no arrays of '{}'", element.name())))?;
+    let id = core.runtime.registry_mut().instantiate(template, &[element.ty()]);
+    Array::new(core.runtime.class(id).ok_or(Fault::NullPointer)?)
 }

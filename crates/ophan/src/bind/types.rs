@@ -11,7 +11,7 @@ use super::spec::{SignatureSpec, Spec};
 use super::{Binder, FunctionBinding, HostType};
 use crate::erased::{Host, HostRef};
 use crate::glue::shim::Shim;
-use crate::{Args, Data, HostFunction, Itself};
+use crate::{Args, Data, HostFunction};
 
 pub(super) enum Storage {
     Host(HostClass),
@@ -158,18 +158,8 @@ impl<T: HostType> TypeBinder<'_, Host<T>> {
         T: Clone,
     {
         self.constructor(|other: &T| other.clone()).params(["other"]);
-        self.method("opAssign", Self::assign).params(["other"]).mutating();
+        self.method("opAssign", HostRef::<T>::assign).params(["other"]).mutating();
         self
-    }
-
-    /// Assigns by `Clone`. Unlike a function that takes `&mut T` and `&T`, it allows `a = a`.
-    pub(crate) fn assign(this: HostRef<T>, other: HostRef<T>) -> Result<Itself, Exception>
-    where
-        T: Clone,
-    {
-        let copy = other.borrow()?.clone();
-        let _old = std::mem::replace(&mut *this.borrow_mut()?, copy);
-        Ok(Itself)
     }
 
     /// Lets the collector see the script values that the type holds, so that cycles through it are freed.

@@ -142,8 +142,7 @@ fn bind_number<N: Number + Data + Default + Into<Stored>>(t: &mut TypeBinder<Hos
 fn bind_value(b: &mut Binder) {
     type This<'a> = HostRef<'a, DictionaryValue>;
     fn replace(this: This, stored: Stored) -> Result<Itself> {
-        let _old = std::mem::replace(&mut this.borrow_mut()?.0, stored);
-        Ok(Itself)
+        this.replace(DictionaryValue(stored)).map(|()| Itself)
     }
     let held = |this: This| this.borrow().map(|value| value.0.clone());
 

@@ -2,18 +2,28 @@
 
 #![forbid(unsafe_code)]
 
+mod any;
 mod array;
+mod complex;
 mod console;
 mod coroutine;
+mod datetime;
 mod dictionary;
 mod elements;
+mod file;
+mod folder;
+mod format;
+mod grid;
 mod math;
 mod number_text;
+mod parse;
+mod pattern;
 mod sort;
 mod stored;
 mod string;
 mod table;
 mod vector;
+mod weak;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -21,6 +31,8 @@ use std::rc::Rc;
 
 use self::console::Output;
 use self::coroutine::Coroutines;
+use self::folder::Folder;
+pub use self::format::text;
 pub use self::vector::Vector3;
 use crate::{Binder, Exception};
 
@@ -67,9 +79,17 @@ impl Library {
         let coroutines = Rc::<Coroutines>::default();
         string::bind(b);
         number_text::bind(b);
+        parse::bind(b);
+        format::bind(b);
+        pattern::bind(b);
         array::bind(b);
         dictionary::bind(b);
+        any::bind(b);
+        weak::bind(b);
+        grid::bind(b);
+        datetime::bind(b, has(LibraryPart::Clock));
         math::bind(b);
+        complex::bind(b);
         vector::bind(b);
         console::bind_exceptions(b);
         if has(LibraryPart::Assert) {
@@ -83,6 +103,11 @@ impl Library {
         }
         if has(LibraryPart::Coroutines) {
             coroutine::bind(b, &coroutines);
+        }
+        if let Some(path) = &settings.folder {
+            let folder = Rc::new(Folder::open(path)?);
+            file::bind(b, folder.clone());
+            folder::bind(b, folder);
         }
         Ok(Self { output, coroutines })
     }

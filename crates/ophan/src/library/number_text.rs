@@ -59,12 +59,19 @@ impl Text for f64 {
 }
 
 /// The sign of a NaN depends on the processor, so it is never shown.
-pub fn is_negative(value: f64) -> bool {
+fn is_negative(value: f64) -> bool {
     value.is_sign_negative() && !value.is_nan()
 }
 
-/// Each method adds a number that is not negative.
+/// Each private method adds a number that is not negative.
 impl Digits {
+    /// As `%f` with no precision.
+    pub fn with_six_decimals(&mut self, value: f64) -> &[u8] {
+        self.bytes.extend(is_negative(value).then_some(b'-'));
+        self.fixed(value.abs(), SHOWN_DIGITS);
+        &self.bytes
+    }
+
     fn write(&mut self, text: std::fmt::Arguments<'_>) {
         self.bytes.write_fmt(text).expect("writing to memory cannot fail");
     }
@@ -74,7 +81,7 @@ impl Digits {
     }
 
     /// As `%f`.
-    pub fn fixed(&mut self, value: f64, decimals: usize) -> &[u8] {
+    fn fixed(&mut self, value: f64, decimals: usize) {
         if !value.is_finite() {
             self.non_finite(value);
         } else if let Some(scaled) = scale_exactly(value, decimals) {
@@ -88,7 +95,6 @@ impl Digits {
             self.write(format_args!("{value:.0$}", decimals.min(MOST_DECIMALS)));
             self.bytes.resize(self.bytes.len() + decimals.saturating_sub(MOST_DECIMALS), b'0');
         }
-        &self.bytes
     }
 
     /// The part of `%e` before the `e`, and the exponent.
