@@ -109,7 +109,7 @@ fn bind_console(b: &mut Binder, state: &Rc<State>) {
 fn printable(value: AnyIn) -> Result<Vec<u8>, Exception> {
     let vector = || erased::read(value.0).ok().map(|Vector3 { x, y, z }| format!("({x}, {y}, {z})").into_bytes());
     let refusal = || Exception::new(format!("Cannot print a '{}'", value.0.type_info().name()));
-    value.0.string().map(|text| text.to_vec()).or_else(vector).ok_or_else(refusal)
+    erased::text(value.0).or_else(vector).ok_or_else(refusal)
 }
 
 fn bind_time(b: &mut Binder, state: &Rc<State>) {

@@ -35,7 +35,7 @@ fn the_example_plays_to_its_end() {
     let args = ["play", "examples/lanterns", "--headless", "--frames", "100", "--input", "examples/lanterns/walk.txt"];
     let outcome = ophan(repository(), &args);
     assert_eq!((outcome.code, &*outcome.stderr), (Some(0), ""), "{}", outcome.stdout);
-    assert!(outcome.stdout.ends_with("Good night.\n[info] ......*.........*.........@.*..\n"), "{}", outcome.stdout);
+    assert!(outcome.stdout.ends_with("Good night.\n[info] ......*.........*..........@*..\n"), "{}", outcome.stdout);
 }
 
 #[test]
