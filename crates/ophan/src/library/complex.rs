@@ -46,7 +46,7 @@ pub fn bind(b: &mut Binder) {
     t.method("abs", |c: C| c.norm().sqrt()).doc("The distance from zero.");
     t.getter("ri", |c: C| c);
     t.setter("ri", |c: &mut C, value: &C| *c = *value).params(["value"]);
-    t.getter("ir", |c: C| c).doc("As in AngelScript 2.39, only writing `ir` swaps the parts.");
+    t.getter("ir", |c: C| C::new(c.i, c.r)).doc("With its parts swapped.");
     t.setter("ir", |c: &mut C, value: &C| *c = C::new(value.i, value.r)).params(["value"]);
 }
 

@@ -1,0 +1,2 @@
+// Without a granted folder there are no files.
+file diary; // error: file
