@@ -361,7 +361,13 @@ impl Translator<'_, '_> {
         emitter.lending_fuel(|emitter| emitter.call(CallConv::PreserveAll, stub, &[], &[]));
         let fuel = emitter.ins().get_pinned_reg(I64);
         let has_raised = is_spent(emitter, fuel);
-        emitter.branch(has_raised, exit, done);
+        let raised = emitter.cold_block();
+        emitter.branch(has_raised, raised, done);
+
+        emitter.builder.switch_to_block(raised);
+        let none_left = emitter.constant(0, Ty::I64);
+        emitter.ins().set_pinned_reg(none_left);
+        emitter.jump(exit, &[]);
         emitter.builder.switch_to_block(done);
     }
 }

@@ -118,7 +118,7 @@ pub extern "C" fn native_code(function: &Function) -> *const u8 {
     function.native.get()
 }
 
-/// Leaves the fuel negative if it raises.
+/// If it raises, it says so by leaving the fuel at -1, which the caller must set to zero.
 pub extern "C" fn refuel(runtime: &Runtime) {
     if runtime.status_of(runtime.refuel()) == Status::Raised {
         runtime.fuel.set(-1);
