@@ -60,6 +60,19 @@ impl State {
         Ok(())
     }
 
+    #[inline(always)]
+    fn position(&self, entity: Id) -> Result<Vector3, Exception> {
+        match self.world.borrow().position(entity) {
+            Some(Vec3 { x, y, z }) => Ok(Vector3 { x, y, z }),
+            None => Err(missing(entity)),
+        }
+    }
+
+    #[inline(always)]
+    fn set_position(&self, entity: Id, Vector3 { x, y, z }: Vector3) -> Result<(), Exception> {
+        self.world.borrow_mut().set_position(entity, Vec3 { x, y, z }).map_err(|refusal| refused(entity, refusal))
+    }
+
     fn create_entity(&self, call: &Call) -> Result<Id, Exception> {
         call.spend(HEAVY_CALL_FUEL)?;
         let mut world = self.world.borrow_mut();
@@ -73,11 +86,11 @@ impl State {
     }
 }
 
-/// Makes a closure that owns a clone of `state`.
+/// Makes a closure that owns a clone of `state`. It passes through a call, where a closure may have attributes.
 macro_rules! with {
     ($state:ident, $closure:expr) => {{
         let $state = Rc::clone($state);
-        $closure
+        std::convert::identity($closure)
     }};
 }
 
@@ -136,21 +149,26 @@ fn bind_entities(b: &mut Binder, state: &Rc<State>) {
     let name = with!(state, move |entity: Id| state.world.borrow().name(entity).ok_or_else(|| missing(entity)));
     b.function("GetName", name).params(["entity"]).doc("The entity's name.");
 
-    let position = with!(state, move |entity: Id| {
-        let position = state.world.borrow().position(entity);
-        position.map(|Vec3 { x, y, z }| Vector3 { x, y, z }).ok_or_else(|| missing(entity))
-    });
-    b.function("GetPosition", position).params(["entity"]).doc("The entity's position in world space.");
-
-    let set_position = with!(state, move |entity: Id, Vector3 { x, y, z }: Vector3| {
-        state.world.borrow_mut().set_position(entity, Vec3 { x, y, z }).map_err(|refusal| match refusal {
-            Refusal::NoSuchEntity => missing(entity),
-            Refusal::NotFinite => Exception::new("The position is not finite"),
-        })
-    });
-    b.function("SetPosition", set_position)
-        .params(["entity", "position"])
-        .doc("Moves the entity, and its children with it, to a position in world space.");
+    b.function(
+        "GetPosition",
+        with!(
+            state,
+            #[inline(always)]
+            move |entity: Id| state.position(entity)
+        ),
+    )
+    .params(["entity"])
+    .doc("The entity's position in world space.");
+    b.function(
+        "SetPosition",
+        with!(
+            state,
+            #[inline(always)]
+            move |entity: Id, to: Vector3| state.set_position(entity, to)
+        ),
+    )
+    .params(["entity", "position"])
+    .doc("Moves the entity, and its children with it, to a position in world space.");
 
     b.function("CreateEntity", with!(state, move |call: &Call| state.create_entity(call)))
         .doc("Makes an entity without a name at the origin.");
@@ -167,6 +185,14 @@ fn bind_entities(b: &mut Binder, state: &Rc<State>) {
 #[cold]
 fn missing(entity: Id) -> Exception {
     Exception::new(format!("There is no entity {entity}"))
+}
+
+#[cold]
+fn refused(entity: Id, refusal: Refusal) -> Exception {
+    match refusal {
+        Refusal::NoSuchEntity => missing(entity),
+        Refusal::NotFinite => Exception::new("The position is not finite"),
+    }
 }
 
 fn bind_keys(b: &mut Binder, state: &Rc<State>) {

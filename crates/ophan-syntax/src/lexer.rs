@@ -7,6 +7,7 @@ use crate::Options;
 use crate::token::{Kind, Token};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+const LONGEST_KEYWORD: usize = "interface".len();
 
 #[derive(Clone)]
 pub(crate) struct Lexer<'a> {
@@ -89,7 +90,9 @@ impl<'a> Lexer<'a> {
 
     fn word(&self, rest: &[u8]) -> (Kind, usize) {
         let length = rest.iter().position(|&byte| !self.is_word_byte(byte)).unwrap_or(rest.len());
-        (str::from_utf8(&rest[..length]).map_or(Kind::Name, Kind::of_word), length)
+        let could_be_keyword = rest[0].is_ascii_lowercase() && (2..=LONGEST_KEYWORD).contains(&length);
+        let word = could_be_keyword.then(|| str::from_utf8(&rest[..length]).ok()).flatten();
+        (word.map_or(Kind::Name, Kind::of_word), length)
     }
 
     fn string(&self, rest: &[u8]) -> (Kind, usize) {

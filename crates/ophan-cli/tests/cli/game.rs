@@ -177,6 +177,13 @@ fn children_live_in_their_parents_space() {
 }
 
 #[test]
+fn ids_may_lie_far_apart() {
+    let script =
+        "class A { void Start() { SetPosition(4000000000, Vector3(1, 2.5f, 3)); print(GetPosition(4000000000)); } }";
+    assert_console(&play_script(script, "[[entity]]\nid = 4_000_000_000", ONE_FRAME), 0, &["(1, 2.5, 3)"]);
+}
+
+#[test]
 fn a_destroyed_entity_lasts_until_the_end_of_the_frame() {
     let main = r#"class A { void Update() {
         DestroyEntity(1);
@@ -250,6 +257,8 @@ fn a_broken_scene_names_the_line_and_the_cause() {
         ("[[entity]]\nid = 2\n[[entity]]\nid = 2".into(), "4:1: the id 2 is taken by the entity on line 2"),
         ("[[entity]]\nname = 'A'\nparent = 'A'".into(), "2:1: the parents of `A` form a cycle"),
         ("[[entity]]\nname = 'Room'\n[[entity]]\nparent = 'Rom'".into(), "did you mean `Room`?"),
+        ("[[entity]]\nid = '2'".into(), "without quotes"),
+        ("[[entity]]\nid =\u{a0}2".into(), "no-break"),
         ("[[entity]\n".into(), "2:10: unclosed array table"),
         ("[[script]]\nfile = 'gone.as'".into(), "3:8: cannot read the script `gone.as`: there is no such file"),
         ("[[script]]\nfile = '../a.as'".into(), "it is outside the project"),

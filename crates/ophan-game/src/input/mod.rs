@@ -91,7 +91,7 @@ impl Line {
             [] => return Ok(Line::Blank),
             [word, seed] if is(word, "seed") && seed.parse::<u64>().is_ok() => return Ok(Line::Unread("`seed`")),
             [frame, action, ref operands @ ..] if !is(frame, "seed") => (frame, action, operands),
-            _ => return Err(EXPECTED_LINE.into()),
+            _ => return Err(malformed(words)),
         };
         let not_a_frame = || format!("`{frame}` is not a frame: frames are whole numbers that count from 1");
         let frame = frame.parse().ok().filter(|&frame| frame > 0).ok_or_else(not_a_frame)?;
@@ -105,10 +105,12 @@ impl Line {
             }
             [_, value] if is(action, "axis") && are_numbers(&[value]) => Ok(Line::Unread("`axis`")),
             [_, _, _, _] if is(action, "mouse") && are_numbers(operands) => Ok(Line::Unread("`mouse`")),
-            _ => Err(EXPECTED_LINE.into()),
+            _ => Err(malformed(words)),
         }
     }
 }
 
-const EXPECTED_LINE: &str =
-    "expected `FRAME press KEY`, `FRAME release KEY`, `FRAME axis NAME VALUE`, `FRAME mouse X Y DX DY` or `seed N`";
+fn malformed(words: &[&str]) -> String {
+    let forms = "`FRAME press KEY`, `FRAME release KEY`, `FRAME axis NAME VALUE`, `FRAME mouse X Y DX DY` or `seed N`";
+    format!("cannot read `{:.60}`; a line is {forms}", words.join(" ").escape_debug().to_string())
+}

@@ -80,7 +80,9 @@ impl Document {
         for error in errors {
             let offset = error.span().map_or(0, |span| span.start);
             if !is_backslash_in_path(text, offset) {
-                return Err(self.error(base + offset, error.message()));
+                return Err(
+                    self.error(base + offset, format_args!("{}{}", error.message(), pasting_mishap(text, offset)))
+                );
             }
         }
         read(Table { origin: Origin { document: self, text, base }, entries: table.get_ref(), offset: base })
@@ -197,7 +199,9 @@ impl<'a> Field<'a> {
     }
 
     pub fn expected(self, what: impl Display) -> LoadError {
-        self.error(format_args!("`{}` must be {what}", self.key))
+        let is_quoted =
+            self.value().as_str().is_some_and(|text| text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok());
+        self.error(format_args!("`{}` must be {what}{}", self.key, if is_quoted { ", without quotes" } else { "" }))
     }
 
     pub fn boolean(self) -> Result<bool, LoadError> {
@@ -260,6 +264,21 @@ impl<'a> Field<'a> {
         let components = self.elements().and_then(|elements| elements.map(component).collect::<Option<Vec<_>>>());
         let vector = components.and_then(|components| components.try_into().ok());
         vector.ok_or_else(|| self.expected(format_args!("a list of {N} finite numbers")))
+    }
+}
+
+/// What a word processor or a web page has left on the line of a syntax error, as the end of its message.
+fn pasting_mishap(text: &str, offset: usize) -> &'static str {
+    let start = text[..text.floor_char_boundary(offset)].rfind('\n').map_or(0, |at| at + 1);
+    let line = text[start..].lines().next().unwrap_or_default();
+    if line.starts_with("```") {
+        "; remove this line, which is Markdown"
+    } else if line.contains(|letter: char| !letter.is_ascii() && (letter.is_whitespace() || letter == '\u{200B}')) {
+        "; this line has a no-break or other special space"
+    } else if line.contains(['“', '”', '‘', '’']) {
+        "; this line has curly quotes"
+    } else {
+        ""
     }
 }
 

@@ -153,35 +153,48 @@ impl World {
         std::iter::successors(self.nodes.get(id), |node| self.nodes.get(node.parent))
     }
 
-    /// The position in world space.
-    #[inline]
+    /// The position in world space. The common case is kept small, so that it is inlined into its binding.
+    #[inline(always)]
     pub fn position(&self, id: Id) -> Option<Vec3> {
-        let node = self.nodes.get(id)?;
-        if node.parent == NO_ENTITY {
-            return Some(node.position);
+        match self.nodes.get_paged(id) {
+            Some(node) if node.parent == NO_ENTITY => Some(node.position),
+            _ => self.any_position(id),
         }
+    }
+
+    #[cold]
+    fn any_position(&self, id: Id) -> Option<Vec3> {
+        let node = self.nodes.get(id)?;
         let (origin, rotation) = self.space_of(node.parent);
         Some(origin + rotation * node.position)
     }
 
     /// Moves the entity, and its children with it, to a position in world space.
-    #[inline]
-    pub fn set_position(&mut self, id: Id, position: Vec3) -> Result<(), Refusal> {
-        let node = self.nodes.get_mut(id).ok_or(Refusal::NoSuchEntity)?;
-        match node.parent {
-            NO_ENTITY => node.place(position),
-            parent => self.set_child_position(id, parent, position),
+    #[inline(always)]
+    pub fn set_position(&mut self, id: Id, Vec3 { x, y, z }: Vec3) -> Result<(), Refusal> {
+        match self.nodes.get_paged_mut(id) {
+            // A sum is finite only if all its terms are.
+            Some(node) if node.parent == NO_ENTITY && (x + y + z).is_finite() => {
+                node.position = Vec3 { x, y, z };
+                Ok(())
+            }
+            _ => self.set_any_position(id, x, y, z),
         }
     }
 
-    #[inline(never)]
-    fn set_child_position(&mut self, id: Id, parent: Id, position: Vec3) -> Result<(), Refusal> {
-        let (origin, rotation) = self.space_of(parent);
-        self.nodes.get_mut(id).ok_or(Refusal::NoSuchEntity)?.place(rotation.inverse() * (position - origin))
+    /// Takes the parts one by one: a `Vec3` is passed through memory, which would slow the common case too.
+    #[cold]
+    fn set_any_position(&mut self, id: Id, x: f32, y: f32, z: f32) -> Result<(), Refusal> {
+        let (origin, rotation) = self.space_of(self.nodes.get(id).ok_or(Refusal::NoSuchEntity)?.parent);
+        let local = rotation.inverse() * (Vec3 { x, y, z } - origin);
+        if !local.is_finite() {
+            return Err(Refusal::NotFinite);
+        }
+        self.nodes.get_mut(id).ok_or(Refusal::NoSuchEntity)?.position = local;
+        Ok(())
     }
 
     /// The origin and the rotation, in world space, of the space that the children of `id` are in.
-    #[inline(never)]
     fn space_of(&self, id: Id) -> (Vec3, Quat) {
         self.lineage(id).fold((Vec3::ZERO, Quat::IDENTITY), |(origin, rotation), node| {
             match self.components.get::<&Rotation>(node.components) {
@@ -189,16 +202,5 @@ impl World {
                 Err(_) => (node.position + origin, rotation),
             }
         })
-    }
-}
-
-impl Node {
-    #[inline]
-    fn place(&mut self, position: Vec3) -> Result<(), Refusal> {
-        if !position.is_finite() {
-            return Err(Refusal::NotFinite);
-        }
-        self.position = position;
-        Ok(())
     }
 }

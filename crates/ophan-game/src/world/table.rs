@@ -28,27 +28,31 @@ impl<T> Default for IdTable<T> {
     }
 }
 
+#[inline(always)]
 fn place(id: Id) -> (usize, usize) {
     (id as usize / PAGE_LENGTH, id as usize % PAGE_LENGTH)
 }
 
 impl<T> IdTable<T> {
-    #[inline]
     pub fn get(&self, id: Id) -> Option<&T> {
-        let (page, slot) = place(id);
-        match self.pages.get(page).and_then(|page| page.as_ref()?.slots[slot].as_ref()) {
-            None => outlier(|| self.outliers.get(&id)),
-            found => found,
-        }
+        self.get_paged(id).or_else(|| self.outliers.get(&id))
     }
 
-    #[inline]
     pub fn get_mut(&mut self, id: Id) -> Option<&mut T> {
+        if self.get_paged(id).is_some() { self.get_paged_mut(id) } else { self.outliers.get_mut(&id) }
+    }
+
+    /// The fast part of [`Self::get`], which misses an outlier.
+    #[inline(always)]
+    pub fn get_paged(&self, id: Id) -> Option<&T> {
         let (page, slot) = place(id);
-        match self.pages.get_mut(page).and_then(|page| page.as_mut()?.slots[slot].as_mut()) {
-            None => outlier(|| self.outliers.get_mut(&id)),
-            found => found,
-        }
+        self.pages.get(page)?.as_ref()?.slots[slot].as_ref()
+    }
+
+    #[inline(always)]
+    pub fn get_paged_mut(&mut self, id: Id) -> Option<&mut T> {
+        let (page, slot) = place(id);
+        self.pages.get_mut(page)?.as_mut()?.slots[slot].as_mut()
     }
 
     /// Adds an id that is not in the table.
@@ -83,12 +87,6 @@ impl<T> IdTable<T> {
     }
 }
 
-#[cold]
-#[inline(never)]
-fn outlier<R>(look_up: impl FnOnce() -> R) -> R {
-    look_up()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -103,6 +101,9 @@ mod tests {
 
         assert!((256..512).all(|id| table.remove(id) == Some(id)));
         assert!(table.pages[1].is_none());
-        assert_eq!((table.get(300).copied(), table.remove(4_000_000_000), table.remove(0)), (None, Some(4_000_000_000), None));
+        assert_eq!(
+            (table.get(300).copied(), table.remove(4_000_000_000), table.remove(0)),
+            (None, Some(4_000_000_000), None)
+        );
     }
 }

@@ -73,7 +73,8 @@ impl Parser<'_> {
             }
             Kind::Unknown => {
                 let shown: String = quoted.chars().take(1).flat_map(char::escape_debug).collect();
-                return Diagnostic::error(self.span(), format!("unexpected character `{shown}`"));
+                let error = Diagnostic::error(self.span(), format!("unexpected character `{shown}`"));
+                return Diagnostic { hint: quoted.chars().next().and_then(character_hint).map(String::from), ..error };
             }
             Kind::End => "the end of the file".into(),
             Kind::String | Kind::Heredoc => "a string".into(),
@@ -216,6 +217,17 @@ impl Parser<'_> {
         let line = self.source.line_range(self.source.line(self.token_at(position).start));
         let blanks = self.source.text()[line].iter().take(256).take_while(|byte| byte.is_ascii_whitespace());
         blanks.map(|&byte| if byte == b'\t' { 4 } else { 1 }).sum()
+    }
+}
+
+fn character_hint(character: char) -> Option<&'static str> {
+    match character {
+        '“' | '”' | '‘' | '’' => Some("strings go between straight quotes"),
+        _ if character.is_whitespace() => Some("this looks like a space, but is not an ordinary one"),
+        _ if character.is_alphabetic() => {
+            Some("a name is made of ASCII letters, unless the dialect has Unicode identifiers")
+        }
+        _ => None,
     }
 }
 
