@@ -37,7 +37,7 @@ impl Format {
         match (self, uncaught.report()) {
             (Self::Json, _) => return complain(exception_json(uncaught)),
             (Self::Marked, Some(report)) => {
-                complain(format_args!("exception: {}\n{}", uncaught.message(), report.excerpt(is_coloured())));
+                complain(format_args!("{uncaught}\n{}", report.excerpt(is_coloured())));
             }
             _ => complain(uncaught),
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::lexer::radix_prefix;
+use crate::source::to_text;
 
 /// The value of an `Integer` or `Bits` token, if it fits in 64 bits.
 pub(crate) fn integer(text: &[u8]) -> Option<u64> {
@@ -28,7 +29,7 @@ pub(crate) fn unescape(body: &[u8], value: &mut Vec<u8>) -> Vec<BadEscape> {
     let mut bad = Vec::new();
     let mut at = 0;
     while let Some(plain) = memchr::memchr(b'\\', &body[at..]) {
-        value.extend_from_slice(&body[at..at + plain]);
+        append_text(&body[at..at + plain], value);
         let start = at + plain;
         let (length, outcome) = escape(&body[start + 1..], value);
         at = start + 1 + length;
@@ -36,8 +37,13 @@ pub(crate) fn unescape(body: &[u8], value: &mut Vec<u8>) -> Vec<BadEscape> {
             bad.push(BadEscape { range: start..at, reason });
         }
     }
-    value.extend_from_slice(&body[at..]);
+    append_text(&body[at..], value);
     bad
+}
+
+/// Appends source text as UTF-8, so that a string means the same whether its file was saved in that or in Latin-1.
+pub(crate) fn append_text(text: &[u8], value: &mut Vec<u8>) {
+    if text.is_ascii() { value.extend_from_slice(text) } else { value.extend_from_slice(to_text(text).as_bytes()) }
 }
 
 /// Appends the escape that starts `rest`, just after its backslash. Returns its length.

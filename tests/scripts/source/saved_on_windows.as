@@ -1,6 +1,6 @@
 ï»¿// A byte order mark, CRLF and Latin-1 (é) change neither results nor line numbers.
 void main() {
-	println("" + "café".length()); // expect: 4
+	println("" + "café".length()); // expect: 5
 	println("" + """
 ab
 """.length()); // expect: 3

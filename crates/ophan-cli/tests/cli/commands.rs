@@ -25,6 +25,8 @@ fn an_uncaught_exception_shows_its_stack_after_the_output() {
     let lines: Vec<_> = outcome.stderr.lines().collect();
     assert!(lines[0].starts_with("a.as:1:") && lines[0].ends_with(": exception: no"), "{lines:#?}");
     assert!(lines[2].contains("main") && lines[2].contains("a.as:2:"), "{lines:#?}");
+    let marked = with_script(script, &["run", "a.as"]).stderr;
+    assert!(marked.starts_with(lines[0]) && marked.contains("1 | void fail()"), "{marked}");
 }
 
 #[test]

@@ -41,7 +41,7 @@ impl Parser<'_> {
             let why = if place.is_global() { "a variable cannot be shared" } else { "an interface has no fields" };
             Err(self.error(self.unexpected("`(`").with_note(why)))
         } else {
-            self.variables(ty, name).map(ItemKind::Variables)
+            self.variables(ty, name, place.is_global()).map(ItemKind::Variables)
         }
     }
 

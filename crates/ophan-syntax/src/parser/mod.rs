@@ -44,6 +44,9 @@ pub(crate) struct Parser<'a> {
     height: usize,
     diagnostics: Vec<Diagnostic>,
     errors: usize,
+    open_blocks: usize,
+    /// The tokens at which a declaration, rather than a statement, went wrong.
+    errors_outside_blocks: Vec<usize>,
     /// The token at which the last error was reported. A second one there would only repeat it.
     last_error: Option<usize>,
     stop: Option<Stop>,
@@ -83,6 +86,8 @@ pub(crate) fn run<R: Send>(
             height: 0,
             diagnostics: Vec::new(),
             errors: 0,
+            open_blocks: 0,
+            errors_outside_blocks: Vec::new(),
             last_error: None,
             stop: None,
         };
@@ -99,7 +104,7 @@ pub(crate) fn run<R: Send>(
 impl<'a> Parser<'a> {
     pub fn file(&mut self) -> Vec<Item> {
         let items = self.items(declarations::Place::File);
-        self.blame_unclosed_brace();
+        self.blame_braces();
         items
     }
 

@@ -123,8 +123,11 @@ impl Parser<'_> {
     /// Appends the value of the current token, which is a string.
     fn append_string(&mut self, value: &mut Vec<u8>) {
         let (text, span) = (self.text_at(self.position), self.span());
+        if str::from_utf8(text).is_err() {
+            self.warn(|| Diagnostic::warning(span, "this string is not valid UTF-8, so it is read as Latin-1"));
+        }
         if self.at(Kind::Heredoc) {
-            return value.extend_from_slice(literal::heredoc(&text[3..text.len() - 3]));
+            return literal::append_text(literal::heredoc(&text[3..text.len() - 3]), value);
         }
         for escape in literal::unescape(&text[1..text.len() - 1], value) {
             let offset = |at: usize| span.start + 1 + at as u32;

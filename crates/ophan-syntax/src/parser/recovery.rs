@@ -2,17 +2,27 @@
 
 use super::{Failed, Parse, Parser, Stop};
 use crate::source::to_text;
-use crate::token::Kind;
+use crate::token::{Kind, Token};
 use crate::{Diagnostic, MAX_DIAGNOSTICS, MAX_NESTING, MAX_TREE_DEPTH, Span};
 
 /// The most bytes of a token that a message quotes.
 const MAX_QUOTED: usize = 40;
+
+/// How the braces of a file pair up.
+enum Balance {
+    Even,
+    /// With the likely culprit: the first `{` whose partner is indented less than it is, or else the last one left open.
+    Unclosed(Span),
+    /// A `}` closes nothing.
+    Surplus,
+}
 
 impl Parser<'_> {
     pub(super) fn error(&mut self, diagnostic: Diagnostic) -> Failed {
         if self.stop.is_none() && self.last_error.replace(self.position) != Some(self.position) {
             self.diagnostics.push(diagnostic);
             self.errors += 1;
+            self.errors_outside_blocks.extend((self.open_blocks == 0).then_some(self.position));
             if self.errors == MAX_DIAGNOSTICS {
                 self.give_up(Stop::PastLimit);
             }
@@ -91,6 +101,15 @@ impl Parser<'_> {
 
     /// Takes the `;` that ends a statement. If it is missing at the end of a line, parsing goes on as if it were there.
     pub(super) fn semicolon(&mut self) -> Parse<()> {
+        self.semicolon_or(|error, gap| error.with_secondary(gap, "add `;` here"))
+    }
+
+    /// The same, for a declaration that has no `=`. AngelScript reports that on the declaration's own line.
+    pub(super) fn semicolon_on_same_line(&mut self) -> Parse<()> {
+        self.semicolon_or(|error, gap| Diagnostic::error(gap, error.message).with_label("add `;` here"))
+    }
+
+    fn semicolon_or(&mut self, mark_gap: fn(Diagnostic, Span) -> Diagnostic) -> Parse<()> {
         if self.eat(Kind::Semicolon) {
             return Ok(());
         }
@@ -99,8 +118,7 @@ impl Parser<'_> {
             return Err(self.expected("`;`"));
         }
         let before = self.span_at(self.position - 1);
-        let error = self.unexpected("`;`").with_secondary(Span { start: before.end, ..before }, "add `;` here");
-        self.error(error);
+        self.error(mark_gap(self.unexpected("`;`"), Span { start: before.end, ..before }));
         Ok(())
     }
 
@@ -176,41 +194,56 @@ impl Parser<'_> {
         Err(Failed)
     }
 
-    /// A missing `}` makes nonsense of the rest of a file. This replaces those errors with one that names the likely `{`.
-    pub(super) fn blame_unclosed_brace(&mut self) {
-        let out_of_step = self.stop == Some(Stop::NeedsStack) || (self.stop.is_some() && self.errors < MAX_DIAGNOSTICS);
-        if self.errors == 0 || out_of_step {
+    /// Braces that do not pair up make nonsense of the rest of a file, so this leaves one error for all of that.
+    pub(super) fn blame_braces(&mut self) {
+        let is_past_limit = self.stop.is_some() && self.errors < MAX_DIAGNOSTICS;
+        if self.errors == 0 || is_past_limit {
             return;
         }
-        let Some(open) = self.unclosed_brace() else { return };
-        self.diagnostics.retain(|diagnostic| diagnostic.primary.span.start <= open.start);
-        let swallowed =
-            self.tokens.iter().position(|token| token.kind == Kind::UnclosedString && token.start > open.start);
-        self.position = swallowed.unwrap_or(self.tokens.len() - 1);
-        let error = self.unexpected("`}`");
-        self.diagnostics.push(if swallowed.is_some() {
-            error
-        } else {
-            error.with_secondary(open, "this is not closed")
-        });
-    }
-
-    /// If a `}` is missing: the first `{` whose partner is indented less than it is, or else the last one left open.
-    fn unclosed_brace(&self) -> Option<Span> {
-        let mut open = Vec::new();
-        let mut suspect = None;
-        for (position, token) in self.tokens.iter().enumerate() {
-            if token.kind == Kind::OpenBrace {
-                open.push(position);
-            } else if token.kind == Kind::CloseBrace
-                && let Some(partner) = open.pop()
-                && self.starts_line(position)
-                && self.indentation(position) < self.indentation(partner)
-            {
-                suspect.get_or_insert(partner);
+        match self.brace_balance() {
+            Balance::Even => {}
+            Balance::Unclosed(open) => self.blame_unclosed(open),
+            Balance::Surplus => {
+                let first_error = self.diagnostics.iter().position(Diagnostic::is_error);
+                self.diagnostics.truncate(first_error.map_or(0, |index| index + 1));
             }
         }
-        open.last().map(|&last| self.span_at(suspect.unwrap_or(last)))
+    }
+
+    /// Reports the first place after `open` at which the declarations stop making sense.
+    fn blame_unclosed(&mut self, open: Span) {
+        self.diagnostics.retain(|diagnostic| diagnostic.primary.span.start < open.start);
+        let is_swallower = |token: &Token| token.kind == Kind::UnclosedString && token.start > open.start;
+        if let Some(string) = self.tokens.iter().position(is_swallower) {
+            self.position = string;
+            return self.diagnostics.push(self.unexpected("`}`"));
+        }
+        let is_later = |&position: &usize| self.token_at(position).start > open.start;
+        self.position = self.errors_outside_blocks.iter().copied().find(is_later).unwrap_or(self.tokens.len() - 1);
+        self.diagnostics.push(self.unexpected("`}`").with_secondary(open, "this is not closed"));
+    }
+
+    fn brace_balance(&self) -> Balance {
+        let (mut open, mut suspect, mut has_surplus) = (Vec::new(), None, false);
+        for (position, token) in self.tokens.iter().enumerate() {
+            match token.kind {
+                Kind::OpenBrace => open.push(position),
+                Kind::CloseBrace => match open.pop() {
+                    Some(partner)
+                        if self.starts_line(position) && self.indentation(position) < self.indentation(partner) =>
+                    {
+                        suspect.get_or_insert(partner);
+                    }
+                    partner => has_surplus |= partner.is_none(),
+                },
+                _ => {}
+            }
+        }
+        match open.last() {
+            _ if has_surplus => Balance::Surplus,
+            Some(&last) => Balance::Unclosed(self.span_at(suspect.unwrap_or(last))),
+            None => Balance::Even,
+        }
     }
 
     fn indentation(&self, position: usize) -> usize {

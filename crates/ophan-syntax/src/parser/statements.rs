@@ -27,12 +27,14 @@ impl Parser<'_> {
 
     fn block_contents(&mut self) -> Parse<StmtKind> {
         self.expect(Kind::OpenBrace)?;
+        self.open_blocks += 1;
         let mut statements = Vec::new();
         while !matches!(self.kind(), Kind::CloseBrace | Kind::End) {
             statements.push(self.statement(Within::Block)?);
         }
         // An unclosed block is kept: it is what an editor sees while a function is being typed.
         let _ = self.expect(Kind::CloseBrace);
+        self.open_blocks -= 1;
         Ok(StmtKind::Block(statements.into()))
     }
 
@@ -97,11 +99,11 @@ impl Parser<'_> {
             return Err(self.error(error.with_hint("a handle (`@`) can refer to an object")));
         }
         let name = self.ident()?;
-        self.variables(ty, name).map(StmtKind::Variables)
+        self.variables(ty, name, false).map(StmtKind::Variables)
     }
 
     /// The rest of a declaration of variables, after the first name.
-    pub(super) fn variables(&mut self, ty: TypeId, first: Ident) -> Parse<Variables> {
+    pub(super) fn variables(&mut self, ty: TypeId, first: Ident, is_global: bool) -> Parse<Variables> {
         let mut first = Some(first);
         let declarators = self.separated(Kind::Comma, |parser| {
             let name = first.take().map_or_else(|| parser.ident(), Ok)?;
@@ -119,7 +121,13 @@ impl Parser<'_> {
             };
             Ok(Declarator { name, init })
         })?;
-        self.semicolon()?;
+        match &*declarators {
+            [Declarator { init: None, .. }] if !is_global => self.semicolon_on_same_line(),
+            [Declarator { init: Some(Initializer::Arguments(_)), .. }] if !is_global && self.at(Kind::Name) => {
+                self.semicolon_on_same_line()
+            }
+            _ => self.semicolon(),
+        }?;
         Ok(Variables { ty, declarators })
     }
 

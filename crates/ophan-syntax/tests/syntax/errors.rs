@@ -57,9 +57,16 @@ fn declarations_recover() {
         final void f() {} // does not apply
         typedef A B; // a primitive type
         class@ C {} // expected a name
-        void early() { if (a) b(); } c(); d(); } // expected a name
         int last = ; // expected an expression",
     );
+}
+
+#[test]
+fn braces_that_do_not_pair_up_cause_no_cascade() {
+    assert_errors("void early() { if (a) b(); } c(); // expected a name\n d(); }");
+    assert_errors("class A\n int a; // expected `{`\n int b() const {}\n}");
+    assert_errors("class A {\n  void f() {\n  void g() {}\n}\nclass B {} // expected `}`\nvoid main() {}");
+    assert_errors("class A {\n  B b // expected `;`\n  C c;\n}");
 }
 
 #[test]

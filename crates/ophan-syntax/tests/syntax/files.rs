@@ -25,8 +25,10 @@ fn every_way_of_saving_a_file_gives_the_same_lines() {
 }
 
 #[test]
-fn latin_1_stays_in_a_string() {
-    assert_eq!(Outcome::of(b"string s = 'caf\xe9';").tree(), r#"variable string s = "caf\xe9""#);
+fn a_string_in_latin_1_becomes_utf_8_but_an_escape_is_exact() {
+    let outcome = Outcome::of(b"string s = '\xe9\\xe9';");
+    assert_eq!(outcome.messages(), ["1: this string is not valid UTF-8, so it is read as Latin-1"]);
+    assert_eq!(ophan_syntax::dump::ast(&outcome.parsed.ast).trim_end(), r#"variable string s = "\xc3\xa9\xe9""#);
 }
 
 #[test]
