@@ -3,6 +3,8 @@
 //! `ophan-differential FIRST COUNT` tries that many seeds. A program on which the back ends differ is printed.
 
 mod generate;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::io::{self, Write};
@@ -76,12 +78,5 @@ fn main() -> ExitCode {
             println!("{report}");
             ExitCode::FAILURE
         }
-    }
-}
-
-#[test]
-fn back_ends_agree_on_generated_programs() {
-    if let Err(report) = (0..40).try_for_each(compare) {
-        panic!("{report}");
     }
 }

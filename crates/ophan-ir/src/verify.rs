@@ -4,7 +4,7 @@
 //! - operands, results, jump arguments and returned values have the right types;
 //! - an instruction that can raise ends its block, and only such a block ends in `Try`;
 //! - only jumps lead to a block with parameters;
-//! - on every path, each count that the function takes is released or handed on exactly once.
+//! - on every path, the function releases or hands on as many counts as it takes.
 
 use ophan_runtime::layout::Scalar;
 use ophan_types::Primitive;
@@ -135,5 +135,45 @@ impl Verifier<'_> {
             Op::Call(ref call) => call.result_slots.len() == results.len(),
             Op::Enter { .. } | Op::Charge => is(&[], &[]),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ophan_types::FuncId;
+
+    use super::*;
+
+    /// A function of one handle, with one block.
+    fn verify_block(build: impl FnOnce(Value, Value) -> Vec<(Op, Value, Option<Value>)>) -> Result<(), String> {
+        let mut function = Function::new(FuncId(0));
+        let (param, other) = (function.add_value(Ty::Object), function.add_value(Ty::Object));
+        function[Function::ENTRY].params.push(param);
+        let inst = |(op, arg, result): (Op, Value, Option<Value>)| Inst {
+            op,
+            args: [arg][..].into(),
+            results: result.into_iter().collect(),
+            site: None,
+        };
+        function[Function::ENTRY].insts = build(param, other).into_iter().map(inst).collect();
+        verify(&function)
+    }
+
+    const RELEASE: Op = Op::Release { is_string: false };
+
+    #[test]
+    fn accepts_a_count_that_is_released() {
+        assert_eq!(verify_block(|param, count| vec![(Op::Retain, param, Some(count)), (RELEASE, count, None)]), Ok(()));
+    }
+
+    #[test]
+    fn names_each_fault() {
+        let fault = |result: Result<(), String>, text: &str| assert!(result.as_ref().is_err_and(|e| e.contains(text)), "{result:?}");
+        fault(verify_block(|param, count| vec![(Op::Retain, param, Some(count))]), "leaves with 1 counts");
+        fault(verify_block(|param, _| vec![(RELEASE, param, None)]), "leaves with -1 counts");
+        fault(verify_block(|_, other| vec![(RELEASE, other, None)]), "v1 is not defined");
+        fault(verify_block(|param, _| vec![(Op::Retain, param, Some(param))]), "v0 is defined twice");
+        fault(verify_block(|param, other| vec![(Op::StringLength, param, Some(other))]), "wrong types");
+        fault(verify_block(|param, _| vec![(Op::Require(ophan_runtime::Fault::NullPointer), param, None)]), "misplaced");
     }
 }

@@ -1,0 +1,146 @@
+//! What every mode must do alike: generated programs, very large functions, and the limits.
+
+use std::time::Duration;
+
+use ophan::{Backend, Engine, EngineBuilder};
+
+use crate::{MODES, compare};
+
+fn builders() -> impl Iterator<Item = EngineBuilder> {
+    MODES.into_iter().map(|(backend, optimize)| Engine::builder().backend(backend).optimize(optimize))
+}
+
+fn call_main(engine: &Engine, script: &str) -> ophan::Result<i32> {
+    engine.load(script)?.function::<(), i32>("main")?.call(())
+}
+
+fn assert_gives(script: &str, expected: i32) {
+    for builder in builders() {
+        assert_eq!(call_main(&builder.build().unwrap(), script).unwrap(), expected);
+    }
+}
+
+fn assert_raises(result: ophan::Result<i32>, message: &str) {
+    let error = result.expect_err("it should raise").to_string();
+    assert!(error.contains(message), "{error}");
+}
+
+fn repeat(count: i32, piece: impl Fn(i32) -> String) -> String {
+    (0..count).map(piece).collect()
+}
+
+#[test]
+fn generated_programs_agree() {
+    if let Err(report) = (0..40).try_for_each(compare) {
+        panic!("{report}");
+    }
+}
+
+#[test]
+fn a_loop_whose_body_is_beyond_a_short_jump() {
+    let body = repeat(12_000, |n| format!("if (g > {n}) g -= step;"));
+    let script = format!("int g = 50000, step = 1; int run() {{ for (int i = 0; i < 2; i++) {{ {body} }} return g; }}");
+    assert_gives(&(script + "int main() { return run(); }"), 26_000);
+}
+
+#[test]
+fn more_variables_than_get_registers() {
+    let declare = repeat(700, |n| format!("string s{n} = \"x\"; int i{n} = {n};"));
+    let change = repeat(700, |n| format!("s{n} += \"y\"; i{n}++;"));
+    let sum = repeat(700, |n| format!("sum += s{n}.length() + i{n} - {n};"));
+    assert_gives(&format!("int main() {{ {declare} for (int i = 0; i < 2; i++) {{ {change} }} int sum; {sum} return sum; }}"), 3500);
+}
+
+#[test]
+fn fields_beyond_a_short_offset() {
+    let fields = repeat(9000, |n| format!("double f{n};"));
+    assert_gives(&format!("class Big {{ {fields} }} int main() {{ Big b; b.f8999 = 7; b.f807 = 1; return int(b.f8999); }}"), 7);
+}
+
+#[test]
+fn variables_that_change_places_in_a_loop() {
+    let rotate = "int main() { int a = 1, b = 2, c = 3;
+        for (int i = 0; i < 100001; i++) { int t = a; a = b; b = c; c = t; }
+        return 100 * a + 10 * b + c; }";
+    assert_gives(rotate, 312);
+}
+
+#[test]
+fn the_depth_limit_counts_inlined_calls() {
+    let script = "int depth; void dive() { depth++; dive(); } int main() { try { dive(); } catch {} return depth; }";
+    for builder in builders() {
+        assert_eq!(call_main(&builder.depth_limit(100).build().unwrap(), script).unwrap(), 99);
+    }
+}
+
+#[test]
+fn a_small_native_stack_gives_exceptions() {
+    let scripts = [
+        "int dive(int n) { return dive(n + 1) + 1; } int main() { return dive(0); }",
+        "void dive() { array<int> a = {2, 1}; a.sort(function(a, b) { dive(); return true; }); } int main() { dive(); return 0; }",
+    ];
+    let run = move || {
+        for (builder, script) in scripts.into_iter().flat_map(|script| builders().map(move |builder| (builder, script))) {
+            assert_raises(call_main(&builder.build().unwrap(), script), "Stack overflow");
+        }
+    };
+    std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
+}
+
+const ENDLESS: &str = "int main() { while (true) { try { while (true) {} } catch {} } return 0; }";
+
+#[test]
+fn a_spent_budget_cannot_be_caught_and_the_engine_goes_on() {
+    for builder in builders() {
+        let engine = builder.build().unwrap();
+        engine.set_budget(200_000);
+        assert_raises(call_main(&engine, ENDLESS), "budget exhausted");
+        engine.set_budget(11);
+        assert_eq!(call_main(&engine, "int main() { int n; while (n < 10) n++; return n; }").unwrap(), 10);
+        assert_eq!(engine.budget(), 0);
+    }
+}
+
+#[test]
+fn another_thread_can_interrupt() {
+    for builder in builders() {
+        let engine = builder.build().unwrap();
+        let handle = engine.interrupt_handle();
+        let interrupter = std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(50));
+            handle.set(true);
+        });
+        assert_raises(call_main(&engine, ENDLESS), "Interrupted");
+        interrupter.join().unwrap();
+    }
+}
+
+/// The heap is too large to be tried whole, and the script rewires it between the collector's steps.
+#[test]
+fn the_collector_sifts_a_large_heap_that_keeps_changing() {
+    let script = "
+        class Ring { Ring@ other; Ring@ older; int mark; }
+        Ring@ ring(int mark) { Ring a, b; @a.other = b; @b.other = a; a.mark = b.mark = mark; return a; }
+        int main() {
+            array<Ring@> kept(20000);
+            for (uint i = 0; i < kept.length(); i++) @kept[i] = ring(i);
+            Ring@ chain;
+            for (uint turn = 0; turn < 300000; turn++) {
+                uint i = turn * 7919 % kept.length();
+                if (kept[i].other.other.mark != int(i)) return -1;
+                @kept[i] = turn % 2 == 0 ? ring(i) : kept[i].other;
+                Ring@ link = ring(0);
+                if (turn % 1000 != 0) @link.older = chain;
+                @chain = link;
+            }
+            return 1;
+        }";
+    let used = [Backend::Vm, Backend::Jit].map(|backend| {
+        let engine = Engine::builder().backend(backend).build().unwrap();
+        assert_eq!(call_main(&engine, script).unwrap(), 1);
+        engine.memory_used()
+    });
+    // It keeps 2 MiB, and makes 43.
+    assert!(used[0] < 12 << 20, "{used:?}");
+    assert_eq!(used[0], used[1]);
+}
