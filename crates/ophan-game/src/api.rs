@@ -6,14 +6,14 @@ use std::rc::Rc;
 
 use glam::Vec3;
 use ophan::erased::{self, AnyIn, Variadic};
-use ophan::{Binder, Call, Exception, Vector3};
+use ophan::{Binder, Call, Enum, Exception, Vector3};
 use ophan_syntax::source::to_text;
 
 use crate::input::{Key, Keyboard};
 use crate::world::{Id, NO_ENTITY, Refusal, Spawn, World};
 use crate::{Entry, Level};
 
-/// What a call that writes to the console or changes the hierarchy costs, so that an endless loop of them ends soon too.
+/// What a call costs if it writes to the console or searches, so that an endless loop of them ends soon too.
 const HEAVY_CALL_FUEL: usize = 50;
 const TEXT_BYTES_PER_FUEL: usize = 8;
 /// Entities are not on the script heap, so its cap does not hold them back.
@@ -86,11 +86,14 @@ impl State {
     }
 }
 
-/// Makes a closure that owns a clone of `state`. It passes through a call, where a closure may have attributes.
+/// Makes a closure that owns a clone of `state`, and is inlined into its shim. Only an argument can have that attribute.
 macro_rules! with {
     ($state:ident, $closure:expr) => {{
         let $state = Rc::clone($state);
-        std::convert::identity($closure)
+        std::convert::identity(
+            #[inline(always)]
+            $closure,
+        )
     }};
 }
 
@@ -146,29 +149,18 @@ fn bind_entities(b: &mut Binder, state: &Rc<State>) {
     });
     b.function("FindEntity", find).params(["path"]).doc("The entity at a path such as `Room/Table`, or 0.");
 
-    let name = with!(state, move |entity: Id| state.world.borrow().name(entity).ok_or_else(|| missing(entity)));
+    let name = with!(state, move |call: &Call, entity: Id| {
+        call.spend(HEAVY_CALL_FUEL)?;
+        state.world.borrow().name(entity).ok_or_else(|| missing(entity))
+    });
     b.function("GetName", name).params(["entity"]).doc("The entity's name.");
 
-    b.function(
-        "GetPosition",
-        with!(
-            state,
-            #[inline(always)]
-            move |entity: Id| state.position(entity)
-        ),
-    )
-    .params(["entity"])
-    .doc("The entity's position in world space.");
-    b.function(
-        "SetPosition",
-        with!(
-            state,
-            #[inline(always)]
-            move |entity: Id, to: Vector3| state.set_position(entity, to)
-        ),
-    )
-    .params(["entity", "position"])
-    .doc("Moves the entity, and its children with it, to a position in world space.");
+    b.function("GetPosition", with!(state, move |entity: Id| state.position(entity)))
+        .params(["entity"])
+        .doc("The entity's position in world space.");
+    b.function("SetPosition", with!(state, move |entity: Id, to: Vector3| state.set_position(entity, to)))
+        .params(["entity", "position"])
+        .doc("Moves the entity, and its children with it, to a position in world space.");
 
     b.function("CreateEntity", with!(state, move |call: &Call| state.create_entity(call)))
         .doc("Makes an entity without a name at the origin.");
@@ -206,8 +198,18 @@ fn bind_keys(b: &mut Binder, state: &Rc<State>) {
         let numbered =
             with!(state, move |key: i32| u8::try_from(key).is_ok_and(|key| query(&state.keyboard.borrow(), Key(key))));
         b.function(by_number, numbered).params(["key"]).doc(doc);
-        let named =
-            with!(state, move |name: &[u8]| Key::named(&to_text(name)).map(|key| query(&state.keyboard.borrow(), key)));
+        let named = with!(state, move |call: &Call, name: &[u8]| {
+            key_named(call, name).map(|key| query(&state.keyboard.borrow(), key))
+        });
         b.function(by_name, named).params(["name"]).doc(doc);
     }
+}
+
+fn key_named(call: &Call, name: &[u8]) -> Result<Key, Exception> {
+    call.spend(HEAVY_CALL_FUEL + name.len())?;
+    Key::named(&to_text(name)).or_else(|message| {
+        // The message has compared the name with every key's.
+        call.spend(HEAVY_CALL_FUEL * Key::VALUES.len())?;
+        Err(Exception::new(message))
+    })
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::lexer::Lexer;
 use crate::source::to_text;
 use crate::token::{Kind, Token};
-use crate::{Diagnostic, FileId, Loader, MAX_SOURCE_BYTES, Options, Pragma, SourceMap, Span};
+use crate::{Diagnostic, FileId, Loader, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES, Options, Pragma, SourceMap, Span};
 
 const MAX_CONDITION_NESTING: usize = 64;
 const DIRECTIVES: &str =
@@ -36,7 +36,7 @@ pub(crate) fn preprocess(
 ) -> Preprocessed {
     let seen = roots.iter().map(|&root| loader.identity(sources.file(root).name())).collect();
     let defines = options.defines.iter().map(|name| name.as_bytes().to_vec()).collect();
-    let mut module = Module { options, defines, seen, bytes: 0, output: Preprocessed::default() };
+    let mut module = Module { options, defines, seen, bytes: 0, broken_directives: 0, output: Preprocessed::default() };
     for &root in roots {
         let mut open = Vec::from_iter(module.open(sources, root));
         while let Some(file) = open.last_mut() {
@@ -56,6 +56,7 @@ struct Module<'a> {
     /// The identities of the files read so far.
     seen: FxHashSet<String>,
     bytes: usize,
+    broken_directives: usize,
     output: Preprocessed,
 }
 
@@ -137,7 +138,10 @@ impl Module<'_> {
                         }
                         Err(error) => {
                             lexer.rest_of_line();
-                            self.output.diagnostics.push(*error);
+                            if self.broken_directives < MAX_DIAGNOSTICS {
+                                self.broken_directives += 1;
+                                self.output.diagnostics.push(*error);
+                            }
                         }
                     }
                 }

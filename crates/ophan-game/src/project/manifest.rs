@@ -3,8 +3,8 @@
 use super::document::{Document, Field, Table};
 use super::{Attachment, LoadError};
 
-/// Ends an endless loop well within a second on the VM.
-const DEFAULT_FUEL: u64 = 10_000_000;
+/// Ends an endless loop within a second on the VM.
+const DEFAULT_FUEL: u64 = 5_000_000;
 const DEFAULT_MEMORY: usize = 1 << 30;
 const DEFAULT_FIXED_RATE: u32 = 60;
 

@@ -212,7 +212,11 @@ impl Parser<'_> {
 
     /// Reports the first place after `open` at which the declarations stop making sense.
     fn blame_unclosed(&mut self, open: Span) {
-        self.diagnostics.retain(|diagnostic| diagnostic.primary.span.start < open.start);
+        let is_misplaced = self.errors_outside_blocks.iter().any(|&position| self.span_at(position) == open);
+        self.diagnostics.retain(|diagnostic| diagnostic.primary.span.start < open.start + u32::from(is_misplaced));
+        if is_misplaced {
+            return;
+        }
         let is_swallower = |token: &Token| token.kind == Kind::UnclosedString && token.start > open.start;
         if let Some(string) = self.tokens.iter().position(is_swallower) {
             self.position = string;

@@ -66,6 +66,7 @@ fn braces_that_do_not_pair_up_cause_no_cascade() {
     assert_errors("void early() { if (a) b(); } c(); // expected a name\n d(); }");
     assert_errors("class A\n int a; // expected `{`\n int b() const {}\n}");
     assert_errors("class A {\n  void f() {\n  void g() {}\n}\nclass B {} // expected `}`\nvoid main() {}");
+    assert_errors("void f({ // expected a type\n) {}\nvoid g() {}");
     assert_errors("class A {\n  B b // expected `;`\n  C c;\n}");
 }
 
