@@ -76,7 +76,7 @@ impl Class {
     }
 
     #[inline]
-    pub fn runtime(&self) -> &Runtime {
+    pub(crate) fn runtime(&self) -> &Runtime {
         // SAFETY: the runtime owns its classes.
         unsafe { self.runtime.as_ref() }
     }

@@ -40,7 +40,7 @@ pub use host::{HostClass, Trace, Tracer};
 pub use link::Symbol;
 pub use object::{Header, Object, WeakObject};
 pub use roots::RootId;
-pub use runtime::{Owner, Runtime};
+pub use runtime::{InRuntime, Owner, Runtime};
 pub use string::ScriptString;
 pub use type_info::{Family, TypeInfo};
 pub use value::{Reference, Value, ValueCell, ValueRef};

@@ -126,7 +126,7 @@ impl Object {
     }
 
     #[inline]
-    pub fn runtime(&self) -> &Runtime {
+    pub(crate) fn runtime(&self) -> &Runtime {
         self.class().runtime()
     }
 

@@ -123,6 +123,24 @@ impl Runtime {
     }
 }
 
+/// The way from a value to its runtime. Embedders get values but not this trait, since a [`Runtime`] trusts its user.
+pub trait InRuntime {
+    fn runtime(&self) -> &Runtime;
+}
+
+macro_rules! in_runtime {
+    ($($ty:ty),*) => {$(
+        impl InRuntime for $ty {
+            #[inline]
+            fn runtime(&self) -> &Runtime {
+                Self::runtime(self)
+            }
+        }
+    )*};
+}
+
+in_runtime!(crate::Class, crate::Object, crate::TypeInfo);
+
 /// Owns a runtime. If one of its objects or values outlives the owner, the runtime is leaked rather than freed.
 pub struct Owner(NonNull<Runtime>);
 

@@ -63,7 +63,7 @@ impl TypeInfo {
     }
 
     #[inline]
-    pub fn runtime(&self) -> &Runtime {
+    pub(crate) fn runtime(&self) -> &Runtime {
         // SAFETY: the runtime owns its descriptions.
         unsafe { self.runtime.as_ref() }
     }

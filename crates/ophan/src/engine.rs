@@ -39,13 +39,14 @@ pub(crate) struct Core {
 
 impl Core {
     pub fn of(runtime: &Runtime) -> Result<Rc<Self>> {
-        let core = runtime.embedder.get().and_then(Weak::upgrade).and_then(|core| core.downcast().ok());
-        core.ok_or(Error::EngineGone)
+        let Some(core) = runtime.embedder.get().and_then(Weak::upgrade) else { return Err(Error::EngineGone) };
+        core.downcast().map_err(|_| Error::WrongEngine)
     }
 
     #[inline]
     pub fn upgrade(weak: &Weak<Self>) -> Result<Rc<Self>> {
-        weak.upgrade().ok_or(Error::EngineGone)
+        let Some(core) = weak.upgrade() else { return Err(Error::EngineGone) };
+        Ok(core)
     }
 }
 

@@ -5,14 +5,14 @@
 //! `const T &in`, and `Made<HandleTo<Parameter<0>>>` returns a `T@`.
 //!
 //! A bound type that keeps values should implement [`Trace`], so that cycles through it are collected, and pay for
-//! its memory with a [`Charge`].
+//! its memory with a [`Charge`], which [`Call::charge`](crate::Call::charge) gives.
 
 use std::cell::{Ref, RefCell, RefMut};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use ophan_runtime::Exception;
 pub use ophan_runtime::{Array, Charge, Family, Object, Trace, Tracer, TypeInfo, Value, ValueRef, WeakObject};
+use ophan_runtime::{Exception, InRuntime};
 
 use crate::bind::spec::{Base, ScriptType, Spec};
 pub use crate::glue::erased::{AnyOut, ArrayOf};

@@ -44,8 +44,11 @@ impl<A: Args, R: Data> Checked<A, R> {
 
     #[inline]
     fn function<'c>(&self, core: &'c Rc<Core>) -> Result<&'c ophan_runtime::Function> {
+        if Rc::as_ptr(core) != self.core.as_ptr() {
+            return Err(Error::WrongEngine);
+        }
         // SAFETY: the runtime that owns it is borrowed.
-        (Rc::as_ptr(core) == self.core.as_ptr()).then(|| unsafe { self.function.as_ref() }).ok_or(Error::WrongEngine)
+        Ok(unsafe { self.function.as_ref() })
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::rc::{Rc, Weak};
 
-use ophan_runtime::{Exception, Fault, Object, RootId, Runtime, Value};
+use ophan_runtime::{Exception, Fault, InRuntime, Object, RootId, Runtime, Value};
 
 use crate::bind::spec::{Base, ScriptType, Spec};
 use crate::engine::Core;
@@ -28,10 +28,10 @@ impl Root {
         Self { core: Rc::downgrade(core), id: core.runtime.add_root(object) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self) -> Result<(Rc<Core>, Object)> {
         let core = Core::upgrade(&self.core)?;
-        let object = core.runtime.root(self.id).ok_or(Error::EngineGone)?;
+        let Some(object) = core.runtime.root(self.id) else { return Err(Error::EngineGone) };
         Ok((core, object))
     }
 

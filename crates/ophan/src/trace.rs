@@ -99,7 +99,9 @@ impl Core {
     pub(crate) fn uncaught(&self, exception: Exception) -> Error {
         let (registry, modules) = (self.runtime.registry(), self.modules.borrow());
         let locate = |frame: &Frame| {
-            let sources = &modules[registry[frame.function].module?.index()].sources;
+            // A host function can pass on an exception of another engine, whose frames mean nothing here.
+            let (_, function) = registry.functions().nth(frame.function.index())?;
+            let sources = &modules.get(function.module?.index())?.sources;
             let (file, text) = sources.files().nth(frame.file as usize)?;
             let end = frame.offset.checked_add(frame.length).filter(|&end| end as usize <= text.text().len())?;
             Some((frame.function, sources, Span::new(file, frame.offset, end)))

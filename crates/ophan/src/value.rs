@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use ophan_runtime::{Array, Exception, Family, Fault, Object, TypeInfo, Value, ValueRef};
+use ophan_runtime::{Array, Exception, Family, Fault, InRuntime, Object, TypeInfo, Value, ValueRef};
 use ophan_types::{FuncDef, FuncId, Passing, Registry, TypeId};
 
 use crate::bind::spec::{BoundTypes, Spec};

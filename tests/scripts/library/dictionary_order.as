@@ -1,4 +1,4 @@
-// Keys keep the order in which they were added, even while a loop removes and adds them.
+// Keys keep the order in which they were added. A loop may change values, but ends when the keys change.
 void main() {
     dictionary d = {{"e", 1}, {"d", 2}, {"c", 3}, {"b", 4}, {"a", 5}};
     d["d"] = 20;
@@ -7,8 +7,8 @@ void main() {
     println(join(d.getKeys(), "")); // expect: dcbae
     foreach (auto value, auto key : d) {
         print(key + int(value));
-        d.delete(key);
-        if (key == "c") { d.delete("b"); d["z"] = 0; }
+        d["b"] = 7;
+        if (key == "b") d.delete("d");
     }
-    println(" " + d.isEmpty()); // expect: d20c3a5e6z0 true
+    println(" " + d.getSize()); // expect: d20c3b7 4
 }

@@ -232,7 +232,9 @@ impl<'a> Batch<'a> {
             }
             // The convention reads such a result as the value's own slots.
             let is_value = !self.registry.is_object(Type::of(owner));
-            let is_own_reference = is_value && gives_own_type && signature.returns_reference;
+            let may_be_own =
+                gives_own_type || matches!(self.registry[signature.result.id].kind, TypeKind::Parameter(_));
+            let is_own_reference = is_value && may_be_own && signature.returns_reference;
             if is_own_reference && (def.traits.is_const || !returns_itself) {
                 return Err(
                     "a value's method returns a reference to its type only as `Itself`, from `&mut self`".into()

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use ophan_runtime::{Exception, Family, Fault, Function, Object, ScriptString, TypeInfo, ValueRef};
+use ophan_runtime::{Exception, Family, Fault, Function, InRuntime, Object, ScriptString, TypeInfo, ValueRef};
 
 use super::data::{Data, Rooted, checked_object};
 use crate::bind::spec::{ParamSpec, ScriptType};

@@ -1,6 +1,6 @@
 //! The Rust types that cross to and from scripts as values.
 
-use ophan_runtime::{Array, Exception, Family, Fault, Object, ScriptString, TypeInfo, Value, ValueRef};
+use ophan_runtime::{Array, Exception, Family, Fault, InRuntime, Object, ScriptString, TypeInfo, Value, ValueRef};
 use ophan_syntax::source::to_text;
 use ophan_types::TypeId;
 use smallvec::{SmallVec, smallvec};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::{Ref, RefMut};
 use std::ptr::NonNull;
 
-use ophan_runtime::{Exception, Fault, Function, Object, Runtime, ScriptString, TypeInfo};
+use ophan_runtime::{Charge, Exception, Fault, Function, Object, Runtime, ScriptString, TypeInfo};
 use ophan_syntax::source::to_text;
 use ophan_types::Passing;
 
@@ -263,6 +263,11 @@ impl Call {
     /// Refuses if the heap's cap leaves no room for `bytes`. For memory that is needed only during the call.
     pub fn check_memory(&self, bytes: usize) -> Result<(), Exception> {
         self.runtime().check_memory(bytes)
+    }
+
+    /// An account for memory that a bound type holds outside the script heap. It starts at nothing.
+    pub fn charge(&self) -> Charge {
+        Charge::new(self.runtime())
     }
 
     /// Suspends the calling coroutine once this function returns. It must be bound as one that

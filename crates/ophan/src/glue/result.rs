@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt::Display;
 use std::marker::PhantomData;
 
-use ophan_runtime::{Array, Exception, Family, Fault, Object, Runtime, ScriptString, TypeInfo};
+use ophan_runtime::{Array, Exception, Family, Fault, InRuntime, Object, Runtime, ScriptString, TypeInfo};
 use ophan_types::{Type, TypeId};
 
 use super::data::Data;

@@ -1,6 +1,6 @@
 //! The methods of `array<T>`. Its storage is the runtime's, since compiled code reads it directly.
 
-use ophan_runtime::{Family, Fault};
+use ophan_runtime::{Family, Fault, InRuntime};
 use ophan_types::Intrinsic;
 
 use super::{Result, elements, sort};

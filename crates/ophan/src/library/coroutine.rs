@@ -28,7 +28,7 @@ pub fn bind(b: &mut Binder, coroutines: &Rc<Coroutines>) {
     let create =
         move |call: &Call, function: Option<Callback<Arguments>>, argument: Option<Handle<Dictionary>>| -> Result {
             if let Some((function, coroutines)) = function.zip(coroutines.upgrade()) {
-                let mut charge = Charge::new(call.runtime());
+                let mut charge = call.charge();
                 charge.set(COROUTINE_BYTES)?;
                 coroutines.0.borrow_mut().push_back((function, (argument,), charge));
             }

@@ -3,7 +3,7 @@
 //! Copying a value and releasing one run script code, which may use the same dictionary. So neither is done while
 //! it is borrowed.
 
-use ophan_runtime::{Family, Fault, Object, Trace, Tracer, Value};
+use ophan_runtime::{Family, Fault, InRuntime, Object, Trace, Tracer, Value};
 use ophan_types::Primitive;
 
 use super::Result;
@@ -85,7 +85,7 @@ pub fn bind(b: &mut Binder) {
     let mut t = b.reference_type::<Dictionary>("dictionary");
     t.traced().list(ListForm::Entries).doc(
         "Values of any types, by string keys. `{{\"a\", 1}, {\"b\", @door}}` makes one. `foreach` gives each value and \
-         key in the order in which they were added, and its body may change the dictionary.",
+         key in the order in which they were added, and ends if its body adds or removes a key.",
     );
     let new = |call: &Call| Dictionary(Table::new(call.runtime()));
     let set_any = |call: &Call, this: This, key: &ScriptString, value: AnyIn| set(call, this, key, copy_of(value)?);
@@ -116,7 +116,7 @@ pub fn bind(b: &mut Binder) {
     t.method("deleteAll", clear).mutating().doc("Removes all keys.");
     t.method("getKeys", keys).doc("All keys, in the order in which they were added.");
 
-    t.method("opForBegin", |_: &Dictionary| Cursor(Bookmark::default()));
+    t.method("opForBegin", |this: &Dictionary| Cursor(this.0.start()));
     t.method("opForEnd", |this: This, at: Option<&mut Cursor>| -> Result<bool> {
         Ok(this.borrow()?.0.seek(&mut at.ok_or(Fault::NullPointer)?.0).is_none())
     })

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use ophan_runtime::{Array, Family, Fault, TypeInfo, Value, ValueRef};
+use ophan_runtime::{Array, Family, Fault, InRuntime, TypeInfo, Value, ValueRef};
 
 use super::{BYTES_PER_FUEL, Result};
 use crate::TypeArgument;

@@ -45,7 +45,7 @@ impl File {
         if dir.metadata(&path).is_ok_and(|file| !file.is_file()) {
             return Ok(-1);
         }
-        let mut charge = Charge::new(call.runtime());
+        let mut charge = call.charge();
         charge.set(BUFFER_BYTES)?;
         let Ok(file) = dir.open_with(path, &options) else { return Ok(-1) };
         self.open =

@@ -1,6 +1,6 @@
 //! One value of any type, as `any` and `dictionaryValue` hold it.
 
-use ophan_runtime::{Family, Runtime, Trace, Tracer, TypeInfo, Value, ValueRef};
+use ophan_runtime::{Family, InRuntime, Runtime, Trace, Tracer, TypeInfo, Value, ValueRef};
 use ophan_types::{Primitive, Type, TypeId};
 
 use super::Result;

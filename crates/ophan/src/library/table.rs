@@ -1,6 +1,4 @@
 //! The storage of `dictionary`: a hash table that keeps its keys in the order in which they were added.
-//!
-//! Each entry has a serial number, so an iteration finds its place again whatever has been added or removed.
 
 use std::hash::Hasher;
 
@@ -15,7 +13,6 @@ use crate::ScriptString;
 const INDEX_BYTES: usize = 12;
 
 struct Entry<V> {
-    serial: u64,
     hash: u64,
     /// `None` once it is removed.
     pair: Option<(ScriptString, V)>,
@@ -25,21 +22,21 @@ pub struct Table<V> {
     entries: Vec<Entry<V>>,
     /// The positions of the entries that are not removed.
     index: HashTable<u32>,
-    next_serial: u64,
+    /// Changes whenever a key is added or removed.
+    version: u64,
     charge: Charge,
 }
 
-/// A place in the order, which outlives its entry.
-#[derive(Clone, Copy, Default)]
+/// A place in the order. Once a key is added or removed, it is past the end.
+#[derive(Clone, Copy)]
 pub struct Bookmark {
-    serial: u64,
-    /// Where that entry was last seen.
+    version: u64,
     position: usize,
 }
 
 impl Bookmark {
     pub fn next(self) -> Self {
-        Self { serial: self.serial.saturating_add(1), position: self.position + 1 }
+        Self { position: self.position + 1, ..self }
     }
 }
 
@@ -59,7 +56,7 @@ impl<V> Entry<V> {
 
 impl<V> Table<V> {
     pub fn new(runtime: &Runtime) -> Self {
-        Self { entries: Vec::new(), index: HashTable::new(), next_serial: 0, charge: Charge::new(runtime) }
+        Self { entries: Vec::new(), index: HashTable::new(), version: 0, charge: Charge::new(runtime) }
     }
 
     pub fn len(&self) -> usize {
@@ -94,8 +91,8 @@ impl<V> Table<V> {
             self.make_room()?;
         }
         let position = self.entries.len();
-        self.entries.push(Entry { serial: self.next_serial, hash, pair: None });
-        self.next_serial += 1;
+        self.entries.push(Entry { hash, pair: None });
+        self.version += 1;
         self.index.insert_unique(hash, position as u32, |&at| self.entries[at as usize].hash);
         Ok(position)
     }
@@ -113,6 +110,7 @@ impl<V> Table<V> {
         let entries = &self.entries;
         let (position, _) = self.index.find_entry(hash(key), |&at| entries[at as usize].has_key(key)).ok()?.remove();
         let (_, value) = self.entries[position as usize].pair.take()?;
+        self.version += 1;
         if self.entries.len() > 2 * self.len() {
             self.compact();
         }
@@ -130,7 +128,7 @@ impl<V> Table<V> {
 
     /// Empties the table, and gives what it held, for the caller to drop when it has let go of the table.
     pub fn take(&mut self, runtime: &Runtime) -> Self {
-        std::mem::replace(self, Self { next_serial: self.next_serial, ..Self::new(runtime) })
+        std::mem::replace(self, Self { version: self.version + 1, ..Self::new(runtime) })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &(ScriptString, V)> {
@@ -141,15 +139,15 @@ impl<V> Table<V> {
         self.entries.iter_mut().filter_map(|entry| entry.pair.as_mut()).map(|(_, value)| value)
     }
 
+    pub fn start(&self) -> Bookmark {
+        Bookmark { version: self.version, position: 0 }
+    }
+
     /// The key of the first entry at the bookmark or after it, to which the bookmark moves.
     pub fn seek(&self, bookmark: &mut Bookmark) -> Option<&ScriptString> {
-        let start = match self.entries.get(bookmark.position) {
-            Some(entry) if entry.serial == bookmark.serial => bookmark.position,
-            _ => self.entries.partition_point(|entry| entry.serial < bookmark.serial),
-        };
-        self.entries[start..].iter().zip(start..).find_map(|(entry, position)| {
-            *bookmark = Bookmark { serial: entry.serial, position };
-            entry.pair.as_ref().map(|(key, _)| key)
-        })
+        let rest = self.entries.get(bookmark.position..).filter(|_| bookmark.version == self.version)?;
+        let (skipped, (key, _)) = rest.iter().enumerate().find_map(|(at, entry)| Some((at, entry.pair.as_ref()?)))?;
+        bookmark.position += skipped;
+        Some(key)
     }
 }
