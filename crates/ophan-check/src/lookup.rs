@@ -58,6 +58,14 @@ pub(crate) enum LookupError {
     Reported,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    Type,
+    /// A type after the colon of a class or interface.
+    Base,
+    Anything,
+}
+
 /// What the part of a path before its last `::` names.
 #[derive(Clone, Copy, PartialEq)]
 enum Container {
@@ -67,14 +75,19 @@ enum Container {
 
 impl<'a> Context<'a> {
     /// Looks for a type or a mixin class, and sees nothing else.
-    pub(crate) fn find_type(&mut self, scope: &Scope<'a>, path: &Path) -> Result<TypeName, LookupError> {
+    pub(crate) fn find_type(
+        &mut self,
+        scope: &Scope<'a>,
+        path: &Path,
+        wanted: Wanted,
+    ) -> Result<TypeName, LookupError> {
         let name = &scope.ast[path.name.symbol];
         if let Some(class) = scope.class.filter(|_| !path.global && path.scope.is_empty())
             && let Some(child) = self.child_type(class, name)
         {
             return Ok(TypeName::Type(child));
         }
-        let found = self.search(scope, path, false, |cx, container| match container {
+        let found = self.search(scope, path, wanted, |cx, container| match container {
             // A qualified name sees what its namespace sees.
             Container::Namespace(namespace) if !path.scope.is_empty() => {
                 let mut outwards = std::iter::successors(Some(namespace), |&inner| cx.symbols[inner].parent);
@@ -105,7 +118,7 @@ impl<'a> Context<'a> {
                 return Ok(symbol);
             }
         }
-        self.search(scope, path, true, |cx, container| match container {
+        self.search(scope, path, Wanted::Anything, |cx, container| match container {
             Container::Namespace(namespace) => cx.symbol_in_entry(cx.symbols.entry(namespace, name)?, user),
             Container::Type(ty) => cx.symbol_in_type(ty, name),
         })
@@ -160,14 +173,21 @@ impl<'a> Context<'a> {
         &mut self,
         scope: &Scope<'a>,
         path: &Path,
-        stops_at_qualifier: bool,
+        wanted: Wanted,
         find: impl Fn(&Self, Container) -> Option<Symbol>,
     ) -> Result<Symbol, LookupError> {
         let mut next = Some(if path.global { NamespaceId::GLOBAL } else { scope.namespace });
         let mut usings = &scope.usings[..];
         while let Some(namespace) = next {
             let (mut found, mut has_namespace) = (None, false);
-            for start in self.level(namespace, usings) {
+            // Elsewhere, the first namespace that knows the name has it.
+            let is_strict = namespace == NamespaceId::GLOBAL || wanted == Wanted::Base && path.scope.is_empty();
+            let level = if path.global && wanted == Wanted::Anything {
+                smallvec![namespace]
+            } else {
+                self.level(namespace, usings)
+            };
+            for start in level {
                 for container in self.containers(scope, start, &path.scope) {
                     has_namespace |= matches!(container, Container::Namespace(_));
                     found = match (found, find(self, container)) {
@@ -175,16 +195,17 @@ impl<'a> Context<'a> {
                             first.extend(second.into_iter().filter(|id| !first.contains(id)).collect::<Functions>());
                             Some(Symbol::Functions(first))
                         }
-                        (Some(first), Some(second)) if namespace == NamespaceId::GLOBAL && clash(&first, &second) => {
+                        (Some(first), Some(second)) if is_strict && clash(&first, &second) => {
                             return Err(self.ambiguous(scope, path));
                         }
+                        (Some(Symbol::Global(_)), last @ Some(Symbol::Global(_))) if is_strict => last,
                         (first, second) => first.or(second),
                     };
                 }
             }
             if let Some(symbol) = found {
                 return Ok(symbol);
-            } else if stops_at_qualifier && has_namespace && !path.scope.is_empty() {
+            } else if wanted == Wanted::Anything && has_namespace && !path.scope.is_empty() {
                 break;
             }
             (next, usings) = (self.symbols[namespace].parent, &[]);
@@ -271,7 +292,7 @@ impl<'a> Context<'a> {
     }
 }
 
-/// Enum values give way to everything else, and of two variables the first is taken.
+/// Enum values give way to everything else, and two variables do not clash.
 fn clash(first: &Symbol, second: &Symbol) -> bool {
     match (first, second) {
         (Symbol::Type(_), Symbol::Type(_)) => first != second,

@@ -18,6 +18,8 @@ pub struct Options {
     pub unsafe_references: bool,
     /// `object.method` converts to a funcdef, as `Funcdef(object.method)` does.
     pub bound_method_delegates: bool,
+    /// A module may declare nothing at all.
+    pub allow_empty_modules: bool,
     /// The API groups whose bindings the module may use, or `None` for all.
     pub api_groups: Option<Vec<String>>,
 }

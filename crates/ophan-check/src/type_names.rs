@@ -2,10 +2,10 @@
 
 use ophan_syntax::ast::{self, Path, RefKind};
 use ophan_syntax::{Diagnostic, Span};
-use ophan_types::{FuncId, Param, Passing, Primitive, Type, TypeId, TypeKind};
+use ophan_types::{Param, Passing, Primitive, Type, TypeId, TypeKind};
 
 use crate::context::Context;
-use crate::lookup::{LookupError, Scope};
+use crate::lookup::{LookupError, Scope, Wanted};
 use crate::symbols::{NamespaceId, TypeName};
 
 /// What `auto` says about the type that it stands for.
@@ -73,7 +73,7 @@ impl<'a> Context<'a> {
     }
 
     fn resolve_named(&mut self, scope: &Scope<'a>, path: &Path) -> TypeId {
-        match self.find_type(scope, path) {
+        match self.find_type(scope, path, Wanted::Type) {
             Ok(TypeName::Type(id)) => return self.apply_template(scope, id, &path.template_args, path.name.span),
             Ok(TypeName::Mixin(_)) => {
                 let message = format!("`{}` is a mixin class, which is not a type", scope.path_text(path));
@@ -147,8 +147,13 @@ impl<'a> Context<'a> {
     }
 
     /// A parameter without its name and default.
-    pub(crate) fn resolve_param(&mut self, scope: &Scope<'a>, ty: ast::TypeId, reference: Option<RefKind>) -> Param {
-        let span = scope.ast[ty].span;
+    pub(crate) fn resolve_param(
+        &mut self,
+        scope: &Scope<'a>,
+        ty: ast::TypeId,
+        reference: Option<RefKind>,
+        span: Span,
+    ) -> Param {
         let ty = self.resolve_type(scope, ty);
         let passing = match reference {
             None => Passing::Value,
@@ -222,14 +227,6 @@ impl<'a> Context<'a> {
     pub(crate) fn has_members(&self, id: TypeId) -> bool {
         use TypeKind::{Class, Host, Interface, Plain, String};
         matches!(self.registry[id].kind, String | Plain | Host | Class | Interface)
-    }
-
-    /// The constructor whose one parameter is the type itself, by reference or as a handle.
-    pub(crate) fn copy_constructor(&self, id: TypeId) -> Option<FuncId> {
-        self.registry[id].constructors.iter().copied().find(|&constructor| {
-            matches!(&self.registry[constructor].signature.params[..], [param]
-                if param.ty.id == id && (param.ty.is_handle || param.passing != Passing::Value))
-        })
     }
 }
 

@@ -9,7 +9,7 @@ impl Registry {
         let constructors = || def.constructors.iter().copied();
         let copies = |&function: &FuncId| {
             matches!(&self[function].signature.params[..], [param]
-                if param.ty.id == id && !param.ty.is_handle && matches!(param.passing, Passing::In | Passing::InOut))
+                if param.ty.id == id && (param.ty.is_handle || param.passing != Passing::Value))
         };
         self[id].behaviours = Behaviours {
             default_constructor: constructors().find(|&function| self[function].signature.params.is_empty()),

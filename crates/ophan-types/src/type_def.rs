@@ -131,7 +131,7 @@ pub struct Implementation {
 pub struct Behaviours {
     /// Has no parameters.
     pub default_constructor: Option<FuncId>,
-    /// Its one parameter is the type, by reference.
+    /// Its one parameter is the type, by reference or as a handle.
     pub copy_constructor: Option<FuncId>,
     /// The class's own; the runtime goes on to those of its bases.
     pub destructor: Option<FuncId>,

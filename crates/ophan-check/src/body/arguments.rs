@@ -95,7 +95,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let temporary = self.add_local("", ty, span);
         let initial = self.initial_output(ty, span);
 
-        target.is_explicit_handle |= ty.is_handle && target.ty.is_handle;
+        target.is_explicit_handle |= ty.is_handle && target.ty.is_handle || self.only_assigns_handles(target.ty.id);
         let is_property = matches!(target.form, Form::Property(_));
         let is_assignable = !target.storage().is_temporary() && !target.is_read_only();
         let assignment = if is_discarded || target.is_error() {

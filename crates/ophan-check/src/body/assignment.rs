@@ -120,15 +120,13 @@ impl BodyChecker<'_, '_> {
         if !is_object {
             let value = self.convert(value, ty);
             return self.store(target, value, span);
-        } else if self.cx.acts_as_handle(ty.id) && self.cx.methods_named(ty.id, "opAssign").is_empty() {
-            return self.assign_handle_like(target, value, span);
         }
-        let Some(assign) = assign.filter(|_| !target.ty.is_const) else {
+        let Some(assign) = assign.filter(|_| !target.ty.is_const && !self.only_assigns_handles(ty.id)) else {
             let diagnostic = Diagnostic::error(
                 span,
                 format!("`{}` has no `opAssign` that takes {}", self.cx.type_name(ty), self.describe(&value)),
             );
-            return self.reject(if target.ty.is_handle {
+            return self.reject(if target.ty.is_handle || self.cx.acts_as_handle(ty.id) {
                 diagnostic.with_hint("to assign the handle, write `@` before it")
             } else {
                 diagnostic
@@ -142,7 +140,7 @@ impl BodyChecker<'_, '_> {
         }
         // An object of a derived class is cut down to the target's declared class first.
         let is_derived = value.ty.id != ty.id && self.cx.registry.is_subtype(value.ty.id, ty.id);
-        let value = self.convert_to(value.explicit_handle(false), Target::parameter(ty.with_const(true), Passing::In));
+        let value = self.convert_to(value, Target::parameter(ty.with_const(true), Passing::In));
         let value = if is_derived && self.can_copy(ty.id) && !self.cx.registry[ty.id].flags.is_abstract {
             self.owned(value)
         } else {
@@ -150,6 +148,11 @@ impl BodyChecker<'_, '_> {
         };
         let result = self.call_assignment(assign, Receiver::Last(target), value, span);
         if self.cx.registry[assign].traits.is_generated { self.view_as(result, ty) } else { result }
+    }
+
+    /// Whether `=` on the type needs `@` though it is no handle, as with `ref`.
+    pub(super) fn only_assigns_handles(&self, id: TypeId) -> bool {
+        self.cx.acts_as_handle(id) && self.cx.methods_named(id, "opAssign").is_empty()
     }
 
     fn has_const_method(&self, id: TypeId, name: &str) -> bool {

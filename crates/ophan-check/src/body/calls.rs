@@ -56,6 +56,32 @@ impl<'a> BodyChecker<'_, 'a> {
             _ => (self.expr(callee), &[][..], *span),
         };
         let args = self.arguments(args);
+        self.after_void_argument(args, |this, args| this.call_operand(callee, template_args, args, span))
+    }
+
+    /// `f(g())` calls `g()` and then `f()`, if `g` returns nothing.
+    pub(super) fn after_void_argument(
+        &mut self,
+        mut args: Vec<Arg<'a>>,
+        call: impl FnOnce(&mut Self, Vec<Arg<'a>>) -> Operand,
+    ) -> Operand {
+        if !matches!(args[..], [Arg { name: None, value: Operand { form: Form::Node(..), ty: Type::VOID, .. } }]) {
+            return call(self, args);
+        }
+        let effects = vec![self.node(args.remove(0).value)];
+        let result = call(self, args);
+        let (ty, storage, span) = (result.ty, result.storage(), result.span);
+        let result = self.node(result);
+        self.make(ExprKind::Sequence { effects, result }, ty, storage, span)
+    }
+
+    fn call_operand(
+        &mut self,
+        callee: Operand,
+        template_args: &[ast::TypeId],
+        args: Vec<Arg<'a>>,
+        span: Span,
+    ) -> Operand {
         let (mut candidates, receiver) = match callee.form {
             Form::Functions(functions) => (functions, Receiver::None),
             Form::Method(object, methods) => (methods, Receiver::Last(*object)),
@@ -148,9 +174,9 @@ impl<'a> BodyChecker<'_, 'a> {
         args: Vec<Argument>,
         span: Span,
     ) -> Operand {
-        self.check_access(function, span);
+        let is_virtual = self.cx.registry[function].slot.is_some() && !matches!(receiver, Receiver::Exact(_));
+        self.check_access(if is_virtual { self.first_declaration(function) } else { function }, span);
         let def = &self.cx.registry[function];
-        let is_virtual = def.slot.is_some() && !def.is_host() && !matches!(receiver, Receiver::Exact(_));
         let callee = if is_virtual { Callee::Virtual(function) } else { Callee::Direct(function) };
         let is_new = def.role == FuncRole::Constructor && !def.is_host() && receiver.object().is_none();
         let ty = def.owner.filter(|_| is_new).map_or(def.signature.result, Type::of);
@@ -169,15 +195,19 @@ impl<'a> BodyChecker<'_, 'a> {
         self.make(if is_new { ExprKind::New(call) } else { ExprKind::Call(call) }, ty, storage, span)
     }
 
+    /// The method that `method` overrides, however indirectly, or itself. That one says who may call them all.
+    fn first_declaration(&self, method: FuncId) -> FuncId {
+        let (registry, def) = (&self.cx.registry, &self.cx.registry[method]);
+        let ancestors = def.owner.into_iter().flat_map(|owner| registry.lineage(owner));
+        ancestors.map_while(|class| registry[class].vtable.get(def.slot? as usize).copied()).last().unwrap_or(method)
+    }
+
     /// Reports a function that this one may not call or take a handle to.
     pub(super) fn check_access(&mut self, function: FuncId, span: Span) {
         let registry = &self.cx.registry;
         let def = &registry[function];
         let is_inside = self.scope.class.zip(def.owner).is_some_and(|(class, owner)| {
-            let is_override = def.slot.is_some_and(|slot| (slot as usize) < registry[class].vtable.len());
-            class == owner
-                || def.access == Access::Protected && registry.is_subtype(class, owner)
-                || is_override && registry.is_subtype(owner, class)
+            class == owner || def.access == Access::Protected && registry.is_subtype(class, owner)
         });
         let lacks_group = |groups: &Vec<String>| !def.group.is_empty() && !groups.contains(&def.group);
         let problem = match def.access {

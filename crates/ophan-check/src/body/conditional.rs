@@ -17,7 +17,8 @@ impl BodyChecker<'_, '_> {
         otherwise: ast::ExprId,
         span: Span,
     ) -> Operand {
-        let condition = self.condition(condition);
+        let condition = self.expr(condition);
+        let condition = self.truth(condition);
         let [a, b] = [then, otherwise].map(|branch| self.branch(branch));
         let is_explicit_handle = a.is_explicit_handle || b.is_explicit_handle;
         if a.is_error() || b.is_error() {
@@ -33,6 +34,11 @@ impl BodyChecker<'_, '_> {
             && [&a, &b].iter().all(|branch| !branch.storage().is_temporary());
         let [a, b] = [a, b]
             .map(|branch| if ty.is_void() || ty == Type::NULL { self.read(branch) } else { self.convert(branch, ty) });
+        // Elsewhere the result is never a constant, which matters to the types of operators.
+        if let (Some(bits), Some(_)) = (condition.bits(), self.enclosing_enum) {
+            return if bits == 1 { a } else { b };
+        }
+        let condition = self.node(condition);
         let ty = if are_places { a.ty } else { ty };
         let storage = match (a.storage(), b.storage()) {
             (Storage::Lasting, Storage::Lasting) if are_places => Storage::Lasting,
@@ -43,18 +49,17 @@ impl BodyChecker<'_, '_> {
             let branch = if are_places { branch } else { self.owned(branch) };
             self.place(branch)
         });
-        let choice = self.make(ExprKind::Conditional { condition, then, otherwise }, ty, storage, span);
+        let mut choice = self.make(ExprKind::Conditional { condition, then, otherwise }, ty, storage, span);
+        if !are_places && self.cx.has_members(ty.id) && !self.cx.registry.is_object(Type::of(ty.id)) {
+            choice = self.snapshot(choice);
+        }
         choice.explicit_handle(is_explicit_handle && (ty.is_handle || self.cx.acts_as_handle(ty.id)))
     }
 
-    /// Lists, lambdas and shared enum names wait for the other branch to give them a type.
+    /// Lists and lambdas wait for the other branch to give them a type.
     fn branch(&mut self, id: ast::ExprId) -> Operand {
         let operand = self.expr(id);
-        if matches!(operand.form, Form::List(_) | Form::Lambda(..) | Form::EnumValues(_)) {
-            operand
-        } else {
-            self.read(operand)
-        }
+        if matches!(operand.form, Form::List(_) | Form::Lambda(..)) { operand } else { self.read(operand) }
     }
 
     /// The branch that is cheaper to convert takes the other's type. Objects are chosen between by handle.

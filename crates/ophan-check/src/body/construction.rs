@@ -1,7 +1,7 @@
 //! Makes new values: by default, from arguments, as a copy, or from the initial value of a variable.
 
 use ophan_syntax::{Diagnostic, Span, ast};
-use ophan_types::{FuncId, Passing, Type, TypeId, TypeKind};
+use ophan_types::{FuncId, Type, TypeId, TypeKind};
 
 use super::BodyChecker;
 use super::arguments::Arg;
@@ -41,21 +41,25 @@ impl<'a> BodyChecker<'_, 'a> {
             let converted = if plan.cost == cost::REFERENCE_CAST { converted } else { self.owned(converted) };
             return self.rvalue(converted);
         }
-        self.construct(ty, args, span)
+        self.after_void_argument(args, |this, args| this.construct(ty, args, span))
     }
 
     /// The operand's value, in a node that is not a place if it is not an object.
     pub(super) fn rvalue(&mut self, operand: Operand) -> Operand {
-        if self.cx.registry.is_object(operand.ty) {
+        if self.cx.registry.is_object(operand.ty) || operand.storage().is_temporary() {
             return operand;
         }
-        let (ty, span) = (Type { is_const: operand.ty.is_const && operand.ty.is_handle, ..operand.ty }, operand.span);
-        if operand.storage().is_temporary() {
-            return Operand { ty, ..operand };
-        }
-        let is_number = self.cx.registry.primitive(ty.id).is_some();
-        let value = self.node(operand);
-        self.temporary(if is_number { ExprKind::Convert(value) } else { ExprKind::Retype(value) }, ty, span)
+        self.snapshot(operand)
+    }
+
+    /// A copy of a value, which can be changed without touching the place that it came from.
+    pub(super) fn snapshot(&mut self, operand: Operand) -> Operand {
+        let (span, mut bindings) = (operand.span, Bindings::new());
+        let local = self.bind(operand, &mut bindings);
+        let ty = &mut self.body.locals[local.index()].ty;
+        ty.is_const &= ty.is_handle;
+        let copy = self.variable(local, span);
+        self.within(bindings, copy).stored(Storage::Temporary)
     }
 
     /// Strings and plain values need no constructor to be copied, or to start as zeros.
@@ -128,7 +132,7 @@ impl<'a> BodyChecker<'_, 'a> {
     /// A new object equal to `source`: by the copy constructor, or else by default construction and assignment.
     pub(super) fn copy(&mut self, source: Operand) -> Operand {
         let (ty, span) = (Type::of(source.ty.id), source.span);
-        if let Some(constructor) = self.cx.copy_constructor(ty.id) {
+        if let Some(constructor) = self.cx.registry[ty.id].behaviours.copy_constructor {
             if self.cx.registry[constructor].traits.is_explicit {
                 let diagnostic = Diagnostic::error(
                     span,
@@ -189,19 +193,25 @@ impl<'a> BodyChecker<'_, 'a> {
         if is_same && (!self.cx.registry.is_object(ty) || value.storage().is_temporary() && self.is_silent_to_copy(ty))
         {
             return value;
+        } else if value.is_null() && matches!(self.cx.registry[ty.id].kind, TypeKind::Class) {
+            let diagnostic = Diagnostic::warning(value.span, "an object cannot be `null`, so this raises an exception");
+            self.cx.report(diagnostic.with_hint(format!("declare a handle: `{}@`", self.cx.type_name(ty))));
+            let null = self.convert(value, Type::handle(ty.id));
+            return self.as_object(null);
         }
         let is_copy = is_same
             && !self.cx.acts_as_handle(ty.id)
             && (value.storage() != Storage::Constructed || !self.cx.supports_handles(ty.id));
-        let (span, args) = (value.span, vec![Arg::positional(value)]);
-        if is_copy
-            && let [constructor] = self.best_overloads(&self.cx.registry[ty.id].constructors, None, &args)[..]
-            && !self.cx.registry[constructor].traits.is_explicit
-            && matches!(self.param(Routine::Function(constructor), 0), (param, Passing::In | Passing::InOut) if param == ty.with_const(param.is_const))
-        {
-            return self.call_constructor(constructor, args, span);
+        let span = value.span;
+        let is_implicit = |id: FuncId| {
+            let (param, passing) = self.param(Routine::Function(id), 0);
+            !self.cx.registry[id].traits.is_explicit
+                && !param.is_handle
+                && self.argument_cost(&value, (param, passing)).is_some()
+        };
+        if is_copy && self.cx.registry[ty.id].behaviours.copy_constructor.is_some_and(is_implicit) {
+            return self.copy(value);
         }
-        let Some(Arg { value, .. }) = args.into_iter().next() else { return Operand::error(span) };
         self.default_then(ty, span, |this, target| {
             this.assign(target.explicit_handle(is_written_as_handle), value, span)
         })

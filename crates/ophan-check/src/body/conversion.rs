@@ -79,7 +79,13 @@ impl BodyChecker<'_, '_> {
                 let handle = self.node(handle);
                 self.temporary(ExprKind::Downcast(handle), to.ty, span)
             }
-            Step::Cast(method) if operand.ty.is_handle => self.cast_unless_null(operand, method, to.ty),
+            Step::Cast(method) if self.returns_copy(method) && self.cx.supports_handles(operand.ty.id) => {
+                let diagnostic = Diagnostic::error(span, "a cast operator must return a handle or a reference");
+                self.reject(self.cx.with_declaration(diagnostic, method, "this returns a copy"))
+            }
+            Step::Cast(method) if operand.ty.is_handle && self.cx.supports_handles(to.ty.id) => {
+                self.cast_unless_null(operand, method, to.ty)
+            }
             Step::Cast(method) | Step::Conversion(method) => self.call_conversion(operand, method, to.ty),
             Step::Constructor(constructor) => {
                 if self.cx.acts_as_handle(to.ty.id) && self.cx.supports_handles(operand.ty.id) {
@@ -89,6 +95,11 @@ impl BodyChecker<'_, '_> {
             }
             Step::Direct | Step::Number | Step::Function(_) | Step::Delegate(_) => operand,
         }
+    }
+
+    fn returns_copy(&self, method: FuncId) -> bool {
+        let signature = &self.cx.registry[method].signature;
+        !signature.result.is_void() && !signature.result.is_handle && !signature.returns_reference
     }
 
     /// The same object or handle, as `ty`, which it is known to fit.
@@ -142,13 +153,6 @@ impl BodyChecker<'_, '_> {
 
     fn cast_unless_null(&mut self, handle: Operand, method: FuncId, ty: Type) -> Operand {
         let (span, from, mut bindings) = (handle.span, handle.ty, Bindings::new());
-        let signature = &self.cx.registry[method].signature;
-        if !gives_anything(signature) && !signature.result.is_handle && !signature.returns_reference {
-            let diagnostic = Diagnostic::error(span, "a cast operator must return a handle or a reference");
-            return self.reject(self.cx.with_declaration(diagnostic, method, "this returns a copy"));
-        } else if !self.cx.supports_handles(ty.id) {
-            return self.call_conversion(handle, method, ty);
-        }
         let local = self.bind(handle, &mut bindings);
         let [tested, null] = [ExprKind::Local(local), ExprKind::Zero].map(|kind| self.add_expr(kind, from, span));
         let condition = self.add_expr(ExprKind::Compare(Comparison::Ne, tested, null), Type::BOOL, span);

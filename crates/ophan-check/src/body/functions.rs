@@ -1,12 +1,14 @@
 //! Functions as values: handles to global functions, lambdas and delegates.
 
 use ophan_syntax::{Diagnostic, Span, ast};
-use ophan_types::{FuncDef, FuncId, FuncKind, Signature, Type, TypeDef, TypeId, TypeKind};
+use ophan_types::{FuncDef, FuncId, FuncKind, Passing, Signature, Type, TypeDef, TypeId, TypeKind};
 
 use super::operand::{Form, Operand};
 use super::overloads::Routine;
 use super::{BodyChecker, PendingBody, Source};
-use crate::lookup::Scope;
+use crate::lookup::{Scope, Wanted};
+use crate::members::is_same_signature;
+use crate::symbols::TypeName;
 use crate::tree::ExprKind;
 
 impl BodyChecker<'_, '_> {
@@ -24,7 +26,9 @@ impl BodyChecker<'_, '_> {
             return self.reject(self.with_candidates(diagnostic, functions));
         };
         let def = &self.cx.registry[function];
-        let fits = |&&id: &&TypeId| self.cx.registry.funcdef(id).is_some_and(|funcdef| funcdef.matches(&def.signature));
+        let fits = |&&id: &&TypeId| {
+            self.cx.registry.funcdef(id).is_some_and(|funcdef| is_same_signature(funcdef, &def.signature))
+        };
         let funcdef = self.cx.symbols.funcdefs.iter().find(fits).copied().unwrap_or_else(|| {
             let def = &self.cx.registry[function];
             let mut signature = def.signature.clone();
@@ -40,10 +44,17 @@ impl BodyChecker<'_, '_> {
 
     pub(super) fn lambda(&mut self, id: ast::ExprId, params: &[ast::LambdaParam], span: Span) -> Operand {
         let resolve = |param: &ast::LambdaParam| {
-            let param = self.cx.resolve_param(&self.scope, param.ty?, param.reference);
+            let Some(ty) = param.ty else { return Some((Type::of(self.type_called(param.name?)?), Passing::Value)) };
+            let param = self.cx.resolve_param(&self.scope, ty, param.reference, param.span);
             Some((param.ty, param.passing))
         };
         Operand::untyped(Form::Lambda(id, params.iter().map(resolve).collect()), span)
+    }
+
+    /// A lone word in a lambda's parameters is a type if there is one of that name.
+    fn type_called(&mut self, name: ast::Ident) -> Option<TypeId> {
+        let path = ast::Path { global: false, scope: Box::default(), name, template_args: Box::default() };
+        if let Ok(TypeName::Type(id)) = self.cx.find_type(&self.scope, &path, Wanted::Type) { Some(id) } else { None }
     }
 
     /// Makes the lambda a global function, whose body is checked later.
@@ -77,7 +88,9 @@ impl BodyChecker<'_, '_> {
 
     /// The one of `methods` that a delegate with this signature can call on `object`.
     pub(super) fn delegate_target(&self, object: &Operand, methods: &[FuncId], funcdef: &Signature) -> Option<FuncId> {
-        let fits = |&id: &FuncId| self.cx.registry[id].signature.matches(funcdef) && self.is_callable_on(id, object);
+        let fits = |&id: &FuncId| {
+            is_same_signature(&self.cx.registry[id].signature, funcdef) && self.is_callable_on(id, object)
+        };
         let fitting = methods.iter().copied().filter(fits).collect();
         let best = self.prefer_constness(fitting, object.ty.is_const).first().copied();
         best.filter(|_| self.cx.supports_handles(object.ty.id))

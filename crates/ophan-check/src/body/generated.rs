@@ -30,7 +30,8 @@ impl BodyChecker<'_, '_> {
         }
         let Some(base) = self.cx.registry[class].base else { return statements };
         let [target, source] = [this, other].map(|local| self.variable(local, span));
-        let call = match (self.cx.copy_constructor(base), self.cx.registry[base].behaviours.assign) {
+        let behaviours = self.cx.registry[base].behaviours;
+        let call = match (behaviours.copy_constructor, behaviours.assign) {
             (Some(constructor), _) => {
                 let args = vec![self.pass_original(source, constructor)];
                 self.call_base_constructor(constructor, target, args, span)

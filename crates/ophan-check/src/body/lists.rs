@@ -43,14 +43,13 @@ impl<'a> BodyChecker<'_, 'a> {
                 this.grid(constructor, Elements { index, adopt }, items, span)
             }
             Some(ListForm::Entries { constructor, insert }) => this.filled(constructor, &[], span, |this, list| {
-                // A comma may follow the last entry.
-                let entries = items.strip_suffix(&[None]).unwrap_or(items);
-                entries.iter().filter_map(|&entry| this.insert_entry(list, insert, entry, span)).collect()
+                items.iter().filter_map(|&entry| this.insert_entry(list, insert, entry, span)).collect()
             }),
-            Some(ListForm::Arguments { constructor }) => match this.item_arguments(constructor, items, span) {
-                Some(args) => this.call_constructor(constructor, args, span),
-                None => Operand::error(span),
-            },
+            Some(ListForm::Arguments { constructor }) => {
+                this.call_with_items(constructor, items, span, |this, args| {
+                    this.call_constructor(constructor, args, span)
+                })
+            }
         });
         made.stored(Storage::Temporary)
     }
@@ -113,10 +112,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 let value = self.convert(value.explicit_handle(false), ty);
                 if is_derived { self.copy(value) } else { self.owned(value) }
             }
-            Some(value) => {
-                let is_handle = value.is_explicit_handle && self.cx.methods_named(ty.id, "opAssign").is_empty();
-                self.initial_value(ty, value, is_handle)
-            }
+            Some(value) => self.initial_value(ty, value, self.only_assigns_handles(ty.id)),
         };
         let (span, list) = (value.span, self.variable(list, span));
         let mut args = numbers(position, span);
@@ -138,29 +134,39 @@ impl<'a> BodyChecker<'_, 'a> {
         outer: Span,
     ) -> Option<ExprId> {
         let (items, span) = self.sublist(entry, outer)?;
-        let args = self.item_arguments(insert, items, span)?;
-        let list = self.variable(list, span);
-        let call = self.call_function(insert, Receiver::Last(list), args, span);
+        let call = self.call_with_items(insert, items, span, |this, args| {
+            let list = this.variable(list, span);
+            this.call_function(insert, Receiver::Last(list), args, span)
+        });
         Some(self.node(call))
     }
 
-    /// One item for each parameter of `function`.
-    fn item_arguments(&mut self, function: FuncId, items: Items<'a>, span: Span) -> Option<Vec<Arg<'a>>> {
+    /// There is one item for each parameter of `function`. Unlike arguments, items are evaluated from first to last.
+    fn call_with_items(
+        &mut self,
+        function: FuncId,
+        items: Items<'a>,
+        span: Span,
+        call: impl FnOnce(&mut Self, Vec<Arg<'a>>) -> Operand,
+    ) -> Operand {
         let expected = self.cx.registry[function].signature.params.len();
         if items.len() != expected {
-            self.cx.error(span, format!("this list needs {}, not {}", count(expected, "value"), items.len()));
-            return None;
+            return self.fail(span, format!("this list needs {}, not {}", count(expected, "value"), items.len()));
         }
+        let mut bindings = Bindings::new();
         let argument = |(index, item): (usize, &Option<ast::ExprId>)| {
             let (ty, _) = self.param(Routine::Function(function), index);
-            Arg::positional(match item.map(|item| self.expr(item)) {
+            let value = match item.map(|item| self.expr(item)) {
                 None if ty.id == TypeId::ANY => Operand::new(Form::Null, Type::NULL, span),
                 None => self.default_value(ty, span),
                 Some(value) if ty.id == TypeId::ANY => self.untyped_item(value),
                 Some(value) => self.initial_value(ty, value, false),
-            })
+            };
+            Arg::positional(if index + 1 < expected { self.evaluated_first(value, &mut bindings) } else { value })
         };
-        Some(items.iter().enumerate().map(argument).collect())
+        let args = items.iter().enumerate().map(argument).collect();
+        let result = call(self, args);
+        self.within(bindings, result)
     }
 
     /// Unlike an argument for `?`, an item that is a handle stays one without `@`.

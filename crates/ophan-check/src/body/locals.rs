@@ -53,6 +53,10 @@ impl<'a> Locals<'a> {
         self.visible.iter().map(|variable| variable.name)
     }
 
+    pub(super) fn ids(&self) -> impl DoubleEndedIterator<Item = LocalId> {
+        self.visible.iter().map(|variable| variable.local)
+    }
+
     pub(super) fn is_latest_mentioned(&self) -> bool {
         self.visible.last().is_some_and(|variable| variable.is_mentioned)
     }

@@ -191,6 +191,12 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
                 diagnostic
             });
         }
+        if !result.is_void()
+            && self.body.stmts.iter().any(|statement| matches!(statement.kind, StmtKind::Switch { .. }))
+        {
+            // A `switch` counts as returning even if a nested `break` can leave it.
+            checked.push(self.add_stmt(StmtKind::Raise("Function ended without returning a value"), start));
+        }
         if let Some(construction) = self.construction.take() {
             self.locals.truncate(parameters);
             checked.splice(0..0, self.constructor_prologue(&construction, start));

@@ -102,7 +102,7 @@ impl BodyChecker<'_, '_> {
         }
     }
 
-    /// `property op= value` evaluates the value, then the object, once each.
+    /// `property op= value` evaluates the object once, and before the value.
     pub(super) fn modify_property(
         &mut self,
         property: Property,
@@ -118,7 +118,7 @@ impl BodyChecker<'_, '_> {
             _ if is_on_value => "a property of a value type",
             (Some(getter), Some(setter), _) => {
                 let mut bindings = Bindings::new();
-                let value = self.evaluated_first(value, &mut bindings);
+
                 let object = object.map(|object| self.bind(object, &mut bindings));
                 let access = |this: &mut Self, accessor, value| {
                     let object = object.map(|local| this.variable(local, span));

@@ -6,6 +6,7 @@ use ophan_types::{FuncId, Passing, Primitive, Signature, Type, TypeId};
 
 use super::BodyChecker;
 use super::operand::{Form, Operand};
+use crate::members::is_same_signature;
 use crate::symbols::Functions;
 
 /// The manual's order of conversions. The costs of a call's arguments are added up.
@@ -99,7 +100,9 @@ impl BodyChecker<'_, '_> {
         let funcdef = registry.funcdef(to.ty.id);
         match &from.form {
             Form::List(_) => direct(registry[to.ty.id].list.is_some(), cost::NONE),
-            Form::Lambda(_, params) => direct(lambda_fits(params, funcdef?), cost::TO_CONST),
+            Form::Lambda(_, params) if let Some(funcdef) = funcdef => {
+                direct(lambda_fits(params, funcdef), cost::TO_CONST)
+            }
             Form::EnumValues(values) => direct(values.iter().any(|&(id, _)| id == to.ty.id), cost::NONE),
             Form::Method(object, methods) => {
                 let is_allowed = to.request == Request::Conversion || self.cx.options.bound_method_delegates;
@@ -107,14 +110,14 @@ impl BodyChecker<'_, '_> {
                 Some(plan(Step::Delegate(method), cost::TO_OBJECT))
             }
             Form::Functions(functions) if funcdef.is_some() => {
-                let &function =
-                    functions.iter().find(|&&id| funcdef.is_some_and(|to| registry[id].signature.matches(to)))?;
+                let &function = functions
+                    .iter()
+                    .find(|&&id| funcdef.is_some_and(|to| is_same_signature(&registry[id].signature, to)))?;
                 Some(plan(Step::Function(function), cost::REFERENCE_CAST))
             }
             _ if from.is_null() && to.ty.is_handle => direct(true, cost::REFERENCE_CAST),
-            _ if from.is_null() || matches!(from.form, Form::Functions(_)) => {
-                self.cx.acts_as_handle(to.ty.id).then(|| self.plan_constructor(from, to))?
-            }
+            _ if from.is_null() => self.plan_constructor(from, to).filter(|_| self.cx.acts_as_handle(to.ty.id)),
+            Form::Functions(_) | Form::Lambda(..) => self.plan_constructor(from, to),
             _ if from.ty.is_void() => None,
             _ if registry.primitive(to.ty.id).is_some() => self.plan_number(from, to),
             _ if registry.primitive(from.ty.id).is_some() => self.plan_constructor(from, to),
@@ -128,7 +131,9 @@ impl BodyChecker<'_, '_> {
         } else if from.is_explicit_handle {
             return None;
         }
-        let methods = self.conversion_methods(from, "opConv", "opImplConv", to.request == Request::Conversion);
+        // Between two that give the same number, the one that is declared first wins.
+        let mut methods = self.conversion_methods(from, "opConv", "opImplConv", to.request == Request::Conversion);
+        methods.sort_unstable();
         let returning = |id: TypeId| self.best_conversion(&methods, from, |signature| gives(signature, id));
         let nearest = match self.cx.registry[to.ty.id].kind {
             ophan_types::TypeKind::Primitive(primitive) => {
@@ -169,7 +174,7 @@ impl BodyChecker<'_, '_> {
             finish(step, cost, if gives_anything(signature) { to.ty } else { signature.result }, false)
         };
         let is_same_funcdef =
-            registry.funcdef(from.ty.id).zip(registry.funcdef(to.ty.id)).is_some_and(|(a, b)| a.matches(b));
+            registry.funcdef(from.ty.id).zip(registry.funcdef(to.ty.id)).is_some_and(|(a, b)| is_same_signature(a, b));
         if from.ty.id == to.ty.id {
             return finish(Step::Direct, cost::NONE, from.ty, from.is_explicit_handle);
         } else if is_same_funcdef || registry.is_subtype(from.ty.id, to.ty.id) {
@@ -264,7 +269,7 @@ impl BodyChecker<'_, '_> {
     pub(super) fn can_copy(&self, id: TypeId) -> bool {
         let behaviours = self.cx.registry[id].behaviours;
         !self.cx.registry.is_object(Type::of(id))
-            || self.cx.copy_constructor(id).is_some()
+            || behaviours.copy_constructor.is_some()
             || behaviours.default_constructor.is_some() && behaviours.assign.is_some()
     }
 }

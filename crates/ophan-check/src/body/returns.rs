@@ -5,7 +5,7 @@ use ophan_types::{Passing, Type, TypeId};
 
 use super::BodyChecker;
 use super::operand::{Operand, Storage};
-use crate::tree::{Argument, Expr, ExprKind, LocalId, StmtKind};
+use crate::tree::{Argument, Callee, Expr, ExprKind, LocalId, StmtId, StmtKind};
 
 impl BodyChecker<'_, '_> {
     pub(super) fn return_statement(&mut self, value: Option<ast::ExprId>, span: Span) -> StmtKind {
@@ -18,13 +18,35 @@ impl BodyChecker<'_, '_> {
             None if ty.is_void() || ty.id == TypeId::ERROR => return StmtKind::Return(None),
             None => self.fail(span, format!("this function must return a value of type `{}`", self.cx.type_name(ty))),
             Some(_) if ty.is_void() => self.fail(span, "a `void` function cannot return a value"),
-            Some(value) if is_reference => self.returned_reference(value, ty, first_node, span),
+            Some(value) if is_reference => {
+                let place = self.returned_reference(value, ty, first_node, span);
+                let place = Some(self.node(place));
+                let mut statements =
+                    if self.cx.options.unsafe_references { Vec::new() } else { self.end_local_objects(span) };
+                statements.push(self.add_stmt(StmtKind::Return(place), span));
+                return StmtKind::Block(statements);
+            }
             Some(value) => {
                 let value = self.convert(value, ty);
                 self.owned(value)
             }
         };
         StmtKind::Return(Some(self.node(value)))
+    }
+
+    /// Local objects die before a returned reference is found, so that no destructor can invalidate it.
+    fn end_local_objects(&mut self, span: Span) -> Vec<StmtId> {
+        let holds_object = |&local: &LocalId| {
+            self.cx.registry.is_object(Type::of(self.body[local].ty.id)) && !self.body.params.contains(&local)
+        };
+        let locals: Vec<_> = self.locals.ids().rev().filter(holds_object).collect();
+        let end = |local| {
+            let variable = self.variable(local, span);
+            let null = self.temporary(ExprKind::Zero, Type::handle(variable.ty.id), span);
+            let assignment = self.store(variable, null, span);
+            self.effect(assignment)
+        };
+        locals.into_iter().map(end).collect()
     }
 
     /// The nodes from `first_node` on are those of `value`.
@@ -44,8 +66,10 @@ impl BodyChecker<'_, '_> {
                 let (from, to) = (self.describe(&value), self.cx.type_name(ty));
                 return self.fail(span, format!("cannot return {from} as a reference to `{to}`"));
             }
-            _ if self.body.exprs[first_node..].iter().any(|node| self.needs_cleanup(node)) => {
-                "something reached through a local object"
+            _ if !self.cx.options.unsafe_references
+                && self.body.exprs[first_node..].iter().any(|node| self.needs_cleanup(node)) =>
+            {
+                "something that depends on a local or temporary object"
             }
             _ => return value,
         };
@@ -57,12 +81,15 @@ impl BodyChecker<'_, '_> {
         matches!(operand.form, super::operand::Form::Node(id, _) if matches!(self.body[id].kind, ExprKind::String(_)))
     }
 
-    /// `this`, or an unsafe reference to a value.
+    /// `this`, or a reference parameter that is a number or unsafe.
     fn outlives_call(&self, local: LocalId) -> bool {
         let position = self.body.params.iter().position(|&param| param == local);
         let passing =
             self.function.zip(position).map(|(function, at)| self.cx.registry[function].signature.params[at].passing);
-        Some(local) == self.body.this || passing == Some(Passing::InOut) && self.cx.options.unsafe_references
+        let is_number = self.cx.registry.primitive(self.body[local].ty.id).is_some();
+        Some(local) == self.body.this
+            || passing
+                .is_some_and(|passing| passing != Passing::Value && (is_number || self.cx.options.unsafe_references))
     }
 
     /// Whether the node uses an object that dies, or an output that is written, before the caller has the reference.
@@ -71,7 +98,22 @@ impl BodyChecker<'_, '_> {
         match &node.kind {
             ExprKind::Local(local) => is_object && Some(*local) != self.body.this && !self.body.params.contains(local),
             ExprKind::New(_) => true,
-            ExprKind::Call(call) => call.args.iter().any(|arg| matches!(arg, Argument::Out { .. })),
+            ExprKind::Call(call) => {
+                let gives_reference = match call.callee {
+                    Callee::Direct(id) | Callee::Virtual(id) => self.cx.registry[id].signature.returns_reference,
+                    Callee::Handle(handle) => self
+                        .cx
+                        .registry
+                        .funcdef(self.body[handle].ty.id)
+                        .is_some_and(|funcdef| funcdef.returns_reference),
+                };
+                let is_kept = |arg: &Argument| match *arg {
+                    Argument::In(value) => gives_reference && self.cx.has_members(self.body[value].ty.id),
+                    Argument::Reference(_) => false,
+                    Argument::Out { .. } => gives_reference,
+                };
+                is_object && !gives_reference || call.args.iter().any(is_kept)
+            }
             _ => false,
         }
     }

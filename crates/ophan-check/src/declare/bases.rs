@@ -6,10 +6,10 @@ use ophan_types::{Implementation, Type, TypeId, TypeKind};
 use rustc_hash::FxHashSet;
 
 use super::Mixin;
-use super::order::dependencies_first;
+use super::order::{Cycle, dependencies_first};
 use crate::MAX_INHERITANCE_DEPTH;
 use crate::context::Context;
-use crate::lookup::{LookupError, Scope};
+use crate::lookup::{LookupError, Scope, Wanted};
 use crate::symbols::TypeName;
 
 /// A class or interface after a colon.
@@ -28,11 +28,10 @@ impl<'a> Context<'a> {
         let edges: Vec<Vec<_>> =
             local.iter().map(|list| list.iter().map(|base| self.class_indices[&base.id]).collect()).collect();
         let order = dependencies_first(&edges);
-        for (index, position) in order.cycles {
-            let base = local[index][position];
+        for Cycle { closing, latest: (index, position) } in order.cycles {
             let name = self.type_name(Type::of(self.classes[index].id));
-            self.error(base.span, format!("`{name}` would inherit from itself"));
-            bases[index].retain(|other| other.id != base.id);
+            self.error(local[index][position].span, format!("`{name}` would inherit from itself"));
+            bases[closing.0].retain(|base| base.id != local[closing.0][closing.1].id);
         }
 
         let mut depths = vec![0; self.classes.len()];
@@ -88,7 +87,7 @@ impl<'a> Context<'a> {
     }
 
     fn find_base(&mut self, scope: &Scope<'a>, path: &Path) -> Option<TypeName> {
-        let found = self.find_type(scope, path);
+        let found = self.find_type(scope, path, Wanted::Base);
         if let Err(LookupError::Unknown) = found {
             self.report_unknown_type(scope, path);
         }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::functions::{access_of, has_same_slot};
-use super::order::dependencies_first;
+use super::order::{Cycle, dependencies_first};
 use super::{FieldSyntax, Mixin, members_of, metadata_of};
 use crate::context::Context;
 use crate::lookup::Scope;
@@ -210,7 +210,7 @@ impl<'a> Context<'a> {
         };
         let edges: Vec<_> = self.classes.iter().map(|class| parts(class.id)).collect();
         let order = dependencies_first(&edges);
-        for (index, position) in order.cycles {
+        for Cycle { latest: (index, position), .. } in order.cycles {
             let [outer, inner] =
                 [index, edges[index][position]].map(|at| self.type_name(Type::of(self.classes[at].id)));
             let diagnostic =

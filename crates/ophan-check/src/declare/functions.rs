@@ -31,7 +31,7 @@ impl<'a> Context<'a> {
         let resolve = |param: &ast::Param| ophan_types::Param {
             name: param.name.map(|name| self.ast[name.symbol].to_owned()).unwrap_or_default(),
             default: param.default.map(|expr| source::to_text(self.sources.text(self.ast[expr].span))),
-            ..self.resolve_param(scope, param.ty, param.reference)
+            ..self.resolve_param(scope, param.ty, param.reference, param.span)
         };
         let params = syntax.params.iter().map(resolve).collect();
         Signature { returns_reference: syntax.returns_reference, ..Signature::new(result, params) }
@@ -84,6 +84,13 @@ impl<'a> Context<'a> {
             let Mixin { syntax, scope } = self.mixins[mixin].clone();
             let scope = scope.in_class(id);
             for item in members_of(syntax) {
+                if let ItemKind::Property(property) = &item.kind {
+                    let diagnostic = Diagnostic::error(
+                        property.name.span,
+                        "a mixin class cannot have a property with `get` and `set` blocks",
+                    );
+                    self.report(diagnostic.with_hint("write its accessors as methods marked `property`"));
+                }
                 for header in self.headers(item, &scope) {
                     if header.def.role == FuncRole::Method {
                         self.declare_method(index, header, &scope, true);
@@ -188,8 +195,12 @@ impl<'a> Context<'a> {
                     (format!("get_{name}"), Signature { returns_reference: property.is_reference, ..signature })
                 }
                 AccessorKind::Set => {
-                    let mut value =
-                        self.resolve_param(scope, property.ty, property.is_reference.then_some(RefKind::InOut));
+                    let mut value = self.resolve_param(
+                        scope,
+                        property.ty,
+                        property.is_reference.then_some(RefKind::InOut),
+                        accessor.span,
+                    );
                     value.name = "value".into();
                     (format!("set_{name}"), Signature::new(Type::VOID, vec![value]))
                 }

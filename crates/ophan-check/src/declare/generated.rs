@@ -55,7 +55,8 @@ impl Context<'_> {
 
     fn can_copy_constant(&self, ty: Type) -> bool {
         let behaviours = self.registry[ty.id].behaviours;
-        let copier = self.copy_constructor(ty.id).or(behaviours.default_constructor.and(behaviours.assign));
+        let written_assign = behaviours.assign.filter(|&id| !self.registry[id].traits.is_generated);
+        let copier = behaviours.copy_constructor.or(behaviours.default_constructor.and(written_assign));
         let takes_constant =
             |id: FuncId| self.registry[id].signature.params[0].ty.is_const && !self.registry[id].traits.is_explicit;
         !self.registry.is_object(ty) || copier.is_some_and(takes_constant)

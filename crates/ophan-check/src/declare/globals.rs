@@ -13,6 +13,7 @@ use ophan_types::{FuncDef, FuncKind, GlobalDef, GlobalId, Signature, Type, TypeK
 use rustc_hash::FxHashMap;
 
 use super::metadata_of;
+use super::order::{Cycle, dependencies_first};
 use crate::Initializer;
 use crate::body::{self, GlobalValue};
 use crate::context::Context;
@@ -140,7 +141,7 @@ impl<'a> Context<'a> {
 
     fn report_cycles(&mut self, variables: &[Variable<'a>], awaited: &[Vec<(usize, Span)>]) {
         let edges: Vec<Vec<_>> = awaited.iter().map(|list| list.iter().map(|&(at, _)| at).collect()).collect();
-        for (at, position) in super::order::dependencies_first(&edges).cycles {
+        for Cycle { latest: (at, position), .. } in dependencies_first(&edges).cycles {
             let (dependency, span) = awaited[at][position];
             let name = variables[dependency].name();
             let diagnostic =

@@ -67,6 +67,13 @@ impl<'a> Context<'a> {
         let mut items = Vec::new();
         self.flatten(&self.ast.items, NamespaceId::GLOBAL, &mut items);
 
+        let is_mixin =
+            |item: &Item| matches!(&item.kind, ItemKind::Class(class) if class.kind == ast::ClassKind::Mixin);
+        if !self.options.allow_empty_modules && items.iter().all(|(item, _)| is_mixin(item)) {
+            let span = items.first().map_or_else(Span::default, |(item, _)| item.span);
+            self.error(span, "the module declares no function, variable or type");
+        }
+
         let mut variables = Vec::new();
         let mut funcdefs = Vec::new();
         for (item, scope) in &items {
