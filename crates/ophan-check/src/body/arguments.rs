@@ -62,8 +62,12 @@ impl<'a> BodyChecker<'_, 'a> {
 
     /// An object is copied unless the callee may share it: through `const &in` or `&inout`.
     fn pass(&mut self, arg: Operand, (ty, passing): (Type, Passing)) -> Argument {
+        let is_place_of_type =
+            matches!(arg.form, Form::Node(..)) && (arg.ty.id, arg.ty.is_handle) == (ty.id, true) && ty.is_handle;
         if passing == Passing::Out {
             return self.pass_output(arg, ty);
+        } else if passing == Passing::InOut && (is_place_of_type || arg.is_null()) {
+            return self.pass_reference(arg, ty);
         }
         let value = self.convert_to(arg, Target::parameter(ty, passing));
         let value = match passing {
@@ -77,7 +81,7 @@ impl<'a> BodyChecker<'_, 'a> {
 
     fn pass_reference(&mut self, mut value: Operand, ty: Type) -> Argument {
         let may_change = if ty.is_handle { !ty.is_const_handle } else { !ty.is_const };
-        if may_change && (value.bits().is_some() || value.is_read_only()) {
+        if may_change && (value.bits().is_some() || value.is_null() || value.is_read_only()) {
             value = self.fail(value.span, "an `&inout` argument must be something that can be changed");
         }
         Argument::Reference(self.place(value))

@@ -1,11 +1,12 @@
 //! What is special about a constructor: `super(…)`, and the building of fields.
 //!
-//! A constructor's first assignment to a field of its own class builds that field. Every other field is built before
-//! the first statement: those without an initialiser, then the base class, then those with one.
+//! A constructor's first assignment to a field of its own class builds that field, unless it is a handle or a plain
+//! value. Every other field is built before the first statement: those without an initialiser, then the base
+//! class, then those with one.
 
 use ophan_syntax::ast::{self, ExprKind as Syntax, UnaryOp};
 use ophan_syntax::{Diagnostic, Span, Symbol};
-use ophan_types::{Type, TypeId};
+use ophan_types::{Type, TypeId, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::BodyChecker;
@@ -163,9 +164,9 @@ impl<'a> BodyChecker<'_, 'a> {
             .filter(|member| self.cx.usable_accessors(&member.accessors, None).is_empty())?;
         let (index, state) = (member.index?, self.construction.as_ref()?);
         let field = &self.cx.registry[self.class()].fields[index as usize];
-        let is_fitting = is_marked == field.ty.is_handle
-            || self.cx.acts_as_handle(field.ty.id)
-            || self.cx.is_implicit_handle(field.ty.id);
+        let is_handle_like = self.cx.acts_as_handle(field.ty.id);
+        let is_plain = matches!(self.cx.registry[field.ty.id].kind, TypeKind::Plain);
+        let is_fitting = !field.ty.is_handle && !is_plain && (is_handle_like || !is_marked);
         (field.owner == self.class() && is_fitting && !state.built.contains(&index) && !state.declared.contains(&index))
             .then_some((index, is_marked))
     }
