@@ -1,11 +1,8 @@
-//! A first embedding: bind a function and a type, compile a script, and call it.
-
-use ophan::{Engine, HostType};
+use ophan::{Engine, Handle, HostType};
 
 struct Player {
     health: i32,
 }
-
 impl HostType for Player {}
 
 fn main() -> ophan::Result<()> {
@@ -16,9 +13,8 @@ fn main() -> ophan::Result<()> {
         player.field("health", |player| &mut player.health);
         player.method("hurt", |player: &mut Player, damage: i32| player.health -= damage);
     })?;
-    let module =
-        engine.load("int attack(Player@ target, int bonus) { target.hurt(roll() + bonus); return target.health; }")?;
-    let attack = module.function::<(&ophan::Handle<Player>, i32), i32>("attack")?;
+    let module = engine.load("int attack(Player@ p, int bonus) { p.hurt(roll() + bonus); return p.health; }")?;
+    let attack = module.function::<(&Handle<Player>, i32), i32>("attack")?;
     let player = engine.create(Player { health: 20 })?;
     assert_eq!(attack.call((&player, 3))?, 13);
     Ok(())

@@ -1,7 +1,7 @@
 //! The engine: it owns the runtime, binds, and compiles.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use ophan_check::Checker;
@@ -10,6 +10,7 @@ use ophan_syntax::Diagnostic;
 use ophan_types::ModuleId;
 
 use crate::bind::spec::BoundTypes;
+use crate::glue::state::Loans;
 use crate::library::Library;
 use crate::module::Compiled;
 use crate::reference::Reference;
@@ -30,6 +31,9 @@ pub(crate) struct Core {
     /// By [`ModuleId`].
     pub modules: RefCell<Vec<Rc<Compiled>>>,
     pub library: Library,
+    pub loans: Loans,
+    /// The engine has been dropped, and only a task or a call in progress keeps this.
+    pub is_closed: Cell<bool>,
     pub tiers: Rc<Tiers>,
     checker: RefCell<Checker>,
     dialect: Dialect,
@@ -45,7 +49,7 @@ impl Core {
 
     #[inline]
     pub fn upgrade(weak: &Weak<Self>) -> Result<Rc<Self>> {
-        let Some(core) = weak.upgrade() else { return Err(Error::EngineGone) };
+        let Some(core) = weak.upgrade().filter(|core| !core.is_closed.get()) else { return Err(Error::EngineGone) };
         Ok(core)
     }
 }
@@ -76,6 +80,8 @@ impl Engine {
             bound: RefCell::new(bound),
             modules: RefCell::default(),
             library,
+            loans: Loans::default(),
+            is_closed: Cell::new(false),
             tiers: Tiers::install(&runtime, settings.backend, settings.optimize),
             checker: RefCell::default(),
             dialect: settings.dialect,
@@ -138,6 +144,11 @@ impl Engine {
         Handle::create(&self.core, value)
     }
 
+    /// Lends `state` to the bound functions that take a [`State<T>`](crate::State), while `during` calls scripts.
+    pub fn lend<T: 'static, R>(&self, state: &mut T, during: impl FnOnce() -> R) -> R {
+        self.core.loans.lend(state, during)
+    }
+
     /// Allows scripts this much more fuel: about one unit for each turn of a loop and each call. Running out raises
     /// an exception that they cannot catch. `u64::MAX`, the default, is no limit.
     #[inline]
@@ -196,6 +207,7 @@ impl Drop for Engine {
     /// Destructors run here, while the handles that their bound functions use still find the core.
     fn drop(&mut self) {
         self.core.runtime.release_all();
+        self.core.is_closed.set(true);
         drop(self.flush_output());
     }
 }

@@ -8,14 +8,14 @@ use std::rc::{Rc, Weak};
 
 use ophan_runtime::{Delegate, Exception, Fault, Object};
 use ophan_types::{FuncId, TypeId};
-use ophan_vm::{Progress, Task};
 
 use crate::bind::spec::{ScriptType, Spec};
 use crate::engine::Core;
-use crate::glue::call::{Slots, invoke};
+use crate::glue::call::invoke;
 use crate::glue::data::Rooted;
 use crate::object::Root;
-use crate::{Args, Data, Error, Result, ScriptObject};
+use crate::task::Job;
+use crate::{Args, Data, Error, Result, ScriptObject, Task};
 
 /// A function that is known to take `A` and return `R`.
 pub(crate) struct Checked<A, R> {
@@ -83,6 +83,14 @@ impl<A: Args, R: Data> Function<A, R> {
         // SAFETY: the signature was checked, and a global function has no `this`.
         unsafe { invoke::<A, R>(self.0.function(&core)?, None, args) }.map_err(|exception| core.uncaught(exception))
     }
+
+    /// Prepares a call that can be suspended. Nothing runs until the task is resumed.
+    pub fn start(&self, args: A::Items<'_>) -> Result<Task<R>> {
+        let core = Core::upgrade(&self.0.core)?;
+        // SAFETY: as in `call`; no erased argument fits a look-up.
+        let task = unsafe { Job::new::<A>(&core, self.0.function(&core)?, None, args).map(|job| Task::new(job)) };
+        task.map_err(|exception| core.uncaught(exception))
+    }
 }
 
 impl<A, R> Clone for Function<A, R> {
@@ -107,15 +115,27 @@ impl<A: Args, R: Data> Method<A, R> {
     }
 
     /// Calls it on an object of that class, or its override on an object of a derived one.
-    #[inline]
+    #[inline(always)]
     pub fn call(&self, object: &ScriptObject, args: A::Items<'_>) -> Result<R> {
         let (core, object) = object.0.get()?;
-        let mut function = self.checked.function(&core)?;
-        if !std::ptr::eq(object.class(), self.class) {
-            function = self.dispatch(&core, &object, function.id())?;
-        }
+        let function = self.implementation(&core, &object)?;
         // SAFETY: the signature was checked, an override has the same, and the object is of the method's class.
         unsafe { invoke::<A, R>(function, Some(&object), args) }.map_err(|exception| core.uncaught(exception))
+    }
+
+    /// Prepares a call that can be suspended. Nothing runs until the task is resumed.
+    pub fn start(&self, object: &ScriptObject, args: A::Items<'_>) -> Result<Task<R>> {
+        let (core, object) = object.0.get()?;
+        let function = self.implementation(&core, &object)?;
+        // SAFETY: as in `call`; no erased argument fits a look-up.
+        let task = unsafe { Job::new::<A>(&core, function, Some(object), args).map(|job| Task::new(job)) };
+        task.map_err(|exception| core.uncaught(exception))
+    }
+
+    #[inline(always)]
+    fn implementation<'c>(&self, core: &'c Rc<Core>, object: &Object) -> Result<&'c ophan_runtime::Function> {
+        let function = self.checked.function(core)?;
+        if std::ptr::eq(object.class(), self.class) { Ok(function) } else { self.dispatch(core, object, function.id()) }
     }
 
     #[inline(never)]
@@ -155,11 +175,8 @@ impl<A: Args> Callback<A> {
     pub(crate) fn start(&self, args: A::Items<'_>) -> Result<Job, Exception> {
         let (core, object) = self.0.get()?;
         let (function, this) = target(&object)?;
-        let mut slots = Slots::new(this.as_ref());
         // SAFETY: as in `call`.
-        let arguments = unsafe { A::push(args, function, &mut slots) }?.into_iter().chain([this]).flatten().collect();
-        let slots = slots.as_mut_slice().to_vec();
-        Ok(Job { task: None, function: function.id(), result_at: slots.len(), slots, _arguments: arguments, core })
+        unsafe { Job::new::<A>(&core, function, this, args) }
     }
 }
 
@@ -194,53 +211,4 @@ impl<A: Args + 'static, R: Data + 'static> Rooted for Callback<A, R> {
     fn root(&self) -> &Root {
         &self.0
     }
-}
-
-/// A call that is made in turns, with all that it needs alive. The fields are dropped in this order.
-pub(crate) struct Job {
-    task: Option<Task>,
-    function: FuncId,
-    slots: Vec<u64>,
-    result_at: usize,
-    _arguments: Vec<Object>,
-    core: Rc<Core>,
-}
-
-impl Job {
-    /// # Panics
-    /// Unless it is a global function without parameters.
-    pub fn entry(core: &Rc<Core>, function: FuncId) -> Self {
-        let def = &core.runtime.registry()[function];
-        assert!(def.receiver().is_none() && def.signature.params.is_empty(), "an entry takes nothing");
-        let slots = vec![0; core.runtime.function(function).result_type().slot_count().max(2)];
-        Self { task: None, function, slots, result_at: 0, _arguments: Vec::new(), core: core.clone() }
-    }
-
-    /// Runs it until it suspends, or else gives its `int` result, or 0. Only what can suspend becomes a task.
-    pub fn resume(mut self) -> Result<Turn, Exception> {
-        let (runtime, tiers) = (&self.core.runtime, &self.core.tiers);
-        let function = runtime.function(self.function);
-        if self.task.is_none() && tiers.can_suspend(function) {
-            // SAFETY: both constructors made the slots for this function, and we keep the arguments and the runtime.
-            self.task = Some(unsafe { tiers.start_task(function, &self.slots) }?);
-        }
-        match self.task.as_mut().map(Task::resume).transpose()? {
-            Some(Progress::Suspended) => return Ok(Turn::Suspended(self)),
-            Some(Progress::Finished(slots)) => self.slots = slots,
-            // SAFETY: as above.
-            None => unsafe { function.call(&mut self.slots) }?,
-        }
-        let (ty, bits) = (function.result_type(), self.slots.get(self.result_at).copied().unwrap_or(0));
-        if ty.is_counted() || runtime.registry()[self.function].signature.returns_reference {
-            // SAFETY: a counted result, like the owner of a reference, is ours.
-            drop(unsafe { Object::from_bits(bits) });
-            return Ok(Turn::Finished(0));
-        }
-        Ok(Turn::Finished(if ty.ty().id == TypeId::INT { bits as i32 } else { 0 }))
-    }
-}
-
-pub(crate) enum Turn {
-    Suspended(Job),
-    Finished(i32),
 }

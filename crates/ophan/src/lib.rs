@@ -5,6 +5,18 @@
 //!
 //! An engine and all that comes from it belong to one thread. Only the engine keeps things alive: a handle that is
 //! used after it is gone, or with another engine, gives an [`Error`].
+//!
+//! ```
+#![doc = include_str!("../examples/first.rs")]
+//! ```
+//!
+//! None of it can be sent to another thread:
+//!
+//! ```compile_fail,E0277
+//! let engine = ophan::Engine::new();
+//! let door = engine.load("class Door {}").unwrap().class("Door").unwrap().create().unwrap();
+//! std::thread::spawn(move || drop(door));
+//! ```
 
 #![deny(missing_docs)]
 
@@ -23,6 +35,7 @@ mod object;
 mod options;
 mod reference;
 mod source;
+mod task;
 mod tiers;
 mod trace;
 mod value;
@@ -44,11 +57,13 @@ pub use crate::glue::param::Call;
 pub use crate::glue::plain::{Enum, Plain};
 pub use crate::glue::result::Itself;
 pub use crate::glue::shim::HostFunction;
+pub use crate::glue::state::State;
 pub use crate::library::{LibraryPart, Vector3};
 pub use crate::loader::DiskLoader;
 pub use crate::module::{Import, Module};
 pub use crate::object::{Handle, ScriptObject};
 pub use crate::options::Dialect;
 pub use crate::source::Source;
+pub use crate::task::Task;
 pub use crate::tiers::{Backend, Stage};
 pub use crate::trace::{Position, StackFrame, Uncaught};

@@ -12,3 +12,4 @@ pub mod param;
 pub mod plain;
 pub mod result;
 pub mod shim;
+pub mod state;

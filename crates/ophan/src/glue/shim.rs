@@ -19,7 +19,7 @@ use crate::bind::spec::SignatureSpec;
 /// | `&T`, `&str`, `&[u8]` | `const T &in`, `const string &in` |
 /// | `&mut T` | `T &out`, which starts as zero; for a reference type, `T &inout` |
 /// | `Option<&T>`, `Option<&mut T>` of a [`HostType`](crate::HostType) | `const T@`, `T@` |
-/// | [`&Call`](crate::Call) | nothing |
+/// | [`&Call`](crate::Call), [`State<T>`](crate::State) | nothing |
 /// | the types in [`erased`](crate::erased) | `T` of a template, `?&in`, `?&out`, `...` |
 ///
 /// It returns any `Data`, a `&'static str`, a new `HostType`, [`Itself`](crate::Itself), an erased value, or a
@@ -118,9 +118,8 @@ macro_rules! functions {
         #[allow(non_snake_case, unused_mut, clippy::too_many_arguments, reason = "one body serves every arity")]
         unsafe impl<Fun, R, RM, $($param, $marker),*> HostFunction<(R, RM, $($param, $marker),*)> for Fun
         where
-            Fun: 'static,
             // The first bound finds the types, and the second keeps borrowed arguments from escaping.
-            for<'a> &'a Fun: Fn($($param),*) -> R + Fn($(<$param as Param<$marker>>::Item<'a>),*) -> R,
+            Fun: Fn($($param),*) -> R + for<'a> Fn($(<$param as Param<$marker>>::Item<'a>),*) -> R + 'static,
             R: Return<RM>,
             $($param: Param<$marker>,)*
         {
@@ -132,7 +131,7 @@ macro_rules! functions {
             #[inline(always)]
             unsafe fn invoke(&self, mut cursor: Cursor<'_>) -> Result<(), Exception> {
                 #[inline(always)]
-                fn apply<R, $($param),*>(function: impl Fn($($param),*) -> R, $($param: $param),*) -> R {
+                fn apply<R, $($param),*>(function: &impl Fn($($param),*) -> R, $($param: $param),*) -> R {
                     function($($param),*)
                 }
                 $(

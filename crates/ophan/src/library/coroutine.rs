@@ -10,7 +10,7 @@ use ophan_types::FuncId;
 use super::Result;
 use super::dictionary::Dictionary;
 use crate::engine::Core;
-use crate::function::{Job, Turn};
+use crate::task::{Job, Turn};
 use crate::{Binder, Call, Callback, Error, Handle, Uncaught};
 
 /// What one coroutine is charged to the heap for its place in the queue.
@@ -44,12 +44,12 @@ impl Coroutines {
     /// Runs `entry` as the first coroutine, until all have ended.
     pub(crate) fn run(&self, core: &Rc<Core>, entry: FuncId, mut report: impl FnMut(&Uncaught)) -> crate::Result<i32> {
         // Only the entry has no charge.
-        let mut round = VecDeque::from([(Job::entry(core, entry), None)]);
+        let mut round = VecDeque::from([(Job::entry(core, entry).map_err(|it| core.uncaught(it))?, None)]);
         let mut next_round = VecDeque::new();
         let mut outcome = Ok(0);
         while let Some((job, charge)) = round.pop_front() {
             // A turn has a cost even if it runs no loop, or coroutines that only create others would never stop.
-            match core.runtime.spend(1).and_then(|()| job.resume()) {
+            match core.runtime.spend(1).and_then(|()| job.resume_for_code()) {
                 Ok(Turn::Suspended(job)) => next_round.push_back((job, charge)),
                 Ok(Turn::Finished(code)) if charge.is_none() => outcome = Ok(code),
                 Ok(Turn::Finished(_)) => {}

@@ -123,10 +123,10 @@ fn insert(call: &Call, text: &mut ScriptString, at: u32, other: &[u8]) -> Result
 }
 
 fn erase(call: &Call, text: &mut ScriptString, at: u32, count: i32) -> Result {
-    let at = at as usize;
+    let (at, before) = (at as usize, text.bits());
     let erased = take(text.get(at..).ok_or(Fault::OutOfRange)?, count).len();
-    spend(call, text.len() - at)?;
     text.make_mut(call.runtime())?.copy_within(at + erased.., at);
+    spend(call, if text.bits() == before { text.len() - at } else { text.len() })?;
     text.resize(call.runtime(), text.len() - erased)
 }
 

@@ -1,0 +1,107 @@
+//! What holds an untrusted script back.
+
+use ophan::{Engine, Result, Source};
+
+use crate::{assert_fails, exception, on_each_backend, run};
+
+#[test]
+fn the_budget_cannot_be_caught_even_through_a_callback() {
+    on_each_backend(|builder| {
+        let engine = builder.build()?;
+        engine.set_budget(10_000);
+        let script = "array<int> a = {1, 2}; try { a.sort(function(x, y) { while (true) {} return true; }); } catch {}";
+        assert_eq!(exception(run(&engine, script)), "Instruction budget exhausted");
+        engine.set_budget(10_000);
+        assert_eq!(run(&engine, "s = 'alive'")?, "alive");
+        Ok(())
+    });
+}
+
+#[test]
+fn long_library_work_spends_the_budget() -> Result<()> {
+    let engine = Engine::new();
+    let module = engine.load(
+        "string text; array<int> numbers(100000); dictionary table; grid<int> cells(400, 400);
+         void main() { text.resize(1000000); for (int i = 0; i < 5000; i++) table['' + i] = i; }
+         void f0() { text + text; }
+         void f1() { text.findFirst('x'); }
+         void f2() { text.regexFind('x+y'); }
+         void f3() { text.split('x'); }
+         void f4() { formatInt(1, '', 1000000); }
+         void f5() { numbers.find(1); }
+         void f6() { numbers.sortAsc(); }
+         void f7() { numbers.insertAt(0, 1); }
+         void f8() { array<int> copy = numbers; }
+         void f9() { table.getKeys(); }
+         void f10() { cells.resize(401, 400); }
+         void f11() { string copy = text; copy.erase(999999); }
+         void f12() { table.exists(text); }",
+    )?;
+    module.run("main", |_| {})?;
+    for index in 0..=12 {
+        engine.set_budget(1000);
+        let outcome = module.run(&format!("f{index}"), |_| {});
+        assert!(outcome.is_err(), "f{index} was free");
+        assert_eq!(exception(outcome), "Instruction budget exhausted");
+    }
+    Ok(())
+}
+
+#[test]
+fn coroutines_that_only_multiply_run_out_of_budget() -> Result<()> {
+    let engine = Engine::new();
+    let module = engine.load("void more(dictionary@) { createCoRoutine(more, null); } void main() { more(null); }")?;
+    engine.set_budget(1000);
+    assert_eq!(exception(module.run("main", |_| {})), "Instruction budget exhausted");
+    Ok(())
+}
+
+#[test]
+fn every_container_counts_against_the_memory_limit() -> Result<()> {
+    let engine = Engine::builder().memory_limit(1 << 20).build()?;
+    for script in [
+        "string t = 'x'; while (true) t += t",
+        "array<int> a; while (true) a.insertLast(1)",
+        "dictionary d; for (int i = 0;; i++) d.set('' + i, i)",
+        "grid<double> g(1000, 1000)",
+        "formatFloat(1, '', 0, 2000000)",
+        "any@ last; while (true) @last = any(@last)",
+    ] {
+        assert_eq!(exception(run(&engine, script)), "Out of memory", "{script}");
+        assert_eq!(engine.memory_used(), 0, "{script}");
+    }
+    Ok(())
+}
+
+#[test]
+fn depth_and_interruption() {
+    on_each_backend(|builder| {
+        let engine = builder.depth_limit(50).build()?;
+        let module = engine.load("int down(int n) { return n == 0 ? 0 : 1 + down(n - 1); }")?;
+        let down = module.function::<(i32,), i32>("down")?;
+        assert_eq!((down.call((40,))?, exception(down.call((60,)))), (40, "Stack overflow".into()));
+
+        let (interrupt, (started, has_started)) = (engine.interrupt_handle(), std::sync::mpsc::channel());
+        engine.bind(|b| _ = b.function("started", move || started.send(())))?;
+        let watchdog = std::thread::spawn(move || has_started.recv().map(|()| interrupt.set(true)));
+        assert_eq!(
+            exception(run(&engine, "started(); while (true) { try { while (true) {} } catch {} }")),
+            "Interrupted"
+        );
+        watchdog.join().unwrap().unwrap();
+        Ok(())
+    });
+}
+
+#[test]
+fn a_module_sees_only_its_api_groups() -> Result<()> {
+    let engine = Engine::new();
+    engine.bind(|b| {
+        b.group("save", |b| _ = b.function("wipe", || {}));
+        b.function("beep", || {}).group("audio");
+    })?;
+    let source = |body: &str| Source::text("mod", format!("void main() {{ sqrt(2); {body}; }}")).groups(["audio"]);
+    engine.load(source("beep()"))?;
+    assert_fails(engine.load(source("wipe()")), "`save`");
+    Ok(())
+}
