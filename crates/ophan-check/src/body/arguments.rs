@@ -10,7 +10,7 @@ use super::overloads::Routine;
 use super::ranking::Target;
 use crate::lookup::Scope;
 use crate::symbols::NamespaceId;
-use crate::tree::{Argument, ExprId};
+use crate::tree::{Argument, ExprId, ExprKind};
 use crate::{MAX_DEFAULT_ARGUMENT_DEPTH, MAX_DEFAULT_ARGUMENT_USES};
 
 pub(super) struct Arg<'a> {
@@ -100,7 +100,8 @@ impl<'a> BodyChecker<'_, 'a> {
         let initial = self.initial_output(ty, span);
 
         target.is_explicit_handle |= ty.is_handle && target.ty.is_handle || self.only_assigns_handles(target.ty.id);
-        let is_property = matches!(target.form, Form::Property(_));
+        if let Form::Node(id, _) = target.form && let ExprKind::Field { object, index } = self.body[id].kind && matches!(self.body[object].kind, ExprKind::Local(local) if Some(local) == self.body.this) { self.keep_declared_value(index); }
+ let is_property = matches!(target.form, Form::Property(_));
         let is_assignable = !target.storage().is_temporary() && !target.is_read_only();
         let assignment = if is_discarded || target.is_error() {
             None

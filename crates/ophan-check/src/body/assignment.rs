@@ -23,9 +23,9 @@ impl BodyChecker<'_, '_> {
     ) -> Operand {
         let (written, list) = (&self.scope.ast[target], value);
         let value = self.expr(value);
-        if let Some((index, is_marked)) = self.field_awaiting_value(target) {
+        if let Some(index) = self.field_awaiting_value(target) {
             match op {
-                None => return self.initialise_field(index, value, is_marked, span),
+                None => return self.initialise_field(index, value, span),
                 Some(_) => self.keep_declared_value(index),
             }
         }

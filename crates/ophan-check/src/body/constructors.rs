@@ -1,10 +1,10 @@
 //! What is special about a constructor: `super(…)`, and the building of fields.
 //!
-//! A constructor's first assignment to a field of its own class builds that field, unless it is a handle or a plain
+//! A constructor's first assignment to a field of its own class builds that field, unless it is a handle or a host's
 //! value. Every other field is built before the first statement: those without an initialiser, then the base
 //! class, then those with one.
 
-use ophan_syntax::ast::{self, ExprKind as Syntax, UnaryOp};
+use ophan_syntax::ast::{self, ExprKind as Syntax};
 use ophan_syntax::{Diagnostic, Span, Symbol};
 use ophan_types::{Type, TypeId, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,7 +23,7 @@ pub(super) struct Construction {
     /// Where each field was first used.
     used: FxHashMap<u32, Span>,
     used_log: Vec<u32>,
-    /// Fields whose first change needs their old value, so that they are built as declared.
+    /// Fields that are first changed by an operator or as an output, so that they are built as declared.
     declared: FxHashSet<u32>,
     has_called_super: bool,
     has_returned: bool,
@@ -144,16 +144,12 @@ impl<'a> BodyChecker<'_, 'a> {
         }
     }
 
-    /// The field that `target` names as `field` or `this.field`, if assigning to it would build it, and whether it has an `@`.
-    pub(super) fn field_awaiting_value(&mut self, mut target: ast::ExprId) -> Option<(u32, bool)> {
+    /// The field that `target` names as `field` or `this.field`, if assigning to it would build it.
+    pub(super) fn field_awaiting_value(&mut self, mut target: ast::ExprId) -> Option<u32> {
         self.construction.as_ref().filter(|_| self.open_defaults.is_empty())?;
         let ast = self.scope.ast;
         let bare = |id: ast::ExprId| if let Syntax::Name(path) = &ast[id].kind { path.as_ident() } else { None };
-        let mut is_marked = false;
-        while let Syntax::Paren(inner) | Syntax::Unary { op: UnaryOp::Handle, operand: inner, .. } = ast[target].kind {
-            is_marked |= !matches!(ast[target].kind, Syntax::Paren(_));
-            target = inner;
-        }
+        while let Syntax::Paren(inner) = ast[target].kind { target = inner; }
         let name = match ast[target].kind {
             Syntax::Member { object, name, .. } if bare(object).is_some_and(|name| name.symbol == Symbol::THIS) => name,
             _ => bare(target).filter(|&name| self.locals.find(self.text(name)).is_none())?,
@@ -164,14 +160,14 @@ impl<'a> BodyChecker<'_, 'a> {
             .filter(|member| self.cx.usable_accessors(&member.accessors, None).is_empty())?;
         let (index, state) = (member.index?, self.construction.as_ref()?);
         let field = &self.cx.registry[self.class()].fields[index as usize];
-        let is_handle_like = self.cx.acts_as_handle(field.ty.id);
-        let is_plain = matches!(self.cx.registry[field.ty.id].kind, TypeKind::Plain);
-        let is_fitting = !field.ty.is_handle && !is_plain && (is_handle_like || !is_marked);
+        let def = &self.cx.registry[field.ty.id];
+        let is_inline = matches!(def.kind, TypeKind::Plain) || def.flags.is_value && def.behaviours.default_constructor.is_some();
+        let is_fitting = !field.ty.is_handle && (!is_inline || field.ty.id == TypeId::STRING);
         (field.owner == self.class() && is_fitting && !state.built.contains(&index) && !state.declared.contains(&index))
-            .then_some((index, is_marked))
+            .then_some(index)
     }
 
-    pub(super) fn initialise_field(&mut self, index: u32, value: Operand, is_marked: bool, span: Span) -> Operand {
+    pub(super) fn initialise_field(&mut self, index: u32, value: Operand, span: Span) -> Operand {
         let name = self.field_name(index).to_owned();
         self.require_straight_line(&format!("the first assignment to `{name}` builds it, so it cannot be"), span);
         let Some(state) = &mut self.construction else { return Operand::error(span) };
@@ -184,7 +180,7 @@ impl<'a> BodyChecker<'_, 'a> {
         } else if has_returned {
             self.cx.error(span, format!("the constructor can return before this assignment builds `{name}`"));
         }
-        let value = self.lasting_value(self.cx.registry[self.class()].fields[index as usize].ty, value, is_marked);
+        let value = self.lasting_value(self.cx.registry[self.class()].fields[index as usize].ty, value, false);
         self.build_field(index, value, span)
     }
 

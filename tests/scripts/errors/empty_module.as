@@ -1,0 +1,1 @@
+mixin class Unused {} // error: declares no function, variable or type
