@@ -5,45 +5,123 @@ use std::fmt::Write;
 use fastrand::Rng;
 
 const INTEGERS: &[&str] = &["int", "int", "int", "uint", "int64", "uint64", "int8", "uint8", "int16", "uint16"];
-const TYPES: &[&str] =
-    &["int", "int", "uint", "int64", "uint64", "int8", "uint16", "float", "double", "bool", "string", "Node@", "Node@", "Vector3"];
+const TYPES: &[&str] = &[
+    "int", "int", "uint", "int64", "uint64", "int8", "uint16", "float", "double", "bool", "string", "Node@", "Node@",
+    "Vector3",
+];
 const FUNCTIONS: usize = 6;
 
 /// In a template, `<type>` is an expression and `<=type>` a place. `T` is the type that is being made, `I` is any
 /// integer type, and `N` any number type.
 const INTEGER_FORMS: &[&str] = &[
-    "T(<T> + <T>)", "T(<T> - <T>)", "T(<T> * <T>)", "T(<T> / (<=T> | 1))", "T(<T> % <=T>)", "T(<T> / 7)", "T(<T> % 8)",
-    "T(<T> & <T>)", "T(<T> ^ <T>)", "T(<T> << <uint>)", "T(<T> >> <uint>)", "T(<T> >>> <uint>)", "T(~<T>)", "T(<N>)",
-    "T(<N>)", "(<=T>++)", "(--<=T>)", "(<=T> += <T>)", "(<=T> = <T>)", "T(<=T> ** 2)", "T(<string>.length())",
+    "T(<T> + <T>)",
+    "T(<T> - <T>)",
+    "T(<T> * <T>)",
+    "T(<T> / (<=T> | 1))",
+    "T(<T> % <=T>)",
+    "T(<T> / 7)",
+    "T(<T> % 8)",
+    "T(<T> & <T>)",
+    "T(<T> ^ <T>)",
+    "T(<T> << <uint>)",
+    "T(<T> >> <uint>)",
+    "T(<T> >>> <uint>)",
+    "T(~<T>)",
+    "T(<N>)",
+    "T(<N>)",
+    "(<=T>++)",
+    "(--<=T>)",
+    "(<=T> += <T>)",
+    "(<=T> = <T>)",
+    "T(<=T> ** 2)",
+    "T(<string>.length())",
 ];
 const INT_FORMS: &[&str] = &[
-    "<Node@>.area(<int>)", "cast<Shape>(<Node@>).area(2)", "rule(<int>)", "forget()", "deep(<int> & 63)", "<Node@>.size",
-    "int(<string>[<uint> % 3])", "twice(<int>)", "Rule(<Node@>.area)(<int>)", "(-<int>)",
+    "<Node@>.area(<int>)",
+    "cast<Shape>(<Node@>).area(2)",
+    "rule(<int>)",
+    "forget()",
+    "deep(<int> & 63)",
+    "<Node@>.size",
+    "int(<string>[<uint> % 3])",
+    "twice(<int>)",
+    "Rule(<Node@>.area)(<int>)",
+    "(-<int>)",
 ];
 const REAL_FORMS: &[&str] = &[
-    "(<T> + <T>)", "(<T> - <T>)", "(<T> * <T>)", "(<T> / <=T>)", "(<T> % <=T>)", "(-<T>)", "T(<N>)", "T(<Vector3>.length())",
-    "T(<Vector3>.dot(<Vector3>))", "T(f64::sqrt(<double>))", "T(floor(<float>))", "(<=T> *= <T>)",
+    "(<T> + <T>)",
+    "(<T> - <T>)",
+    "(<T> * <T>)",
+    "(<T> / <=T>)",
+    "(<T> % <=T>)",
+    "(-<T>)",
+    "T(<N>)",
+    "T(<Vector3>.length())",
+    "T(<Vector3>.dot(<Vector3>))",
+    "T(f64::sqrt(<double>))",
+    "T(floor(<float>))",
+    "(<=T> *= <T>)",
 ];
 const BOOL_FORMS: &[&str] = &[
-    "(<N> < <N>)", "(<N> <= <N>)", "(<N> > <N>)", "(<N> >= <N>)", "(<N> == <N>)", "(<N> != <N>)", "(<int> < 3)",
-    "(<bool> && <bool>)", "(<bool> || <bool>)", "(<bool> ^^ <bool>)", "(!<bool>)", "(<Node@> is null)",
-    "(<Node@> !is <Node@>)", "(<string> == <string>)", "divide(<int>, <=int>, <=string>, @<=Node@>)",
+    "(<N> < <N>)",
+    "(<N> <= <N>)",
+    "(<N> > <N>)",
+    "(<N> >= <N>)",
+    "(<N> == <N>)",
+    "(<N> != <N>)",
+    "(<int> < 3)",
+    "(<bool> && <bool>)",
+    "(<bool> || <bool>)",
+    "(<bool> ^^ <bool>)",
+    "(!<bool>)",
+    "(<Node@> is null)",
+    "(<Node@> !is <Node@>)",
+    "(<string> == <string>)",
+    "divide(<int>, <=int>, <=string>, @<=Node@>)",
 ];
-const STRING_FORMS: &[&str] =
-    &["(<string> + <string>).substr(0, 40)", "(<string> + <I>)", "<string>.substr(1, 20)", "(<=string> += \"+\")", "(<=string> = <string>)"];
+const STRING_FORMS: &[&str] = &[
+    "(<string> + <string>).substr(0, 40)",
+    "(<string> + <I>)",
+    "<string>.substr(1, 20)",
+    "(<=string> += \"+\")",
+    "(<=string> = <string>)",
+];
 const NODE_FORMS: &[&str] = &[
-    "pick(Node(<int>), null)", "pick(Leaf(<int>), <Node@>)", "pick(<Node@>, <Node@>)", "<Node@>.follow()",
-    "pick(cast<Leaf>(<Node@>), shared)", "(@<=Node@> = <Node@>)",
+    "pick(Node(<int>), null)",
+    "pick(Leaf(<int>), <Node@>)",
+    "pick(<Node@>, <Node@>)",
+    "<Node@>.follow()",
+    "pick(cast<Leaf>(<Node@>), shared)",
+    "(@<=Node@> = <Node@>)",
 ];
 const VECTOR_FORMS: &[&str] =
     &["Vector3(<float>, <float>, 1)", "(<T> + <T>)", "(<T> * <float>)", "(-<T>)", "<T>.cross(<T>)", "(<=T> += <T>)"];
 const STATEMENTS: &[&str] = &[
-    "print(<I> + \" \");", "print(<int> + \" \");", "show(<double>);", "show(<float>);", "print(<string> + \" \");",
-    "print(<bool> + \" \");", "<=int> = <int>;", "<=N> = <N>;", "<=N> += <N>;", "<=string> = <string>;",
-    "<=string> += <I>;", "<=string>[<uint> % 4] = 66;", "<=string>.erase(<uint> % 9, 1);", "@<=Node@> = <Node@>;",
-    "@<=Node@> = Node(<int>);", "@<=Node@> = null;", "<=Vector3> = <Vector3>;", "<=Vector3>.y -= <float>;",
-    "(<bool> ? <=int> : <=int>) += <int>;", "<Node@>.size = <int>;", "ints.insertLast(<int>);",
-    "words.insertLast(<string>);", "nodes.insertLast(<Node@>);", "@rule = Rule(<Node@>.area);", "@rule = twice;",
+    "print(<I> + \" \");",
+    "print(<int> + \" \");",
+    "show(<double>);",
+    "show(<float>);",
+    "print(<string> + \" \");",
+    "print(<bool> + \" \");",
+    "<=int> = <int>;",
+    "<=N> = <N>;",
+    "<=N> += <N>;",
+    "<=string> = <string>;",
+    "<=string> += <I>;",
+    "<=string>[<uint> % 4] = 66;",
+    "<=string>.erase(<uint> % 9, 1);",
+    "@<=Node@> = <Node@>;",
+    "@<=Node@> = Node(<int>);",
+    "@<=Node@> = null;",
+    "<=Vector3> = <Vector3>;",
+    "<=Vector3>.y -= <float>;",
+    "(<bool> ? <=int> : <=int>) += <int>;",
+    "<Node@>.size = <int>;",
+    "ints.insertLast(<int>);",
+    "words.insertLast(<string>);",
+    "nodes.insertLast(<Node@>);",
+    "@rule = Rule(<Node@>.area);",
+    "@rule = twice;",
     "if (<bool>) throw(\"thrown\");",
 ];
 
@@ -59,9 +137,17 @@ struct Generator {
 
 pub fn program(seed: u64) -> String {
     let text = include_str!("prelude.as").to_owned();
-    let mut generator = Generator { random: Rng::with_seed(seed), text, locals: vec![], name_count: 0, callable: vec![], loop_depth: 0 };
+    let mut generator = Generator {
+        random: Rng::with_seed(seed),
+        text,
+        locals: vec![],
+        name_count: 0,
+        callable: vec![],
+        loop_depth: 0,
+    };
     (0..FUNCTIONS).for_each(|index| generator.function(index));
-    generator.text += "void main() {\nfor (int round = 0; round < 12; round++) {\nif (shared is null) @shared = Node();\n";
+    generator.text +=
+        "void main() {\nfor (int round = 0; round < 12; round++) {\nif (shared is null) @shared = Node();\n";
     for index in 0..FUNCTIONS {
         let call = format!("f{index}(round, \"text\", Node(round));");
         let _ = writeln!(generator.text, "try {{ {call} }} catch {{ println(getExceptionInfo()); }}");
@@ -167,7 +253,11 @@ impl Generator {
                     }
                 }
             }
-            if next == 'T' { text += ty } else { text.push(next) }
+            if next == 'T' {
+                text += ty
+            } else {
+                text.push(next)
+            }
             rest = &rest[1..];
         }
         text
@@ -179,7 +269,9 @@ impl Generator {
             return locals[self.random.usize(..locals.len())].clone();
         }
         let forms: &[&str] = match ty {
-            "int" => &["gi", "<Node@>.n", "ints[<uint> % 5]", "<Node@>.counter()", "<Node@>[<uint> % 4]", "choose(<bool>)"],
+            "int" => {
+                &["gi", "<Node@>.n", "ints[<uint> % 5]", "<Node@>.counter()", "<Node@>[<uint> % 4]", "choose(<bool>)"]
+            }
             "int64" => &["gl"],
             "uint8" => &["shared.small", "<Node@>.small"],
             "double" => &["shared.real", "<Node@>.real"],
@@ -216,13 +308,16 @@ impl Generator {
     }
 
     fn literal(&mut self, ty: &'static str) -> String {
-        let integers = ["0", "1", "2", "3", "-1", "31", "200", "40000", "2147483647", "-2147483648", "0x8000000000000000"];
+        let integers =
+            ["0", "1", "2", "3", "-1", "31", "200", "40000", "2147483647", "-2147483648", "0x8000000000000000"];
         match ty {
             "bool" => self.one_of(&["true", "false", "(i > 4)"]).to_owned(),
             "string" => self.one_of(&["string()", "string(\"ab\")", "string(\"a literal of some length\")"]).to_owned(),
             "Node@" => "h".to_owned(),
             "Vector3" => "Vector3(1, 0.5f, -2)".to_owned(),
-            "float" | "double" => format!("{ty}({})", self.one_of(&["0", "0.5", "-3.75", "1e10", "-1e30", "1e19", "300.9"])),
+            "float" | "double" => {
+                format!("{ty}({})", self.one_of(&["0", "0.5", "-3.75", "1e10", "-1e30", "1e19", "300.9"]))
+            }
             _ => format!("{ty}({})", self.one_of(&integers)),
         }
     }

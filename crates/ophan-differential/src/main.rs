@@ -59,8 +59,11 @@ fn compare(seed: u64) -> Result<(), String> {
         let found = run(*mode)?;
         if found != expected {
             let same = found.bytes().zip(expected.bytes()).take_while(|(a, b)| a == b).count().saturating_sub(40);
-            let [expected, found] = [&expected, &found].map(|text| text.chars().skip(same).take(200).collect::<String>());
-            return Err(format!("{program}\n// seed {seed}, {mode:?}\n// expected {expected:?}\n// found    {found:?}"));
+            let [expected, found] =
+                [&expected, &found].map(|text| text.chars().skip(same).take(200).collect::<String>());
+            return Err(format!(
+                "{program}\n// seed {seed}, {mode:?}\n// expected {expected:?}\n// found    {found:?}"
+            ));
         }
     }
     Ok(())

@@ -48,13 +48,19 @@ fn more_variables_than_get_registers() {
     let declare = repeat(700, |n| format!("string s{n} = \"x\"; int i{n} = {n};"));
     let change = repeat(700, |n| format!("s{n} += \"y\"; i{n}++;"));
     let sum = repeat(700, |n| format!("sum += s{n}.length() + i{n} - {n};"));
-    assert_gives(&format!("int main() {{ {declare} for (int i = 0; i < 2; i++) {{ {change} }} int sum; {sum} return sum; }}"), 3500);
+    assert_gives(
+        &format!("int main() {{ {declare} for (int i = 0; i < 2; i++) {{ {change} }} int sum; {sum} return sum; }}"),
+        3500,
+    );
 }
 
 #[test]
 fn fields_beyond_a_short_offset() {
     let fields = repeat(9000, |n| format!("double f{n};"));
-    assert_gives(&format!("class Big {{ {fields} }} int main() {{ Big b; b.f8999 = 7; b.f807 = 1; return int(b.f8999); }}"), 7);
+    assert_gives(
+        &format!("class Big {{ {fields} }} int main() {{ Big b; b.f8999 = 7; b.f807 = 1; return int(b.f8999); }}"),
+        7,
+    );
 }
 
 #[test]
@@ -80,7 +86,8 @@ fn a_small_native_stack_gives_exceptions() {
         "void dive() { array<int> a = {2, 1}; a.sort(function(a, b) { dive(); return true; }); } int main() { dive(); return 0; }",
     ];
     let run = move || {
-        for (builder, script) in scripts.into_iter().flat_map(|script| builders().map(move |builder| (builder, script))) {
+        for (builder, script) in scripts.into_iter().flat_map(|script| builders().map(move |builder| (builder, script)))
+        {
             assert_raises(call_main(&builder.build().unwrap(), script), "Stack overflow");
         }
     };

@@ -168,12 +168,17 @@ mod tests {
 
     #[test]
     fn names_each_fault() {
-        let fault = |result: Result<(), String>, text: &str| assert!(result.as_ref().is_err_and(|e| e.contains(text)), "{result:?}");
+        let fault = |result: Result<(), String>, text: &str| {
+            assert!(result.as_ref().is_err_and(|e| e.contains(text)), "{result:?}")
+        };
         fault(verify_block(|param, count| vec![(Op::Retain, param, Some(count))]), "leaves with 1 counts");
         fault(verify_block(|param, _| vec![(RELEASE, param, None)]), "leaves with -1 counts");
         fault(verify_block(|_, other| vec![(RELEASE, other, None)]), "v1 is not defined");
         fault(verify_block(|param, _| vec![(Op::Retain, param, Some(param))]), "v0 is defined twice");
         fault(verify_block(|param, other| vec![(Op::StringLength, param, Some(other))]), "wrong types");
-        fault(verify_block(|param, _| vec![(Op::Require(ophan_runtime::Fault::NullPointer), param, None)]), "misplaced");
+        fault(
+            verify_block(|param, _| vec![(Op::Require(ophan_runtime::Fault::NullPointer), param, None)]),
+            "misplaced",
+        );
     }
 }

@@ -15,6 +15,9 @@ pub(crate) struct Failure {
     pub frames: Box<[Frame]>,
 }
 
+/// Boxed, because code points to them.
+pub(crate) type Failures = Vec<Box<Failure>>;
+
 pub(crate) extern "C" fn fail(runtime: &Runtime, failure: &Failure) {
     if let Some(fault) = failure.fault {
         let _ = runtime.raise(fault.into());
@@ -77,5 +80,5 @@ fn compile(
         body(emitter);
         Ok(())
     })?;
-    backend.install(runtime)
+    backend.install(runtime, None)
 }

@@ -27,7 +27,7 @@ use ophan_runtime::{Entry, Exception, Runtime};
 use rustc_hash::FxHashMap;
 
 use crate::emit::Emitter;
-use crate::glue::{Failure, Stubs};
+use crate::glue::{Failures, Stubs};
 use crate::memory::CodeMemory;
 use crate::translate::Start;
 
@@ -48,7 +48,14 @@ fn unsupported(reason: impl ToString) -> Error {
     Error::Unsupported(reason.to_string())
 }
 
-/// Valid for as long as the [`Jit`] and its runtime.
+/// Machine code that is freed together, when this is dropped.
+#[derive(Default)]
+pub struct Region {
+    memory: CodeMemory,
+    failures: Failures,
+}
+
+/// Valid for as long as its [`Region`], the [`Jit`] and the runtime.
 pub struct Compiled {
     pub native: *const u8,
     /// Calls whatever the function's `native` is.
@@ -64,15 +71,13 @@ struct State {
     backend: Backend,
     stubs: Stubs,
     adapters: FxHashMap<Shape, *const u8>,
-    /// Code points to these.
-    #[allow(clippy::vec_box, reason = "their addresses must not change")]
-    failures: Vec<Box<Failure>>,
 }
 
 struct Backend {
     isa: OwnedTargetIsa,
     context: Context,
     builder_context: FunctionBuilderContext,
+    /// For the stubs and the adapters.
     memory: CodeMemory,
 }
 
@@ -103,13 +108,13 @@ impl Jit {
             memory: CodeMemory::default(),
         };
         let stubs = Stubs::compile(&mut backend, runtime)?;
-        Ok(Self(RefCell::new(State { backend, stubs, adapters: FxHashMap::default(), failures: Vec::new() })))
+        Ok(Self(RefCell::new(State { backend, stubs, adapters: FxHashMap::default() })))
     }
 
-    pub fn compile(&self, function: &ir::Function, runtime: &Runtime) -> Result<Compiled, Error> {
+    pub fn compile(&self, function: &ir::Function, runtime: &Runtime, region: &mut Region) -> Result<Compiled, Error> {
         let state = &mut *self.0.borrow_mut();
-        state.translate(function, runtime, Start::Call)?;
-        let native = state.backend.install(runtime)?;
+        state.translate(function, runtime, Start::Call, region)?;
+        let native = state.backend.install(runtime, Some(region))?;
         let shape = (function.params().iter().map(|&param| function.ty(param)).collect(), function.results.clone());
         let adapter = match state.adapters.entry(shape) {
             hash_map::Entry::Occupied(known) => *known.get(),
@@ -129,23 +134,30 @@ impl Jit {
         runtime: &Runtime,
         block: BlockId,
         live: &[Value],
+        region: &mut Region,
     ) -> Result<Entry, Error> {
         let state = &mut *self.0.borrow_mut();
-        state.translate(function, runtime, Start::Loop { block, live })?;
+        state.translate(function, runtime, Start::Loop { block, live }, region)?;
         // SAFETY: it was translated with that signature.
-        Ok(unsafe { std::mem::transmute::<*const u8, Entry>(state.backend.install(runtime)?) })
+        Ok(unsafe { std::mem::transmute::<*const u8, Entry>(state.backend.install(runtime, Some(region))?) })
     }
 
     pub fn disassemble(&self, function: &ir::Function, runtime: &Runtime) -> Result<String, Error> {
         let state = &mut *self.0.borrow_mut();
-        state.translate(function, runtime, Start::Call)?;
+        state.translate(function, runtime, Start::Call, &mut Region::default())?;
         state.backend.context.set_disasm(true);
         Ok(state.backend.compile(runtime)?.vcode.clone().unwrap_or_default())
     }
 }
 
 impl State {
-    fn translate(&mut self, function: &ir::Function, runtime: &Runtime, start: Start<'_>) -> Result<(), Error> {
+    fn translate(
+        &mut self,
+        function: &ir::Function,
+        runtime: &Runtime,
+        start: Start<'_>,
+        region: &mut Region,
+    ) -> Result<(), Error> {
         if function.size() > MOST_INSTRUCTIONS {
             return Err(unsupported("the function is too large"));
         }
@@ -153,7 +165,7 @@ impl State {
             Start::Call => translate::native_signature(function),
             Start::Loop { .. } => self.backend.entry_signature(),
         };
-        let (stubs, failures) = (self.stubs, &mut self.failures);
+        let (stubs, failures) = (self.stubs, &mut region.failures);
         self.backend
             .build(runtime, signature, |emitter| translate::translate(emitter, function, start, stubs, failures))
     }
@@ -195,7 +207,7 @@ impl Backend {
     }
 
     /// Compiles the function that was built last, and gives its address.
-    fn install(&mut self, runtime: &Runtime) -> Result<*const u8, Error> {
+    fn install(&mut self, runtime: &Runtime, region: Option<&mut Region>) -> Result<*const u8, Error> {
         self.compile(runtime)?;
         let buffer = &self.context.compiled_code().expect("it has just been compiled").buffer;
         if !buffer.relocs().is_empty() {
@@ -204,6 +216,6 @@ impl Backend {
         if buffer.frame_layout().is_some_and(|frame| frame.frame_to_fp_offset > LARGEST_FRAME) {
             return Err(unsupported("the function's frame is too large"));
         }
-        self.memory.add(buffer.data()).map_err(unsupported)
+        region.map_or(&mut self.memory, |region| &mut region.memory).add(buffer.data()).map_err(unsupported)
     }
 }

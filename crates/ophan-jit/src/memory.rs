@@ -2,7 +2,7 @@
 
 use region::{Allocation, Protection};
 
-const CHUNK: usize = 256 << 10;
+const CHUNK: usize = 64 << 10;
 const ALIGNMENT: usize = 32;
 
 #[derive(Default)]

@@ -14,7 +14,7 @@ use ophan_types::numeric::{self, BinaryOp, Comparison};
 use rustc_hash::FxHashMap;
 
 use crate::emit::{self, Emitter, TRUSTED, Values, clif_type};
-use crate::glue::{self, Failure, Stubs};
+use crate::glue::{self, Failure, Failures, Stubs};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Start<'a> {
@@ -57,13 +57,12 @@ pub(crate) fn native_signature(function: &ir::Function) -> Signature {
     emit::signature(CallConv::Tail, [Ty::I64].into_iter().chain(params), [Ty::I32].into_iter().chain(results))
 }
 
-#[allow(clippy::vec_box, reason = "their addresses must not change")]
 pub(crate) fn translate(
     emitter: &mut Emitter<'_>,
     function: &ir::Function,
     start: Start<'_>,
     stubs: Stubs,
-    failures: &mut Vec<Box<Failure>>,
+    failures: &mut Failures,
 ) -> Result<(), Exception> {
     let first = if let Start::Loop { block, .. } = start { block } else { ir::Function::ENTRY };
     let cfg = Cfg::from(function, first);
@@ -211,8 +210,7 @@ impl Translator<'_, '_> {
     }
 
     /// Each exit names its failure, and those with the same clean-up share the call that reports it.
-    #[allow(clippy::vec_box, reason = "their addresses must not change")]
-    fn fill_exits(&mut self, failures: &mut Vec<Box<Failure>>) {
+    fn fill_exits(&mut self, failures: &mut Failures) {
         let emitter = &mut *self.emitter;
         let mut reporters = FxHashMap::default();
         for (block, handler, failure) in std::mem::take(&mut self.exits) {

@@ -277,8 +277,8 @@ impl Runtime {
     }
 }
 
-/// The live object in a block of a tracked page, if there is one.
-fn occupant(block: NonNull<Header>) -> Option<Object> {
+/// The live object in a block of a page, if there is one.
+pub(crate) fn occupant(block: NonNull<Header>) -> Option<Object> {
     // SAFETY: pages outlive the collector, and a block that is free or dying starts with a count of zero.
     unsafe { if block.cast::<u32>().read() == 0 { None } else { Object::retain_bits(block.as_ptr() as u64) } }
 }

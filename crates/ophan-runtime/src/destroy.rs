@@ -16,7 +16,10 @@ const MAX_NESTING: u32 = 32;
 #[derive(Default)]
 pub(crate) struct Dying {
     nesting: Cell<u32>,
-    waiting: RefCell<VecDeque<NonNull<Header>>>,
+    /// How many destructors would be on the stack if nothing ever waited. The depth limit applies to it.
+    destructor_depth: Cell<u32>,
+    /// Each with the depth at which it died.
+    waiting: RefCell<VecDeque<(NonNull<Header>, u32)>>,
 }
 
 impl Dying {
@@ -39,10 +42,13 @@ impl Dying {
     #[cold]
     fn drain(&self) {
         self.nesting.set(1);
-        while let Some(header) = { self.waiting.borrow_mut().pop_front() } {
+        let outer = self.destructor_depth.get();
+        while let Some((header, depth)) = { self.waiting.borrow_mut().pop_front() } {
+            self.destructor_depth.set(depth);
             // SAFETY: its count was zero when it was queued, and nothing can reach it to add one.
             unsafe { finish(header) };
         }
+        self.destructor_depth.set(outer);
         self.nesting.set(0);
     }
 }
@@ -63,7 +69,7 @@ pub(crate) unsafe extern "C" fn destroy(pointer: NonNull<Header>) {
     let dying = &runtime.dying;
     let nesting = dying.nesting.get();
     if nesting >= MAX_NESTING {
-        return dying.waiting.borrow_mut().push_back(pointer);
+        return dying.waiting.borrow_mut().push_back((pointer, dying.destructor_depth.get()));
     }
     // A destructor may drop the engine, and this object may be its last.
     runtime.pin();
@@ -121,19 +127,26 @@ unsafe fn survives_destructors(pointer: NonNull<Header>) -> bool {
 }
 
 impl Runtime {
-    /// Runs them unless they have run before, and says whether they ran now. Their exceptions are dropped.
+    /// Runs them unless they have run before, and says whether they ran now. Their exceptions are dropped, a
+    /// stack overflow too.
     pub(crate) fn run_destructors(&self, object: &Object) -> bool {
         let Shape::Fields { destructors, .. } = &object.class().shape else { return false };
         if destructors.is_empty() || object.header().has(Flag::Destructed) {
             return false;
         }
         object.header().set(Flag::Destructed, true);
+        let depth = self.dying.destructor_depth.get();
+        if i64::from(depth) >= self.depth_limit() {
+            return false;
+        }
+        self.dying.destructor_depth.set(depth + 1);
         let unwinding = self.pending.take();
         for destructor in destructors {
             // SAFETY: a destructor takes only `this`, and the object is of its class.
             drop(unsafe { destructor.call(&mut [object.bits()]) });
         }
         self.pending.set(unwinding);
+        self.dying.destructor_depth.set(depth);
         true
     }
 }

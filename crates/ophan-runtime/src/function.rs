@@ -177,6 +177,14 @@ impl Function {
         Ok(handle)
     }
 
+    /// Makes a script function point to no code, as before its first call.
+    pub fn forget_code(&self) {
+        self.native.set(ptr::null());
+        self.entry.set(prepare_and_enter);
+        self.bytecode.set(ptr::null());
+        self.countdown.set(0);
+    }
+
     /// Calls this very function from Rust. Each such call has the whole depth limit to itself.
     ///
     /// # Safety
@@ -189,7 +197,7 @@ impl Function {
         }
         runtime.depth_left.set(runtime.depth_limit.get());
         // SAFETY: the caller's promise.
-        match unsafe { self.entry.get()(self, slots.as_mut_ptr()) } {
+        match runtime.running(|| unsafe { self.entry.get()(self, slots.as_mut_ptr()) }) {
             Status::Returned => Ok(()),
             Status::Raised => Err(runtime.take_exception()),
         }

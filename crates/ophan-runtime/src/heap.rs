@@ -94,7 +94,7 @@ impl Page {
 pub(crate) struct Heap {
     free: [Cell<Option<NonNull<FreeBlock>>>; 2 * POOLS],
     pub tracked_pages: RefCell<Vec<Page>>,
-    other_pages: RefCell<Vec<Page>>,
+    pub other_pages: RefCell<Vec<Page>>,
     accounts: Box<[Account; ACCOUNTS]>,
     account_count: Cell<u16>,
     current: Cell<AccountId>,

@@ -9,6 +9,7 @@
 
 pub mod array;
 mod budget;
+mod census;
 pub mod class;
 mod collector;
 mod cyclic;

@@ -34,6 +34,8 @@ pub struct Runtime {
     pub(crate) suspension: Cell<Suspension>,
     pub(crate) pending: Cell<Option<Exception>>,
     pub(crate) caught: RefCell<Option<Exception>>,
+    /// Calls from Rust that have not returned.
+    calls: Cell<usize>,
     pins: Cell<usize>,
     registry: RefCell<Registry>,
     executor: OnceCell<Rc<dyn Executor>>,
@@ -97,6 +99,20 @@ impl Runtime {
         self.builtin.get_or_init(|| Builtin::new(self))
     }
 
+    /// Every way from Rust into script code goes through here.
+    #[inline(always)]
+    pub fn running<R>(&self, call: impl FnOnce() -> R) -> R {
+        self.calls.set(self.calls.get() + 1);
+        let result = call();
+        self.calls.set(self.calls.get() - 1);
+        result
+    }
+
+    /// Whether script code may be on the native stack.
+    pub fn is_running(&self) -> bool {
+        self.calls.get() > 0
+    }
+
     /// Keeps the runtime allocated, as an object does, until `unpin`.
     #[inline]
     pub(crate) fn pin(&self) {
@@ -157,6 +173,7 @@ impl Default for Owner {
             suspension: Cell::default(),
             pending: Cell::new(None),
             caught: RefCell::default(),
+            calls: Cell::new(0),
             pins: Cell::new(0),
             registry: RefCell::default(),
             executor: OnceCell::new(),

@@ -9,6 +9,7 @@
 mod assemble;
 mod calls;
 mod code;
+mod driver;
 mod instructions;
 mod machine;
 mod registers;
@@ -16,4 +17,5 @@ mod select;
 mod task;
 
 pub use code::{Code, LoopEntry};
-pub use task::{Policy, Progress, Task, Vm, interpret};
+pub use driver::{Policy, Vm, interpret};
+pub use task::{Progress, Task};

@@ -9,8 +9,8 @@ use ophan_types::Primitive;
 use ophan_types::numeric::{self, BinaryOp, Comparison, UnaryOp};
 
 use crate::Code;
+use crate::driver::Stack;
 use crate::instructions::Instruction;
-use crate::task::Stack;
 
 /// Where a function is. A caller's is kept on the stack, with `pc` at the call's list of results.
 #[derive(Clone, Copy)]

@@ -1,202 +1,15 @@
-//! Running bytecode: from a call that goes straight through, or as a task that can stop and go on.
+//! Calls that can be suspended, and go on later.
 
-use std::cell::{Cell, RefCell};
-use std::rc::{Rc, Weak};
+use std::cell::RefCell;
+use std::rc::Rc;
 
-use ophan_runtime::{Entry, Exception, Fault, Function, Status};
+use ophan_runtime::{Exception, Fault, Status};
+use ophan_types::FuncId;
+use rustc_hash::FxHashMap;
 
-use crate::machine::{Frame, Machine, Stop};
-use crate::{Code, LoopEntry, instructions};
-
-/// The registers that all stacks of one VM may take together, in words: 512 MiB.
-const MOST_REGISTERS: usize = 64 << 20;
-/// A stack that has grown beyond this is not kept for the next call.
-const LARGEST_SPARE: usize = 64 << 10;
-
-/// Decides what runs in the VM and what runs as machine code.
-pub trait Policy {
-    /// Asked when a function's `countdown` is zero. After `true` it has `bytecode`; after `false`, an `entry`.
-    fn should_interpret(&self, function: &Function, in_task: bool) -> Result<bool, Exception>;
-
-    /// Asked now and then in a loop. Gives machine code that finishes the call from there, if it is worth having:
-    /// that takes the live values as its slots, and leaves the results in the first ones.
-    fn finish_loop(&self, function: &Function, at: &LoopEntry, in_task: bool) -> Option<Entry>;
-}
-
-pub struct Vm {
-    policy: Weak<dyn Policy>,
-    spare_stacks: RefCell<Vec<Box<Stack>>>,
-    registers_in_use: Cell<usize>,
-}
-
-impl Vm {
-    pub fn new(policy: Weak<dyn Policy>) -> Rc<Self> {
-        Rc::new(Self { policy, spare_stacks: RefCell::default(), registers_in_use: Cell::new(0) })
-    }
-
-    pub(crate) fn policy(&self) -> Rc<dyn Policy> {
-        self.policy.upgrade().expect("the policy owns the code that is running")
-    }
-}
-
-/// Each call from Rust has a stack of its own, so one can move as it grows while an outer one is in a host call.
-#[derive(Default)]
-pub(crate) struct Stack {
-    registers: Vec<u64>,
-    pub end: *mut u64,
-    /// The first is that of the call from Rust: its registers are that call's slots, and it has no code.
-    pub callers: Vec<Frame>,
-    pub is_task: bool,
-}
-
-impl Stack {
-    /// Makes room for `words` from `from` on, and gives the bytes by which the registers moved.
-    #[cold]
-    pub fn grow(&mut self, vm: &Vm, from: *mut u64, words: usize) -> Option<usize> {
-        let (old_start, old_size) = (self.registers.as_mut_ptr() as usize, self.registers.len());
-        let size = ((from as usize - old_start) / 8 + words).max(2 * old_size);
-        let in_use = vm.registers_in_use.get() + size - old_size;
-        if in_use > MOST_REGISTERS || self.registers.try_reserve_exact(size - old_size).is_err() {
-            return None;
-        }
-        vm.registers_in_use.set(in_use);
-        self.registers.resize(size, 0);
-        self.end = self.registers.as_mut_ptr_range().end;
-        let moved_by = (self.registers.as_mut_ptr() as usize).wrapping_sub(old_start);
-        for caller in self.callers.iter_mut().skip(1) {
-            caller.registers = (caller.registers as usize).wrapping_add(moved_by) as *mut u64;
-        }
-        Some(moved_by)
-    }
-
-    fn free(&mut self, vm: &Vm) {
-        vm.registers_in_use.set(vm.registers_in_use.get() - self.registers.len());
-        *self = Self::default();
-    }
-
-    /// # Safety
-    /// `slots` must be ready for a call of `code`, and stay valid until that ends.
-    #[inline(always)]
-    unsafe fn start(&mut self, code: &Code, slots: *mut u64, depth_left: i64) -> Result<Frame, Fault> {
-        if self.registers.len() < code.stack_size {
-            let start = self.registers.as_mut_ptr();
-            self.grow(&code.vm, start, code.stack_size).ok_or(Fault::StackOverflow)?;
-        }
-        let registers = self.registers.as_mut_ptr();
-        for index in 0..code.param_count {
-            // SAFETY: there are that many slots, and the frame is at least as large.
-            unsafe { registers.add(index).write_volatile(*slots.add(index)) };
-        }
-        self.callers.push(Frame { pc: code.exit.as_ptr(), registers: slots, code: std::ptr::null(), depth_left });
-        Ok(Frame { pc: code.words.as_ptr(), registers, code, depth_left })
-    }
-}
-
-enum Outcome {
-    Ended(Status),
-    Suspended(Frame),
-}
-
-/// The [`Entry`] of a function that has `bytecode`.
-///
-/// # Safety
-/// As for any entry.
-pub unsafe extern "C" fn interpret(function: &Function, slots: *mut u64) -> Status {
-    // SAFETY: the caller's promise.
-    let (runtime, code) = (function.runtime(), unsafe { &*function.bytecode.get().cast::<Code>() });
-    match function.countdown.get().checked_sub(1) {
-        Some(countdown) => function.countdown.set(countdown),
-        None => match code.vm.policy().should_interpret(function, false) {
-            Ok(true) => {}
-            // SAFETY: the same call, by another entry.
-            Ok(false) => return unsafe { function.entry.get()(function, slots) },
-            Err(exception) => return runtime.raise(exception),
-        },
-    }
-    let mut stack = code.vm.spare_stacks.borrow_mut().pop().unwrap_or_default();
-    // SAFETY: the caller's promise.
-    let outcome =
-        unsafe { stack.start(code, slots, runtime.depth_left.get()).map(|frame| drive(&mut stack, frame, None)) };
-    if stack.registers.len() > LARGEST_SPARE {
-        stack.free(&code.vm);
-    }
-    code.vm.spare_stacks.borrow_mut().push(stack);
-    match outcome {
-        Ok(Outcome::Ended(status)) => status,
-        Ok(Outcome::Suspended(_)) => unreachable!("only a task is offered suspension"),
-        Err(fault) => runtime.raise(fault.into()),
-    }
-}
-
-/// Runs from `frame`, where the last instruction may have stopped, until the stack is empty or suspended.
-///
-/// # Safety
-/// `frame` must be the top frame of `stack`.
-#[inline(never)]
-unsafe fn drive(stack: &mut Stack, frame: Frame, mut stopped: Option<Stop>) -> Outcome {
-    // SAFETY: the caller's promise; and each arm leaves the machine at an instruction.
-    unsafe {
-        let mut machine = Machine { frame, runtime: (*frame.code).function().runtime(), stack };
-        loop {
-            let stop = stopped.take().unwrap_or_else(|| run(&mut machine));
-            let (runtime, frame) = (machine.runtime, machine.frame);
-            match stop {
-                Stop::Finished => return Outcome::Ended(Status::Returned),
-                Stop::Suspended => return Outcome::Suspended(frame),
-                Stop::Fault(fault) => {
-                    let _ = runtime.raise(fault.into());
-                    stopped = Some(Stop::Raised);
-                }
-                Stop::Raised => machine.frame.pc = (*frame.code).handle_exception(frame.pc),
-                Stop::Unwound => {
-                    machine.frame = machine.stack.callers.pop().expect("a running function has a caller");
-                    if machine.stack.callers.is_empty() {
-                        return Outcome::Ended(Status::Raised);
-                    }
-                    stopped = Some(Stop::Raised);
-                }
-                Stop::OutOfFuel => match runtime.status_of(runtime.refuel()) {
-                    Status::Returned => stopped = leave_for_machine_code(&mut machine),
-                    Status::Raised => stopped = Some(Stop::Raised),
-                },
-            }
-        }
-    }
-}
-
-/// Works on a copy, whose fields can stay in registers.
-///
-/// # Safety
-/// As for [`instructions::run`].
-#[inline(never)]
-unsafe fn run(machine: &mut Machine<'_>) -> Stop {
-    let mut copy = Machine { frame: machine.frame, runtime: machine.runtime, stack: &mut *machine.stack };
-    // SAFETY: the caller's promise.
-    let Err(stop) = unsafe { instructions::run(&mut copy) };
-    machine.frame = copy.frame;
-    stop
-}
-
-/// A slice of fuel has run out here, which makes this a fair sample of where the time goes.
-///
-/// # Safety
-/// The machine must be at an instruction.
-unsafe fn leave_for_machine_code(machine: &mut Machine<'_>) -> Option<Stop> {
-    // SAFETY: the caller's promise. The registers of a loop entry are in the frame, and the entry follows its contract.
-    unsafe {
-        let code = &*machine.frame.code;
-        let (function, at) = (code.function(), code.loop_entry(machine.frame.pc)?);
-        let entry = code.vm.policy().finish_loop(function, at, machine.stack.is_task)?;
-        let mut slots: Vec<u64> = at.registers.iter().map(|&register| machine.get(register)).collect();
-        slots.resize(slots.len().max(code.result_count), 0);
-        machine.runtime.depth_left.set(machine.frame.depth_left);
-        if entry(function, slots.as_mut_ptr()) == Status::Raised {
-            return Some(Stop::Unwound);
-        }
-        machine.return_with(code.result_count, |index| slots[index]);
-        None
-    }
-}
+use crate::driver::{Outcome, Stack, drive};
+use crate::machine::{Frame, Stop};
+use crate::{Code, Vm};
 
 pub enum Progress {
     Suspended,
@@ -204,40 +17,72 @@ pub enum Progress {
     Finished(Vec<u64>),
 }
 
-/// A call that can be suspended. Dropping it unwinds its frames, which releases what they hold.
+struct Frames {
+    stack: Stack,
+    /// `None` once the task has ended.
+    top: Option<Frame>,
+}
+
+/// The frames of all of a VM's tasks, by their address.
+pub(crate) type Tasks = RefCell<FxHashMap<usize, Rc<Shared>>>;
+
+pub(crate) struct Shared(RefCell<Frames>);
+
+impl Vm {
+    /// The functions that tasks are in the middle of, in no order. No task may be running.
+    pub fn suspended_functions(&self) -> Vec<FuncId> {
+        let mut functions = Vec::new();
+        for task in self.tasks.borrow().values() {
+            let Frames { stack, top } = &*task.0.borrow();
+            // SAFETY: a frame's code outlives its task.
+            let codes = stack.callers.iter().chain(top).filter_map(|frame| unsafe { frame.code.as_ref() });
+            functions.extend(codes.map(|code| code.function().id()));
+        }
+        functions
+    }
+}
+
+/// Dropping one unwinds its frames, which releases what they hold.
 pub struct Task {
     vm: Rc<Vm>,
-    stack: Stack,
+    frames: Rc<Shared>,
     slots: Vec<u64>,
-    /// `None` once it has ended.
-    frame: Option<Frame>,
     has_started: bool,
 }
 
 impl Task {
     /// # Safety
-    /// `slots` must be ready for a call of `code`. The arguments, the code and the runtime must outlive the task.
+    /// `slots` must be ready for a call of `code`. The arguments and the runtime must outlive the task, and so must
+    /// the code of [`Vm::suspended_functions`].
     pub unsafe fn new(code: &Code, mut slots: Vec<u64>) -> Result<Self, Exception> {
-        let mut stack = Stack { is_task: true, ..Stack::default() };
+        let mut stack = Stack::default();
+        stack.is_task = true;
         // SAFETY: the caller's promise; the slots' buffer does not move with the task.
-        let frame = unsafe { stack.start(code, slots.as_mut_ptr(), code.function().runtime().depth_limit()) }?;
-        Ok(Self { vm: code.vm.clone(), stack, slots, frame: Some(frame), has_started: false })
+        let top = unsafe { stack.start(code, slots.as_mut_ptr(), code.function().runtime().depth_limit()) }?;
+        let frames = Rc::new(Shared(RefCell::new(Frames { stack, top: Some(top) })));
+        code.vm.tasks.borrow_mut().insert(Rc::as_ptr(&frames) as usize, frames.clone());
+        Ok(Self { vm: code.vm.clone(), frames, slots, has_started: false })
     }
 
     pub fn resume(&mut self) -> Result<Progress, Exception> {
-        let frame = self.frame.ok_or_else(|| Exception::new("The task has already ended"))?;
+        self.go_on(None)
+    }
+
+    fn go_on(&mut self, stopped: Option<Stop>) -> Result<Progress, Exception> {
+        let Frames { stack, top } = &mut *self.frames.0.borrow_mut();
+        let frame = top.ok_or_else(|| Exception::new("The task has already ended"))?;
         // SAFETY: `new` was promised that the code outlives us.
         let runtime = unsafe { &*frame.code }.function().runtime();
-        if runtime.stack_left() == 0 {
+        if runtime.stack_left() == 0 && stopped.is_none() {
             return Err(Fault::StackOverflow.into());
         }
-        (self.frame, self.has_started) = (None, true);
-        // SAFETY: this is where the stack stopped.
-        match unsafe { drive(&mut self.stack, frame, None) } {
+        (*top, self.has_started) = (None, true);
+        // SAFETY: this is where the stack stopped, which is just after a call unless it has not started.
+        match runtime.running(|| unsafe { drive(stack, frame, stopped) }) {
             Outcome::Ended(Status::Returned) => Ok(Progress::Finished(std::mem::take(&mut self.slots))),
             Outcome::Ended(Status::Raised) => Err(runtime.take_exception()),
             Outcome::Suspended(frame) => {
-                self.frame = Some(frame);
+                *top = Some(frame);
                 Ok(Progress::Suspended)
             }
         }
@@ -246,13 +91,11 @@ impl Task {
 
 impl Drop for Task {
     fn drop(&mut self) {
-        if let Some(frame) = self.frame.filter(|_| self.has_started) {
-            // SAFETY: it stopped just after a call, which now raises what no script can catch.
-            unsafe {
-                drive(&mut self.stack, frame, Some(Stop::Fault(Fault::Interrupted)));
-                (*frame.code).function().runtime().take_exception();
-            }
+        if self.has_started && self.frames.0.borrow().top.is_some() {
+            // The call that it stopped after now raises what no script can catch.
+            drop(self.go_on(Some(Stop::Fault(Fault::Interrupted))));
         }
-        self.stack.free(&self.vm);
+        self.frames.0.borrow_mut().stack.free(&self.vm);
+        self.vm.tasks.borrow_mut().remove(&(Rc::as_ptr(&self.frames) as usize));
     }
 }

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod discard;
 #[cfg_attr(not(feature = "jit"), path = "tiers/no_jit.rs")]
 mod machine_code;
 mod suspension;
@@ -12,7 +13,7 @@ use std::rc::{Rc, Weak};
 use ophan_check::tree::Body;
 use ophan_ir::{BlockId, Op, Target};
 use ophan_runtime::{Entry, Exception, Executor, Function, Runtime, Symbol};
-use ophan_types::FuncId;
+use ophan_types::{FuncId, FuncKind, ModuleId};
 use ophan_vm::{Code, LoopEntry, Policy, Task, Vm};
 use rustc_hash::FxHashMap;
 
@@ -75,6 +76,8 @@ pub(crate) struct Tiers {
     bodies: RefCell<Bodies>,
     forms: RefCell<FxHashMap<FuncId, Forms>>,
     suspension: RefCell<Suspension>,
+    /// Modules that are discarded, but whose code something still needs.
+    discarded: RefCell<Vec<ModuleId>>,
     vm: Rc<Vm>,
     machine_code: MachineCode,
 }
@@ -87,6 +90,7 @@ impl Tiers {
             bodies: RefCell::default(),
             forms: RefCell::default(),
             suspension: RefCell::default(),
+            discarded: RefCell::default(),
             vm: Vm::new(this.clone()),
             machine_code: MachineCode::default(),
         });
@@ -116,7 +120,7 @@ impl Tiers {
     }
 
     pub fn dump(&self, function: &Function, stage: Stage) -> Result<String, Exception> {
-        let (runtime, ir) = (function.runtime(), self.ir(function));
+        let (runtime, ir) = (function.runtime(), self.ir(function)?);
         let registry = runtime.registry();
         let text = match stage {
             Stage::Ir => ir.to_text(&registry),
@@ -147,12 +151,17 @@ impl Tiers {
         work(self.forms.borrow_mut().entry(function.id()).or_default())
     }
 
-    fn ir(&self, function: &Function) -> Rc<ophan_ir::Function> {
+    fn ir(&self, function: &Function) -> Result<Rc<ophan_ir::Function>, Exception> {
         if let Some(ir) = self.with_forms(function, |forms| forms.ir.clone()) {
-            return ir;
+            return Ok(ir);
         }
         let (id, registry, bodies) = (function.id(), &*function.runtime().registry(), &*self.bodies.borrow());
-        let Some((body, depth)) = bodies.get(&id) else { return Rc::new(ophan_ir::lower_forwarder(registry, id)) };
+        let Some((body, depth)) = bodies.get(&id) else {
+            return match registry[id].kind {
+                FuncKind::Script => Err(Exception::new("The function's module has been discarded")),
+                _ => Ok(Rc::new(ophan_ir::lower_forwarder(registry, id))),
+            };
+        };
         let optimize = self.optimize;
         let ir = Rc::new(ophan_ir::with_room(function.runtime(), *depth, || {
             let verify = |ir: &ophan_ir::Function| {
@@ -175,14 +184,14 @@ impl Tiers {
         if self.backend == Backend::Auto {
             self.with_forms(function, |forms| forms.ir = Some(ir.clone()));
         }
-        ir
+        Ok(ir)
     }
 
     fn bytecode(&self, function: &Function) -> Result<Rc<Code>, Exception> {
         if let Some(code) = self.with_forms(function, |forms| forms.bytecode.clone()) {
             return Ok(code);
         }
-        let code = Rc::new(Code::compile(&self.ir(function), function.runtime(), &self.vm)?);
+        let code = Rc::new(Code::compile(&*self.ir(function)?, function.runtime(), &self.vm)?);
         function.bytecode.set(Rc::as_ptr(&code).cast());
         self.with_forms(function, |forms| forms.bytecode = Some(code.clone()));
         Ok(code)
@@ -193,7 +202,7 @@ impl Tiers {
         if let Some(is_native) = self.with_forms(function, |forms| forms.is_native) {
             return Ok(is_native);
         }
-        let compiled = self.machine_code.compile(&self.ir(function), function.runtime())?;
+        let compiled = self.machine_code.compile(&*self.ir(function)?, function.runtime())?;
         if let Some((native, entry)) = compiled {
             function.native.set(native);
             if !function.is_host() {
@@ -241,7 +250,7 @@ impl Policy for Tiers {
         }
         // Its next call starts in machine code.
         function.countdown.set(0);
-        let entry = self.machine_code.compile_loop(&self.ir(function), function.runtime(), at);
+        let entry = self.machine_code.compile_loop(&*self.ir(function).ok()?, function.runtime(), at);
         self.with_forms(function, |forms| forms.loops.entry(at.block).or_default().entry = entry);
         entry
     }

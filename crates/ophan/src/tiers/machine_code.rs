@@ -1,41 +1,58 @@
 //! The JIT, started when it is first needed. Whatever it cannot do is left to the VM.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
-use ophan_jit::{Error, Jit};
+use ophan_ir::Function;
+use ophan_jit::{Error, Jit, Region};
 use ophan_runtime::{Entry, Exception, Runtime};
+use ophan_types::ModuleId;
 use ophan_vm::LoopEntry;
+use rustc_hash::FxHashMap;
 
 #[derive(Default)]
-pub(super) struct MachineCode(OnceCell<Result<Jit, Error>>);
+pub(super) struct MachineCode {
+    jit: OnceCell<Result<Jit, Error>>,
+    regions: RefCell<FxHashMap<Option<ModuleId>, Region>>,
+}
 
 impl MachineCode {
-    fn jit(&self, runtime: &Runtime) -> Result<&Jit, Error> {
-        self.0.get_or_init(|| Jit::new(runtime)).as_ref().map_err(Error::clone)
+    fn with_jit<R>(
+        &self,
+        function: &Function,
+        runtime: &Runtime,
+        work: impl FnOnce(&Jit, &mut Region) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let jit = self.jit.get_or_init(|| Jit::new(runtime)).as_ref().map_err(Error::clone)?;
+        let owner = super::discard::owner(&runtime.registry(), function.id);
+        work(jit, self.regions.borrow_mut().entry(owner).or_default())
     }
 
     /// The function's `native` and its `entry`.
-    pub fn compile(
-        &self,
-        function: &ophan_ir::Function,
-        runtime: &Runtime,
-    ) -> Result<Option<(*const u8, Entry)>, Exception> {
-        match self.jit(runtime).and_then(|jit| jit.compile(function, runtime)) {
+    pub fn compile(&self, function: &Function, runtime: &Runtime) -> Result<Option<(*const u8, Entry)>, Exception> {
+        match self.with_jit(function, runtime, |jit, region| jit.compile(function, runtime, region)) {
             Ok(compiled) => Ok(Some((compiled.native, compiled.entry))),
             Err(Error::Unsupported(_)) => Ok(None),
             Err(Error::Raised(exception)) => Err(exception),
         }
     }
 
-    pub fn compile_loop(&self, function: &ophan_ir::Function, runtime: &Runtime, at: &LoopEntry) -> Option<Entry> {
-        self.jit(runtime).and_then(|jit| jit.compile_from(function, runtime, at.block, &at.values)).ok()
+    pub fn compile_loop(&self, function: &Function, runtime: &Runtime, at: &LoopEntry) -> Option<Entry> {
+        self.with_jit(function, runtime, |jit, region| {
+            jit.compile_from(function, runtime, at.block, &at.values, region)
+        })
+        .ok()
     }
 
-    pub fn disassemble(&self, function: &ophan_ir::Function, runtime: &Runtime) -> Result<String, Exception> {
-        match self.jit(runtime).and_then(|jit| jit.disassemble(function, runtime)) {
+    pub fn disassemble(&self, function: &Function, runtime: &Runtime) -> Result<String, Exception> {
+        match self.with_jit(function, runtime, |jit, _| jit.disassemble(function, runtime)) {
             Ok(text) => Ok(text),
             Err(Error::Unsupported(reason)) => Ok(format!("; runs in the VM: {reason}\n")),
             Err(Error::Raised(exception)) => Err(exception),
         }
+    }
+
+    /// No function may still point to the module's code.
+    pub fn free(&self, module: ModuleId) {
+        self.regions.borrow_mut().remove(&Some(module));
     }
 }

@@ -18,4 +18,6 @@ impl MachineCode {
     pub fn disassemble(&self, _: &ophan_ir::Function, _: &Runtime) -> Result<String, Exception> {
         Ok("; runs in the VM: this build has no JIT\n".to_owned())
     }
+
+    pub fn free(&self, _: ophan_types::ModuleId) {}
 }
