@@ -1,7 +1,7 @@
 //! The entry point, and what the checker remembers from one module to the next.
 
 use ophan_syntax::{Diagnostic, Parsed, Severity, SourceMap, with_stack};
-use ophan_types::{FuncRole, Mark, ModuleId, Registry, TypeKind};
+use ophan_types::{FuncId, FuncRole, Mark, ModuleId, Registry, TypeId, TypeKind};
 
 use crate::context::Context;
 use crate::defaults::Defaults;
@@ -59,6 +59,13 @@ impl Checker {
     pub fn forget_shared(&mut self, registry: &Registry, module: ModuleId) {
         self.index_names(registry);
         self.shared.forget(registry, module);
+    }
+
+    /// Lets every later module use these `shared` entities without declaring them, as it uses the host's.
+    pub fn publish(&mut self, registry: &Registry, types: &[TypeId], functions: &[FuncId]) {
+        self.index_names(registry);
+        types.iter().filter(|&&id| registry[id].parent.is_none()).for_each(|&id| self.host.add_type(registry, id));
+        functions.iter().for_each(|&id| self.host.add_function(registry, id));
     }
 
     fn index(&mut self, registry: &Registry, options: &Options) {

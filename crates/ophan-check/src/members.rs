@@ -55,9 +55,13 @@ fn collect(registry: &Registry, id: TypeId) -> Members {
         }
         _ => {
             let inherited = def.interfaces.iter().flat_map(|extended| &registry[extended.interface].methods);
-            for &method in def.methods.iter().chain(inherited) {
+            // A host type inherits from its bases, but for `opAssign`, which would copy only a part of it.
+            let of_bases = registry.lineage(id).skip(1).flat_map(|base| &registry[base].methods);
+            let of_bases = of_bases.filter(|&&method| registry[method].name != "opAssign");
+            for &method in def.methods.iter().chain(inherited).chain(of_bases) {
                 let mut known = members.get(&registry[method].name).into_iter().flat_map(|member| &member.methods);
-                if registry[method].is_host() || !known.any(|&other| is_same_method(registry, method, other)) {
+                let is_own_binding = registry[method].is_host() && registry[method].owner == Some(id);
+                if is_own_binding || !known.any(|&other| is_same_method(registry, method, other)) {
                     add_method(registry, &mut members, method);
                 }
             }

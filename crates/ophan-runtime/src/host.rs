@@ -65,7 +65,7 @@ impl HostClass {
 }
 
 impl Class {
-    fn holds<T: 'static>(&self) -> bool {
+    pub fn holds<T: 'static>(&self) -> bool {
         matches!(&self.shape, Shape::Host(host) if host.rust_type == RustType::of::<T>())
     }
 

@@ -10,13 +10,17 @@ use ophan_syntax::Diagnostic;
 use ophan_types::ModuleId;
 
 use crate::bind::spec::BoundTypes;
+use crate::bind::type_name;
 use crate::glue::state::Loans;
 use crate::library::Library;
 use crate::module::Compiled;
 use crate::reference::Reference;
 use crate::source::reports;
 use crate::tiers::Tiers;
-use crate::{Binder, Dialect, EngineBuilder, Error, Handle, HostType, InterruptHandle, Module, Report, Result, Source};
+use crate::{
+    Binder, Data, Dialect, EngineBuilder, Error, Handle, HostType, InterruptHandle, Module, Report, Result, Source,
+    TypeUsage,
+};
 
 pub(crate) type PragmaHook = dyn Fn(&str) -> Result<(), String>;
 
@@ -35,7 +39,7 @@ pub(crate) struct Core {
     /// The engine has been dropped, and only a task or a call in progress keeps this.
     pub is_closed: Cell<bool>,
     pub tiers: Rc<Tiers>,
-    checker: RefCell<Checker>,
+    pub checker: RefCell<Checker>,
     dialect: Dialect,
     pragma: Option<Box<PragmaHook>>,
     pub runtime: Owner,
@@ -69,15 +73,15 @@ impl Engine {
         let mut binder = Binder::default();
         let library = Library::bind(&mut binder, settings.library)?;
         let runtime = Owner::default();
-        let mut bound = BoundTypes::default();
-        binder.declare(&runtime, &mut bound)?;
+        let bound = RefCell::default();
+        binder.declare(&runtime, &bound)?;
         runtime.set_budget(u64::MAX);
         runtime.set_memory_limit(AccountId::MAIN, settings.memory_limit);
         if let Some(depth) = settings.depth_limit {
             runtime.set_depth_limit(depth);
         }
         let core = Rc::new(Core {
-            bound: RefCell::new(bound),
+            bound,
             modules: RefCell::default(),
             library,
             loans: Loans::default(),
@@ -96,7 +100,7 @@ impl Engine {
     pub fn bind(&self, bind: impl FnOnce(&mut Binder)) -> Result<()> {
         let mut binder = Binder::default();
         bind(&mut binder);
-        binder.declare(&self.core.runtime, &mut self.core.bound.borrow_mut())
+        binder.declare(&self.core.runtime, &self.core.bound)
     }
 
     /// Compiles a module and gives its globals their values.
@@ -110,6 +114,7 @@ impl Engine {
     /// [`initialize`](Module::initialize) it.
     pub fn compile<'a>(&self, source: impl Into<Source<'a>>) -> Result<Module> {
         let (core, mut source) = (&self.core, source.into());
+        core.tiers.free_unused_code(&core.runtime);
         let mut options = core.dialect.0.clone();
         options.api_groups = source.groups.take();
         let name = std::mem::take(&mut source.name);
@@ -130,10 +135,38 @@ impl Engine {
         Ok(Module::new(core, compiled))
     }
 
+    /// Loads a module whose `shared` classes, interfaces and functions every later module sees, as it sees bindings.
+    /// This is how a host offers interfaces for scripts to implement, and base classes for them to extend.
+    pub fn declare<'a>(&self, source: impl Into<Source<'a>>) -> Result<Module> {
+        let module = self.load(source)?;
+        module.publish(&self.core);
+        Ok(module)
+    }
+
+    /// Evaluates an expression of type `R`, or runs statements if that is `()`. It sees what every module sees.
+    pub fn eval<R: Data>(&self, snippet: &str) -> Result<R> {
+        let result = type_name(&mut self.core.runtime.registry_mut(), &self.core.bound.borrow(), &R::spec());
+        let result = result.map_err(Error::lookup)?;
+        let keyword = if result == "void" { "" } else { "return " };
+        let module = self.load(Source::text("eval", format!("{result} eval() {{ {keyword}{snippet}\n;}}")))?;
+        let outcome = module.function::<(), R>("eval").and_then(|function| function.call(()));
+        module.discard().and(outcome)
+    }
+
+    /// Finds a type that every module sees, from its name as a script writes it: `const array<Door@>@`.
+    pub fn type_named(&self, name: &str) -> Result<TypeUsage> {
+        TypeUsage::named(&self.core, name, &[])
+    }
+
+    /// Finds a type from its [`id`](TypeUsage::id).
+    pub fn type_with_id(&self, id: u32) -> Option<TypeUsage> {
+        TypeUsage::with_id(&self.core, id)
+    }
+
     /// Compiles a module only for its errors and warnings.
     pub fn check<'a>(&self, source: impl Into<Source<'a>>) -> Vec<Report> {
         match self.compile(source) {
-            Ok(module) => module.warnings().to_vec(),
+            Ok(module) => module.discard().map(|()| module.warnings().to_vec()).unwrap_or_default(),
             Err(Error::Compile(reports)) => reports.into(),
             Err(_) => unreachable!("compiling runs nothing"),
         }
@@ -179,6 +212,7 @@ impl Engine {
     /// Frees all garbage cycles now. Allocation does that by itself, in small steps.
     pub fn collect_garbage(&self) {
         self.core.runtime.collect_garbage();
+        self.core.tiers.free_unused_code(&self.core.runtime);
     }
 
     /// A reference of all that is bound, in Markdown.

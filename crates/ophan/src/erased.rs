@@ -7,19 +7,19 @@
 //! A bound type that keeps values should implement [`Trace`], so that cycles through it are collected, and pay for
 //! its memory with a [`Charge`], which [`Call::charge`](crate::Call::charge) gives.
 
-use std::cell::{Ref, RefCell, RefMut};
 use std::marker::PhantomData;
-use std::ops::Deref;
 
 pub use ophan_runtime::{Array, Charge, Family, Object, Trace, Tracer, TypeInfo, Value, ValueRef, WeakObject};
-use ophan_runtime::{Exception, InRuntime};
 
+use crate::HostType;
+pub use crate::bind::Dynamic;
 use crate::bind::spec::{Base, ScriptType, Spec};
+pub use crate::borrow::HostRef;
+pub use crate::glue::dynamic::DynamicFunction;
 pub use crate::glue::erased::{AnyOut, ArrayOf};
 pub use crate::glue::result::Place;
 pub use crate::library::text;
-pub use crate::value::{cast, make, new_array, read};
-use crate::{HostType, Itself};
+pub use crate::value::{cast, make, new_array, read, wrap};
 
 /// Names a type parameter of the template that is being bound, by position.
 pub struct Parameter<const N: usize>;
@@ -98,71 +98,3 @@ pub struct AnyIn<'a>(pub ValueRef<'a>);
 
 /// A last parameter that takes any number of arguments, each a `P`.
 pub struct Variadic<P>(pub Vec<P>);
-
-/// A `const T &in` parameter or a `this` that is not borrowed yet.
-///
-/// Copying or releasing a value can run script code, which may use the same object. A function that does either
-/// takes this instead of `&mut T`, and borrows only in between.
-pub struct HostRef<'a, T> {
-    object: &'a Object,
-    cell: &'a RefCell<T>,
-}
-
-impl<'a, T: HostType> HostRef<'a, T> {
-    /// `None` unless the object holds a `T`.
-    #[inline]
-    pub fn of(object: &'a Object) -> Option<Self> {
-        object.host().map(|cell| Self { object, cell })
-    }
-
-    /// Fails while the value is borrowed mutably.
-    #[inline]
-    pub fn borrow(self) -> Result<Ref<'a, T>, Exception> {
-        self.cell.try_borrow().map_err(|_| in_use(self.object))
-    }
-
-    /// Fails while the value is borrowed.
-    #[inline]
-    pub fn borrow_mut(self) -> Result<RefMut<'a, T>, Exception> {
-        self.cell.try_borrow_mut().map_err(|_| in_use(self.object))
-    }
-
-    /// Sets the value, and drops the old one once the borrow has ended.
-    #[inline]
-    pub fn replace(self, value: T) -> Result<(), Exception> {
-        let _old = std::mem::replace(&mut *self.borrow_mut()?, value);
-        Ok(())
-    }
-
-    /// An `opAssign` by `Clone`. Unlike a function that takes `&mut T` and `&T`, it allows `a = a`.
-    pub fn assign(this: HostRef<'_, T>, other: HostRef<'_, T>) -> Result<Itself, Exception>
-    where
-        T: Clone,
-    {
-        let copy = other.borrow()?.clone();
-        this.replace(copy).map(|()| Itself)
-    }
-}
-
-#[cold]
-fn in_use(object: &Object) -> Exception {
-    let name = object.class().type_id().map(|id| object.runtime().registry()[id].name.clone()).unwrap_or_default();
-    Exception::new(format!("The '{name}' is already in use"))
-}
-
-impl<T> Deref for HostRef<'_, T> {
-    type Target = Object;
-
-    #[inline]
-    fn deref(&self) -> &Object {
-        self.object
-    }
-}
-
-impl<T> Clone for HostRef<'_, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for HostRef<'_, T> {}

@@ -27,6 +27,8 @@ pub enum Error {
     WrongEngine,
     /// A handle was used after its engine was dropped.
     EngineGone,
+    /// A handle was used after its module was discarded.
+    ModuleGone,
 }
 
 impl Error {
@@ -55,6 +57,7 @@ impl fmt::Display for Error {
             Self::Exception(uncaught) => uncaught.fmt(f),
             Self::Io(message) | Self::Lookup(message) => f.write_str(message),
             Self::WrongEngine => f.write_str("the handle belongs to another engine"),
+            Self::ModuleGone => f.write_str("the handle's module is discarded"),
             Self::EngineGone => f.write_str("the handle's engine is gone"),
         }
     }

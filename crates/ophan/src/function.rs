@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::rc::{Rc, Weak};
@@ -22,6 +23,8 @@ pub(crate) struct Checked<A, R> {
     pub core: Weak<Core>,
     /// The runtime keeps it, so it is valid while `core` can be upgraded.
     function: NonNull<ophan_runtime::Function>,
+    /// Set once its module is discarded.
+    is_gone: Rc<Cell<bool>>,
     signature: PhantomData<fn(A) -> R>,
 }
 
@@ -39,13 +42,26 @@ impl<A: Args, R: Data> Checked<A, R> {
                 _ => format!("no `{name}` fits the Rust types `{args} -> {result}`; there is {}", found.join(" and ")),
             }));
         };
-        Ok(Self { core: Rc::downgrade(core), function: core.runtime.function(id).into(), signature: PhantomData })
+        // What is `shared` outlives the module that declared it first.
+        let def = &registry[id];
+        let is_shared = def.traits.is_shared || def.owner.is_some_and(|owner| registry[owner].flags.is_shared);
+        let module = def.module.filter(|_| !is_shared);
+        let is_gone = module.map(|id| core.modules.borrow()[id.index()].is_discarded.clone()).unwrap_or_default();
+        Ok(Self {
+            core: Rc::downgrade(core),
+            function: core.runtime.function(id).into(),
+            is_gone,
+            signature: PhantomData,
+        })
     }
 
     #[inline]
     fn function<'c>(&self, core: &'c Rc<Core>) -> Result<&'c ophan_runtime::Function> {
         if Rc::as_ptr(core) != self.core.as_ptr() {
             return Err(Error::WrongEngine);
+        }
+        if self.is_gone.get() {
+            return Err(Error::ModuleGone);
         }
         // SAFETY: the runtime that owns it is borrowed.
         Ok(unsafe { self.function.as_ref() })
@@ -68,7 +84,7 @@ impl<A: Args> Checked<A, ()> {
 
 impl<A, R> Clone for Checked<A, R> {
     fn clone(&self) -> Self {
-        Self { core: self.core.clone(), ..*self }
+        Self { core: self.core.clone(), is_gone: self.is_gone.clone(), ..*self }
     }
 }
 

@@ -21,6 +21,7 @@
 #![deny(missing_docs)]
 
 mod bind;
+mod borrow;
 mod builder;
 mod class;
 mod engine;
@@ -38,6 +39,7 @@ mod source;
 mod task;
 mod tiers;
 mod trace;
+mod usage;
 mod value;
 
 pub use ophan_runtime::{Exception, InterruptHandle, ScriptString};
@@ -45,7 +47,7 @@ pub use ophan_syntax::render::{Mark, Report};
 pub use ophan_syntax::{Loader, Severity};
 
 pub use crate::bind::spec::ScriptType;
-pub use crate::bind::{Binder, FunctionBinding, GlobalBinding, HostType, ListForm, TypeArgument, TypeBinder};
+pub use crate::bind::{Binder, FunctionBinding, GlobalBinding, HostType, ListForm, Order, TypeArgument, TypeBinder};
 pub use crate::builder::EngineBuilder;
 pub use crate::class::{Class, FieldInfo, FunctionInfo};
 pub use crate::engine::Engine;
@@ -61,9 +63,10 @@ pub use crate::glue::state::State;
 pub use crate::library::{LibraryPart, Vector3};
 pub use crate::loader::DiskLoader;
 pub use crate::module::{Import, Module};
-pub use crate::object::{Handle, ScriptObject};
+pub use crate::object::{Handle, Instance, ScriptClass, ScriptObject};
 pub use crate::options::Dialect;
 pub use crate::source::Source;
 pub use crate::task::Task;
 pub use crate::tiers::{Backend, Stage};
 pub use crate::trace::{Position, StackFrame, Uncaught};
+pub use crate::usage::TypeUsage;

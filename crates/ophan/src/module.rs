@@ -1,6 +1,6 @@
 //! A compiled module: its imports, globals, functions and classes.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use ophan_check::tree::Body;
@@ -12,7 +12,9 @@ use rustc_hash::FxHashMap;
 
 use crate::engine::Core;
 use crate::function::Checked;
-use crate::{Args, Class, Data, Error, FieldInfo, Function, FunctionInfo, Position, Report, Result, Stage, Uncaught};
+use crate::{
+    Args, Class, Data, Error, FieldInfo, Function, FunctionInfo, Position, Report, Result, Stage, TypeUsage, Uncaught,
+};
 
 /// What the engine keeps of a module.
 pub(crate) struct Compiled {
@@ -25,6 +27,9 @@ pub(crate) struct Compiled {
     pub sources: SourceMap,
     warnings: Vec<Report>,
     is_initialized: Cell<bool>,
+    pub is_discarded: Rc<Cell<bool>>,
+    /// Each import that was bound to this module, and its function here.
+    importers: RefCell<Vec<(FuncId, FuncId)>>,
 }
 
 impl Compiled {
@@ -44,6 +49,8 @@ impl Compiled {
             sources,
             warnings,
             is_initialized: Cell::new(false),
+            is_discarded: Rc::default(),
+            importers: RefCell::default(),
         }
     }
 
@@ -86,7 +93,7 @@ impl Import {
     /// Binds it to the function of `module` that has the same name and signature. Calling an import that is not
     /// bound raises a script exception.
     pub fn bind(&self, module: &Module) -> Result<()> {
-        let core = Core::upgrade(&self.core)?;
+        let core = module.core()?;
         if !self.core.ptr_eq(&module.core) {
             return Err(Error::WrongEngine);
         }
@@ -96,6 +103,7 @@ impl Import {
         let Some(target) = overloads.into_iter().find(|&id| registry[id].signature.matches(&wanted.signature)) else {
             return Err(Error::lookup(format!("`{}` has no function `{}`", module.name(), self.function.declaration)));
         };
+        module.compiled.importers.borrow_mut().push((self.id, target));
         core.runtime.function(self.id).import.set(core.runtime.function(target));
         Ok(())
     }
@@ -110,6 +118,21 @@ impl Module {
         Self { core: Rc::downgrade(core), compiled }
     }
 
+    fn core(&self) -> Result<Rc<Core>> {
+        if self.compiled.is_discarded.get() { Err(Error::ModuleGone) } else { Core::upgrade(&self.core) }
+    }
+
+    pub(crate) fn publish(&self, core: &Core) {
+        let (registry, checked) = (core.runtime.registry(), &self.compiled.checked);
+        let mut bound = core.bound.borrow_mut();
+        let is_new = |id: &TypeId| registry[*id].flags.is_shared && !bound.declared.contains(id);
+        let types: Vec<_> = checked.types.iter().copied().filter(is_new).collect();
+        let is_own = |id: &FuncId| registry[*id].traits.is_shared && registry[*id].module == Some(checked.id);
+        let functions: Vec<_> = checked.functions.iter().copied().filter(is_own).collect();
+        core.checker.borrow_mut().publish(&registry, &types, &functions);
+        bound.declared.extend(types);
+    }
+
     /// The name of its source.
     pub fn name(&self) -> &str {
         &self.compiled.name
@@ -122,7 +145,7 @@ impl Module {
 
     /// Its `import` declarations, each of which the host binds.
     pub fn imports(&self) -> Result<Vec<Import>> {
-        let core = Core::upgrade(&self.core)?;
+        let core = self.core()?;
         let import = |&id: &FuncId| {
             let FuncKind::Import { from } = core.runtime.registry()[id].kind.clone() else { return None };
             Some(Import { core: self.core.clone(), id, from, function: FunctionInfo::new(&core, id) })
@@ -132,7 +155,7 @@ impl Module {
 
     /// Gives the globals their values, unless that was done or tried before.
     pub fn initialize(&self) -> Result<()> {
-        let core = Core::upgrade(&self.core)?;
+        let core = self.core()?;
         if self.compiled.is_initialized.replace(true) {
             return Ok(());
         }
@@ -148,15 +171,41 @@ impl Module {
 
     /// Releases what the globals hold, and gives them their first values again.
     pub fn reset(&self) -> Result<()> {
-        let core = Core::upgrade(&self.core)?;
-        self.compiled.checked.globals.iter().rev().for_each(|&(id, _)| core.runtime.clear_global(id));
+        let core = self.core()?;
+        self.clear_globals(&core);
         self.compiled.is_initialized.set(false);
         self.initialize()
     }
 
+    /// Releases its globals and unbinds the imports that lead to it. Its handles give errors from now on, and its
+    /// code is freed once no object or callback needs it.
+    pub fn discard(&self) -> Result<()> {
+        let core = self.core()?;
+        self.compiled.is_discarded.set(true);
+        self.clear_globals(&core);
+        for (import, target) in self.compiled.importers.take() {
+            let import = &core.runtime.function(import).import;
+            if std::ptr::eq(import.get(), core.runtime.function(target)) {
+                import.set(std::ptr::null());
+            }
+        }
+        core.checker.borrow_mut().forget_shared(&core.runtime.registry(), self.compiled.checked.id);
+        core.tiers.discard(&core.runtime, self.compiled.checked.id);
+        Ok(())
+    }
+
+    fn clear_globals(&self, core: &Core) {
+        self.compiled.checked.globals.iter().rev().for_each(|&(id, _)| core.runtime.clear_global(id));
+    }
+
+    /// Finds a type from its name as this module would write it: `array<Door@>`.
+    pub fn type_named(&self, name: &str) -> Result<TypeUsage> {
+        TypeUsage::named(&self.core()?, name, &self.compiled.checked.types)
+    }
+
     /// Looks up the global function of this name that takes the tuple `A` and returns `R`.
     pub fn function<A: Args, R: Data>(&self, name: &str) -> Result<Function<A, R>> {
-        let core = Core::upgrade(&self.core)?;
+        let core = self.core()?;
         Checked::choose(&core, name, &self.overloads(&core, name)).map(Function)
     }
 
@@ -168,7 +217,7 @@ impl Module {
 
     /// Describes its global functions.
     pub fn functions(&self) -> Result<Vec<FunctionInfo>> {
-        let core = Core::upgrade(&self.core)?;
+        let core = self.core()?;
         Ok(self.compiled.checked.functions.iter().map(|&id| FunctionInfo::new(&core, id)).collect())
     }
 
@@ -184,7 +233,7 @@ impl Module {
     }
 
     fn classes_where(&self, is_wanted: impl Fn(&str, &str) -> bool) -> Result<Vec<Class>> {
-        let core = Core::upgrade(&self.core)?;
+        let core = self.core()?;
         let registry = core.runtime.registry();
         let ids = self.compiled.checked.types.iter().filter(|&&id| {
             let def = &registry[id];
@@ -195,7 +244,7 @@ impl Module {
 
     /// Describes its global variables, in the order in which they get their values.
     pub fn globals(&self) -> Result<Vec<FieldInfo>> {
-        let core = Core::upgrade(&self.core)?;
+        let core = self.core()?;
         let registry = core.runtime.registry();
         let describe = |&(id, _): &(GlobalId, _)| {
             let def = &registry[id];
@@ -208,13 +257,13 @@ impl Module {
 
     /// Reads a global variable.
     pub fn get<T: Data>(&self, global: &str) -> Result<T> {
-        let core = Core::upgrade(&self.core)?;
+        let core = self.core()?;
         core.read(self.global(&core, global)?.1.view())
     }
 
     /// Assigns to a global variable.
     pub fn set<T: Data>(&self, global: &str, value: T) -> Result<()> {
-        let core = Core::upgrade(&self.core)?;
+        let core = self.core()?;
         let (cell, current) = self.global(&core, global)?;
         core.write(&current, value, |value| cell.set(value))
     }
@@ -233,7 +282,7 @@ impl Module {
     /// The entry takes nothing. The result is its `int`, or 0 if it returns something else. An exception ends only
     /// its own coroutine, and one in any but the entry goes to `report`.
     pub fn run(&self, entry: &str, report: impl FnMut(&Uncaught)) -> Result<i32> {
-        let core = Core::upgrade(&self.core)?;
+        let core = self.core()?;
         let registry = core.runtime.registry();
         let id = self.overloads(&core, entry).into_iter().find(|&id| registry[id].signature.params.is_empty());
         let id = id.ok_or_else(|| Error::lookup(format!("no function `{entry}()`")))?;
@@ -244,7 +293,7 @@ impl Module {
 
     /// Shows every function of the module at one stage of compilation.
     pub fn dump(&self, stage: Stage) -> Result<String> {
-        let core = Core::upgrade(&self.core)?;
+        let core = self.core()?;
         let dump = |&id: &FuncId| core.tiers.dump(core.runtime.function(id), stage).map_err(|it| core.uncaught(it));
         Ok(self.compiled.defined.iter().map(dump).collect::<Result<Vec<_>>>()?.join("\n"))
     }

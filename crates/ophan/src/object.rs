@@ -146,7 +146,7 @@ pub struct Handle<T>(Root, PhantomData<T>);
 
 impl<T: HostType> Handle<T> {
     pub(crate) fn create(core: &Rc<Core>, value: T) -> Result<Self> {
-        let id = core.bound.borrow().0.get(&std::any::TypeId::of::<Host<T>>()).copied();
+        let id = core.bound.borrow().ids.get(&std::any::TypeId::of::<Host<T>>()).copied();
         let class =
             id.filter(|&id| core.runtime.registry()[id].template.is_none()).and_then(|id| core.runtime.class(id));
         let unbound = || Error::lookup(format!("`{}` is not bound, or is a template", std::any::type_name::<T>()));
@@ -202,5 +202,44 @@ impl<T: HostType> Rooted for Handle<T> {
 
     fn root(&self) -> &Root {
         &self.0
+    }
+}
+
+/// Names a class or an interface that the host has [declared](crate::Engine::declare), for use in signatures.
+pub trait ScriptClass: 'static {
+    /// Its name with its namespace.
+    const NAME: &str;
+}
+
+/// A handle to an object of the class or interface that `T` names, or of one that derives from it.
+pub struct Instance<T>(ScriptObject, PhantomData<T>);
+
+impl<T> std::ops::Deref for Instance<T> {
+    type Target = ScriptObject;
+
+    fn deref(&self) -> &ScriptObject {
+        &self.0
+    }
+}
+
+impl<T> Clone for Instance<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), PhantomData)
+    }
+}
+
+impl<T: ScriptClass> ScriptType for Instance<T> {
+    fn spec() -> Spec {
+        Spec::of(Base::Declared(T::NAME)).handle()
+    }
+}
+
+impl<T: ScriptClass> Rooted for Instance<T> {
+    fn from_root(root: Root) -> Self {
+        Self(ScriptObject(root), PhantomData)
+    }
+
+    fn root(&self) -> &Root {
+        &self.0.0
     }
 }

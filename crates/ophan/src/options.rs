@@ -23,6 +23,7 @@ impl Dialect {
         ("disallow_globals", SWITCH, "scripts may not declare global variables"),
         ("unsafe_references", SWITCH, "`&inout` works for every type, and stays memory-safe"),
         ("bound_method_delegates", SWITCH, "`object.method` converts to a funcdef"),
+        ("allow_empty_modules", SWITCH, "a module need not declare anything"),
         ("property_accessors", "marked|disabled|host|all", "which `get_x` and `set_x` functions make a property"),
         ("named_arguments", "colon|warn|equals", "whether `f(name = value)` names an argument"),
         ("warnings", "report|ignore|deny", "what becomes of warnings"),
@@ -55,6 +56,7 @@ impl Dialect {
             "disallow_globals" => options.disallow_globals = is_on,
             "unsafe_references" => options.unsafe_references = is_on,
             "bound_method_delegates" => options.bound_method_delegates = is_on,
+            "allow_empty_modules" => options.allow_empty_modules = is_on,
             "property_accessors" => {
                 use PropertyAccessors::*;
                 options.property_accessors = [Marked, Disabled, Host, All][choice];

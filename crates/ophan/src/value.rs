@@ -8,7 +8,7 @@ use ophan_types::{FuncDef, FuncId, Passing, Registry, TypeId};
 use crate::bind::spec::{BoundTypes, Spec};
 use crate::engine::Core;
 use crate::glue::data::{from_value, to_value};
-use crate::{Data, Error, Result};
+use crate::{Data, Error, HostType, Result};
 
 type Convert = dyn FnOnce(&TypeInfo) -> Result<Value, Exception>;
 
@@ -133,4 +133,11 @@ pub fn new_array(element: &TypeInfo) -> Result<Array, Exception> {
     let template = template.ok_or_else(|| Exception::new(format!("There are no arrays of '{}'", element.name())))?;
     let id = core.runtime.registry_mut().instantiate(template, &[element.ty()]);
     Array::new(core.runtime.class(id).ok_or(Fault::NullPointer)?)
+}
+
+/// Moves a Rust value to a new object of type `ty`, which must be bound as holding a `T`.
+pub fn wrap<T: HostType>(ty: &TypeInfo, value: T) -> Result<Value, Exception> {
+    let class = ty.class().filter(|class| class.holds::<T>());
+    let class = class.ok_or_else(|| Exception::new(format!("A '{}' does not hold this Rust type", ty.name())))?;
+    Value::from_object(ty, Some(class.wrap(value)?))
 }

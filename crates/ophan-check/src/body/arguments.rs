@@ -100,8 +100,13 @@ impl<'a> BodyChecker<'_, 'a> {
         let initial = self.initial_output(ty, span);
 
         target.is_explicit_handle |= ty.is_handle && target.ty.is_handle || self.only_assigns_handles(target.ty.id);
-        if let Form::Node(id, _) = target.form && let ExprKind::Field { object, index } = self.body[id].kind && matches!(self.body[object].kind, ExprKind::Local(local) if Some(local) == self.body.this) { self.keep_declared_value(index); }
- let is_property = matches!(target.form, Form::Property(_));
+        if let Form::Node(id, _) = target.form
+            && let ExprKind::Field { object, index } = self.body[id].kind
+            && matches!(self.body[object].kind, ExprKind::Local(local) if Some(local) == self.body.this)
+        {
+            self.keep_declared_value(index);
+        }
+        let is_property = matches!(target.form, Form::Property(_));
         let is_assignable = !target.storage().is_temporary() && !target.is_read_only();
         let assignment = if is_discarded || target.is_error() {
             None

@@ -149,7 +149,9 @@ impl<'a> BodyChecker<'_, 'a> {
         self.construction.as_ref().filter(|_| self.open_defaults.is_empty())?;
         let ast = self.scope.ast;
         let bare = |id: ast::ExprId| if let Syntax::Name(path) = &ast[id].kind { path.as_ident() } else { None };
-        while let Syntax::Paren(inner) = ast[target].kind { target = inner; }
+        while let Syntax::Paren(inner) = ast[target].kind {
+            target = inner;
+        }
         let name = match ast[target].kind {
             Syntax::Member { object, name, .. } if bare(object).is_some_and(|name| name.symbol == Symbol::THIS) => name,
             _ => bare(target).filter(|&name| self.locals.find(self.text(name)).is_none())?,
@@ -161,7 +163,8 @@ impl<'a> BodyChecker<'_, 'a> {
         let (index, state) = (member.index?, self.construction.as_ref()?);
         let field = &self.cx.registry[self.class()].fields[index as usize];
         let def = &self.cx.registry[field.ty.id];
-        let is_inline = matches!(def.kind, TypeKind::Plain) || def.flags.is_value && def.behaviours.default_constructor.is_some();
+        let is_inline =
+            matches!(def.kind, TypeKind::Plain) || def.flags.is_value && def.behaviours.default_constructor.is_some();
         let is_fitting = !field.ty.is_handle && (!is_inline || field.ty.id == TypeId::STRING);
         (field.owner == self.class() && is_fitting && !state.built.contains(&index) && !state.declared.contains(&index))
             .then_some(index)

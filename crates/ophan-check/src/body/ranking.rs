@@ -188,7 +188,7 @@ impl BodyChecker<'_, '_> {
         {
             return through(Step::Cast(method), cost::REFERENCE_CAST, method);
         } else if to.request == Request::Cast
-            && registry[from.ty.id].module.is_some()
+            && (registry[from.ty.id].module.is_some() || registry.is_subtype(to.ty.id, from.ty.id))
             && self.cx.has_members(from.ty.id)
         {
             return finish(Step::Downcast, cost::REFERENCE_CAST, from.ty, from.is_explicit_handle);

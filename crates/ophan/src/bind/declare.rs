@@ -1,5 +1,6 @@
 //! Checks what a binder has collected, and enters it in the registry: all of it, or none.
 
+use std::cell::RefCell;
 use std::panic::Location;
 
 use ophan_runtime::{Family, Runtime};
@@ -16,11 +17,12 @@ use super::{Binder, FunctionBinding, GlobalBinding, ListForm};
 use crate::{BindError, Error};
 
 impl Binder {
-    pub(crate) fn declare(self, runtime: &Runtime, bound: &mut BoundTypes) -> Result<(), Error> {
+    pub(crate) fn declare(mut self, runtime: &Runtime, bound: &RefCell<BoundTypes>) -> Result<(), Error> {
+        self.run_deferred();
         let Self { types, functions, globals, .. } = self;
         let mut registry = runtime.registry_mut();
         let mark = registry.mark();
-        let mut batch = Batch::new(runtime, &mut registry, bound.clone());
+        let mut batch = Batch::new(runtime, &mut registry, bound.borrow().clone());
         let ids = match batch.add_all(&types, functions, &globals) {
             Ok(ids) => ids,
             Err(error) => {
@@ -28,14 +30,14 @@ impl Binder {
                 return Err(error.into());
             }
         };
-        *bound = batch.bound;
+        let _replaced = bound.replace(batch.bound);
         registry.finish_bindings();
         drop(registry);
         for (global, id) in globals.into_iter().zip(ids) {
             let blame = |problem| BindError::new(&global.name, global.location, problem);
             let store = || {
                 let cell = runtime.global(id)?;
-                let value = global.value.into_value(cell.type_info(), bound)?;
+                let value = global.value.into_value(cell.type_info(), &bound.borrow())?;
                 if global.is_const && matches!(cell.type_info().family(), Family::Number(_)) {
                     runtime.registry_mut()[id].constant = Some(value.view().slots()[0]);
                 }
@@ -88,6 +90,12 @@ impl<'a> Batch<'a> {
         for (index, ty) in types.iter().enumerate() {
             self.complete_type(self.ids[index], ty).map_err(blame_type(ty))?;
         }
+        // A handle to a base can lead wherever one to a derived type does.
+        for &id in &self.ids {
+            for base in self.registry.lineage(id).collect::<Vec<_>>() {
+                self.registry[base].flags.holds_handles |= self.registry[id].flags.holds_handles;
+            }
+        }
         for function in functions {
             let (mut name, location) = (function.def.name.clone(), function.location);
             let owner = function.owner.map(|index| self.ids[index]);
@@ -115,15 +123,17 @@ impl<'a> Batch<'a> {
     fn add_type(&mut self, ty: &PendingType) -> Result<TypeId, String> {
         if let Storage::Existing = ty.storage {
             let id = match &ty.key.base {
-                Base::Rust(key, _) if self.bound.0.contains_key(key) => self.bound.0[key],
+                Base::Rust(key, _) if self.bound.ids.contains_key(key) => self.bound.ids[key],
                 Base::Array(_) => self.bound.array().ok_or("`array` is not bound")?,
                 _ => self.resolver(None).resolve(&ty.key)?.id,
             };
             return Ok(id);
         }
-        let Base::Rust(key, rust_name) = ty.key.base else { unreachable!("a new type is keyed by its Rust type") };
+        let key = if let Base::Rust(key, rust_name) = ty.key.base { Some((key, rust_name)) } else { None };
         check_name(&ty.def.name)?;
-        if let Some(&other) = self.bound.0.get(&key) {
+        if let Some((key, rust_name)) = key
+            && let Some(&other) = self.bound.ids.get(&key)
+        {
             return Err(format!("`{rust_name}` is already bound as `{}`", self.registry[other].name));
         }
         let mut def = TypeDef { parent: ty.parent.map(|index| self.ids[index]), ..ty.def.clone() };
@@ -144,7 +154,7 @@ impl<'a> Batch<'a> {
             def.kind = TypeKind::Funcdef(Signature::new(Type::VOID, Vec::new()));
         }
         let id = self.registry.add_type(def);
-        self.bound.0.insert(key, id);
+        self.bound.ids.extend(key.map(|(key, _)| (key, id)));
         Ok(id)
     }
 
@@ -175,6 +185,19 @@ impl<'a> Batch<'a> {
             Storage::Existing if self.registry[id].doc.is_empty() => self.registry[id].doc.clone_from(&ty.def.doc),
             Storage::Inline | Storage::Existing => {}
         }
+        self.bound.user_data.extend(ty.user_data.iter().map(|data| ((id, (**data).type_id()), data.clone())));
+        let Some((base, upcast)) = &ty.base else { return Ok(()) };
+        let base = self.resolver(None).resolve(base)?.id;
+        let is_reference_type = |id: TypeId| !self.registry[id].flags.is_value && self.registry[id].template.is_none();
+        if matches!(ty.storage, Storage::Existing) || !is_reference_type(id) || !is_reference_type(base) {
+            return Err("only a new reference type can have a base, which must be one too".into());
+        }
+        if self.registry.is_subtype(base, id) {
+            return Err("it would be its own base".into());
+        }
+        self.registry[id].base = Some(base);
+        self.registry[base].derived.push(id);
+        self.bound.upcasts.insert(id, upcast.clone());
         Ok(())
     }
 
@@ -188,8 +211,6 @@ impl<'a> Batch<'a> {
         if def.role == FuncRole::Method {
             def.traits.is_const = is_const_receiver(&mut resolver, params.first(), binding.is_mutating)?;
             params = &params[1..];
-        } else {
-            resolver.receiver = None;
         }
         def.signature = resolver.signature(params, &spec.result)?;
         def.signature.result.is_const |= def.traits.is_const && def.signature.returns_reference;

@@ -1,7 +1,9 @@
 //! The one way to bind. A [`Binder`] only collects declarations; `declare` then resolves them all together.
 
 mod declare;
+mod dynamic;
 mod function;
+mod named;
 mod resolve;
 pub mod spec;
 mod types;
@@ -11,7 +13,10 @@ use std::panic::Location;
 use ophan_runtime::{Array, HostClass};
 use ophan_types::{FuncRole, TypeDef, TypeFlags, TypeKind, numeric};
 
+pub use self::dynamic::Dynamic;
 pub use self::function::FunctionBinding;
+pub use self::named::parse_type;
+pub use self::resolve::type_name;
 use self::spec::{ResultSpec, ScriptType, SignatureSpec, Spec};
 pub use self::types::{ListForm, TypeArgument, TypeBinder};
 use self::types::{PendingType, Storage};
@@ -35,6 +40,22 @@ pub struct Binder {
     types: Vec<PendingType>,
     functions: Vec<FunctionBinding>,
     globals: Vec<GlobalBinding>,
+    deferred: Vec<(Order, Scope, Box<Step>)>,
+}
+
+type Step = dyn FnOnce(&mut Binder);
+
+/// When a step of binding runs, the lowest first. See [`Binder::at`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Order(pub i32);
+
+impl Order {
+    /// Usually for types.
+    pub const EARLY: Self = Self(-100);
+    /// The default.
+    pub const NORMAL: Self = Self(0);
+    /// Usually for members and functions.
+    pub const LATE: Self = Self(100);
 }
 
 #[derive(Clone, Default)]
@@ -81,6 +102,19 @@ impl Binder {
     /// Puts the functions that `bind` binds in an API group; see [`Source::groups`](crate::Source::groups).
     pub fn group(&mut self, name: &str, bind: impl FnOnce(&mut Self)) {
         self.scoped(Scope { group: name.into(), ..self.scope.clone() }, bind);
+    }
+
+    /// Runs `bind` later, in its order among such steps. Types are found in any order, so this is for steps that
+    /// depend on each other's effects in the host, and for the order of the generated reference.
+    pub fn at(&mut self, order: Order, bind: impl FnOnce(&mut Self) + 'static) {
+        self.deferred.push((order, self.scope.clone(), Box::new(bind)));
+    }
+
+    fn run_deferred(&mut self) {
+        while let Some(first) = (0..self.deferred.len()).min_by_key(|&index| self.deferred[index].0) {
+            let (_, scope, bind) = self.deferred.remove(first);
+            self.scoped(scope, bind);
+        }
     }
 
     fn scoped(&mut self, scope: Scope, bind: impl FnOnce(&mut Self)) {

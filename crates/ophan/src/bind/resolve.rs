@@ -2,7 +2,14 @@
 
 use ophan_types::{Param, Passing, Registry, Signature, Type, TypeId, TypeKind};
 
+use super::named::parse_type;
 use super::spec::{Base, BoundTypes, Indirection, ParamSpec, ResultSpec, Spec};
+
+/// The script's name for what a Rust type stands for.
+pub fn type_name(registry: &mut Registry, bound: &BoundTypes, spec: &Spec) -> Result<String, String> {
+    let ty = Resolver::new(registry, bound, None).resolve(spec)?;
+    Ok(registry.type_name(ty))
+}
 
 pub(super) struct Resolver<'a> {
     pub registry: &'a mut Registry,
@@ -21,23 +28,30 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn resolve(&mut self, spec: &Spec) -> Result<Type, String> {
+        if let Base::Named(text) = &spec.base {
+            return self.named(text);
+        }
         let id = self.base(&spec.base)?;
         let def = &self.registry[id];
-        let has_handles = matches!(def.kind, TypeKind::Host | TypeKind::Funcdef(_) | TypeKind::Parameter(_));
+        let has_handles = self.registry.is_object(Type::of(id)) || matches!(def.kind, TypeKind::Parameter(_));
         let is_handle = match spec.indirection {
             Indirection::Direct => matches!(def.kind, TypeKind::Funcdef(_)),
-            Indirection::HandleUnlessValue => !def.flags.is_value,
+            Indirection::HandleUnlessValue => has_handles && !def.flags.is_value,
             Indirection::Handle if has_handles && !def.flags.is_value => true,
             Indirection::Handle => return Err(format!("`{}` is a value type, so it has no handles", def.name)),
         };
         Ok(Type { id, is_handle, is_const: spec.is_const, is_const_handle: false })
     }
 
+    fn named(&mut self, text: &str) -> Result<Type, String> {
+        parse_type(self.registry, text, &|id| self.bound.declared.contains(&id))
+    }
+
     fn base(&mut self, base: &Base) -> Result<TypeId, String> {
         match base {
             Base::Builtin(id) => Ok(*id),
             Base::Rust(key, name) => {
-                let id = *self.bound.0.get(key).ok_or_else(|| format!("the Rust type `{name}` is not bound"))?;
+                let id = *self.bound.ids.get(key).ok_or_else(|| format!("the Rust type `{name}` is not bound"))?;
                 let Some(template) = &self.registry[id].template else { return Ok(id) };
                 // A template takes the type parameters that are in scope.
                 let arguments = self.parameters.get(..template.parameters.len());
@@ -54,8 +68,14 @@ impl<'a> Resolver<'a> {
                 }
                 Ok(self.registry.instantiate(self.bound.array().ok_or("`array` is not bound")?, &[element]))
             }
-            Base::Receiver => self.receiver.ok_or_else(|| "only a method can return `Itself`".into()),
-            Base::AnyObject => Err("a `ScriptObject` has no one script type; use `erased::AnyIn` or a template".into()),
+            Base::Owner | Base::Receiver => self.receiver.ok_or_else(|| "only a method can return `Itself`".into()),
+            Base::Named(text) => Ok(self.named(text)?.id),
+            Base::Declared(name) => {
+                self.bound.declared_class(self.registry, name).ok_or_else(|| format!("no class `{name}` is declared"))
+            }
+            Base::AnyObject => {
+                Err("a `ScriptObject` has no one script type; use an `Instance`, `erased::AnyIn` or a template".into())
+            }
         }
     }
 
@@ -76,6 +96,9 @@ impl<'a> Resolver<'a> {
         let ty = self.resolve(&spec.ty)?;
         if ty.is_void() {
             return Err("a parameter cannot be `()`".into());
+        }
+        if spec.passing == Passing::InOut && !self.registry.is_object(ty) {
+            return Err("only an object can be passed as `&inout`".into());
         }
         // Objects are passed as themselves in either case.
         let is_output = spec.passing == Passing::InOut && self.registry[ty.id].flags.is_value;

@@ -1,6 +1,7 @@
 //! Script types and signatures as Rust types describe them, before any name is resolved.
 
-use std::any::TypeId as RustId;
+use std::any::{Any, TypeId as RustId};
+use std::rc::Rc;
 
 use ophan_runtime::Array;
 use ophan_types::{Param, Passing, Registry, Signature, Type, TypeId, TypeKind};
@@ -19,8 +20,14 @@ pub enum Base {
     Rust(RustId, &'static str),
     Parameter(usize),
     Array(Box<Spec>),
-    /// The type whose method is being bound.
+    /// The type whose member is being bound.
+    Owner,
+    /// The same, as the result of a method that returns its own `this`.
     Receiver,
+    /// A whole type, with its qualifiers, as a script writes it.
+    Named(String),
+    /// A class or an interface that the host has declared.
+    Declared(&'static str),
     /// Any class, which only a look-up can accept.
     AnyObject,
 }
@@ -51,6 +58,10 @@ impl Spec {
 
     pub fn rust<Key: 'static, Named>() -> Self {
         Self::of(Base::Rust(RustId::of::<Key>(), std::any::type_name::<Named>()))
+    }
+
+    pub fn named(text: &str) -> Self {
+        Self::of(Base::Named(text.into()))
     }
 
     pub fn handle(self) -> Self {
@@ -114,13 +125,26 @@ pub struct SignatureSpec {
     pub result: ResultSpec,
 }
 
-/// The script type that each bound Rust type stands for.
+/// What the engine knows of types beyond the registry.
 #[derive(Clone, Default)]
-pub struct BoundTypes(pub FxHashMap<RustId, TypeId>);
+pub struct BoundTypes {
+    /// The script type that each bound Rust type stands for.
+    pub ids: FxHashMap<RustId, TypeId>,
+    /// The script types that every module sees.
+    pub declared: Vec<TypeId>,
+    /// For each host type that has a base, its `Upcast`.
+    pub upcasts: FxHashMap<TypeId, Rc<dyn Any>>,
+    pub user_data: FxHashMap<(TypeId, RustId), Rc<dyn Any>>,
+}
 
 impl BoundTypes {
     pub fn array(&self) -> Option<TypeId> {
-        self.0.get(&RustId::of::<Array>()).copied()
+        self.ids.get(&RustId::of::<Array>()).copied()
+    }
+
+    pub fn declared_class(&self, registry: &Registry, name: &str) -> Option<TypeId> {
+        let is_class = |&id: &TypeId| matches!(registry[id].kind, TypeKind::Class | TypeKind::Interface);
+        self.declared.iter().copied().filter(is_class).find(|&id| registry.type_name(Type::of(id)) == name)
     }
 
     /// Whether the Rust type behind `spec` can read and write values of a script's type.
@@ -128,15 +152,22 @@ impl BoundTypes {
         let def = &registry[ty.id];
         match &spec.base {
             Base::Builtin(id) => ty.id == *id && !ty.is_handle,
-            Base::Rust(key, _) => self.0.get(key).is_some_and(|&id| match (registry.funcdef(id), &def.kind) {
+            Base::Rust(key, _) => self.ids.get(key).is_some_and(|&id| match (registry.funcdef(id), &def.kind) {
                 (Some(bound), TypeKind::Funcdef(own)) => bound.matches(own),
-                _ => id == ty.id || def.instance_of.as_ref().is_some_and(|(template, _)| *template == id),
+                _ => {
+                    registry.is_subtype(ty.id, id)
+                        || registry.is_subtype(id, ty.id)
+                        || def.instance_of.as_ref().is_some_and(|(template, _)| *template == id)
+                }
             }),
             Base::Array(element) => def.instance_of.as_ref().is_some_and(|(template, arguments)| {
                 Some(*template) == self.array() && self.fits(registry, element, arguments[0])
             }),
             Base::AnyObject => matches!(def.kind, TypeKind::Class | TypeKind::Interface | TypeKind::Host),
-            Base::Parameter(_) | Base::Receiver => false,
+            Base::Declared(name) => {
+                self.declared_class(registry, name).is_some_and(|id| registry.is_subtype(ty.id, id))
+            }
+            Base::Parameter(_) | Base::Owner | Base::Receiver | Base::Named(_) => false,
         }
     }
 

@@ -1,14 +1,17 @@
 //! Binds the members of one type.
 
+use std::any::Any;
 use std::marker::PhantomData;
 use std::panic::Location;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use ophan_runtime::{Exception, HostClass, Trace};
 use ophan_types::{ArgumentCheck, FuncRole, Registry, Type, TypeDef, TypeId, TypeKind};
 
-use super::spec::{SignatureSpec, Spec};
+use super::spec::{ScriptType, SignatureSpec, Spec};
 use super::{Binder, FunctionBinding, HostType};
+use crate::borrow::Upcast;
 use crate::erased::{Host, HostRef};
 use crate::glue::shim::Shim;
 use crate::{Args, Data, HostFunction};
@@ -32,6 +35,9 @@ pub(super) struct PendingType {
     pub parameters: Vec<String>,
     pub check: Option<Arc<ArgumentCheck>>,
     pub list: Option<ListForm>,
+    /// The base type, and the `Upcast` to it.
+    pub base: Option<(Spec, Rc<dyn Any>)>,
+    pub user_data: Vec<Rc<dyn Any>>,
     pub location: &'static Location<'static>,
 }
 
@@ -39,7 +45,18 @@ impl PendingType {
     #[track_caller]
     pub fn new(key: Spec, def: TypeDef, storage: Storage) -> Self {
         let location = Location::caller();
-        Self { key, def, storage, parent: None, parameters: Vec::new(), check: None, list: None, location }
+        Self {
+            key,
+            def,
+            storage,
+            parent: None,
+            parameters: Vec::new(),
+            check: None,
+            list: None,
+            base: None,
+            user_data: Vec::new(),
+            location,
+        }
     }
 }
 
@@ -60,8 +77,8 @@ pub enum ListForm {
 
 /// Adds members to the script type that `D` names.
 pub struct TypeBinder<'b, D> {
-    binder: &'b mut Binder,
-    index: usize,
+    pub(super) binder: &'b mut Binder,
+    pub(super) index: usize,
     named: PhantomData<D>,
 }
 
@@ -77,6 +94,12 @@ impl<'b, D> TypeBinder<'b, D> {
     /// Describes the type in the generated reference.
     pub fn doc(&mut self, text: &str) -> &mut Self {
         self.pending().def.doc = text.into();
+        self
+    }
+
+    /// Attaches a `T` to the type, which [`TypeUsage::user_data`](crate::TypeUsage::user_data) finds again.
+    pub fn user_data<T: 'static>(&mut self, data: T) -> &mut Self {
+        self.pending().user_data.push(Rc::new(data));
         self
     }
 
@@ -148,6 +171,16 @@ impl<T: HostType> TypeBinder<'_, Host<T>> {
         };
         self.getter::<_, (_, Result<crate::glue::param::AsValue, ()>, _, _)>(name, get);
         self.setter::<_, (_, _, _, _, _, crate::glue::param::AsValue)>(name, set).mutating();
+        self
+    }
+
+    /// Derives this reference type from another, which it contains. It gets that one's methods and properties, its
+    /// handles convert to those of the base, and `cast` converts them back.
+    pub fn base<B: HostType>(&mut self) -> &mut Self
+    where
+        T: AsRef<B> + AsMut<B>,
+    {
+        self.pending().base = Some((Host::<B>::spec(), Upcast::<B>::from::<T>()));
         self
     }
 

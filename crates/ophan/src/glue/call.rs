@@ -115,6 +115,7 @@ macro_rules! rooted_args {
 rooted_args!(
     [] crate::ScriptObject,
     [T: crate::HostType] crate::Handle<T>,
+    [T: crate::ScriptClass] crate::Instance<T>,
     [A: Args + 'static, R: Data + 'static] crate::Callback<A, R>
 );
 

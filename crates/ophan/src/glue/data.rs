@@ -17,7 +17,7 @@ use crate::object::Root;
 /// | `String`, [`ScriptString`] | `string`. A `String` reads bytes that are not UTF-8 as Latin-1 |
 /// | a [`Plain`] type or an [`Enum`](crate::Enum) | as it was bound |
 /// | `Vec<T>` | `array<T>@`, copied |
-/// | [`Handle`](crate::Handle), [`Callback`](crate::Callback), or an `Option` of one | a handle; `None` is `null` |
+/// | [`Handle`](crate::Handle), [`Instance`](crate::Instance), [`Callback`](crate::Callback), or an `Option` of one | a handle; `None` is `null` |
 /// | [`ScriptObject`](crate::ScriptObject), or an `Option` of one | any object, in calls and fields |
 ///
 /// # Safety
@@ -259,5 +259,6 @@ macro_rules! rooted_data {
 rooted_data!(
     [] crate::ScriptObject,
     [T: crate::HostType] crate::Handle<T>,
+    [T: crate::ScriptClass] crate::Instance<T>,
     [A: crate::Args + 'static, R: Data + 'static] crate::Callback<A, R>
 );

@@ -7,6 +7,7 @@
 
 pub mod call;
 pub mod data;
+pub mod dynamic;
 pub mod erased;
 pub mod param;
 pub mod plain;

@@ -250,6 +250,12 @@ pub struct Call(Function);
 
 impl Call {
     #[inline]
+    pub(super) fn of(function: &Function) -> &Self {
+        // SAFETY: `Call` is a transparent wrapper.
+        unsafe { &*std::ptr::from_ref(function).cast() }
+    }
+
+    #[inline]
     pub(crate) fn runtime(&self) -> &Runtime {
         self.0.runtime()
     }
@@ -319,8 +325,7 @@ unsafe impl Param<AsItself> for &Call {
 
     #[inline]
     unsafe fn fetch<'a>(cursor: &mut Cursor<'a>) -> Result<&'a Call, Exception> {
-        // SAFETY: `Call` is a transparent wrapper.
-        Ok(unsafe { &*std::ptr::from_ref(cursor.site.function).cast() })
+        Ok(Call::of(cursor.site.function))
     }
 
     #[inline]

@@ -8,6 +8,7 @@ use ophan_runtime::{Array, Exception, Family, Fault, InRuntime, Object, Runtime,
 use ophan_types::{Type, TypeId};
 
 use super::data::Data;
+use super::dynamic::{check_result, move_to};
 use super::erased::ArrayOf;
 use super::param::{AsHost, AsItself, AsValue};
 use super::shim::Cursor;
@@ -63,12 +64,8 @@ output!([T: HostType] T as AsHost, ResultSpec::value(Host::<T>::spec().handle_un
 // An erased value is checked against the declared type.
 output!([D: ScriptType] Made<D> as AsItself, ResultSpec::value(D::spec()), |made, cursor, slots| {
     let (ty, value) = (cursor.site.function.result_type(), made.into_value());
-    ty.check_accepts(value.view())?;
-    if ty.family() == Family::Object && value.view().object().is_none() {
-        return Err(Fault::NullPointer.into());
-    }
-    slots.write_bytes(0, ty.slot_count());
-    value.move_to(std::slice::from_raw_parts_mut(slots, ty.slot_count()))
+    check_result(ty, &value)?;
+    move_to(value, ty, slots)
 });
 
 output!([D: ScriptType] ArrayOf<D> as AsItself, ResultSpec::value(Self::spec().handle()), |array, cursor, slots| {

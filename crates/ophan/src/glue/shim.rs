@@ -79,7 +79,7 @@ impl Cursor<'_> {
 }
 
 /// A shim and its closure, which are not yet known to a runtime.
-pub struct Shim(Binding);
+pub struct Shim(pub(super) Binding);
 
 impl Shim {
     pub fn new<F: HostFunction<M>, M, const IS_METHOD: bool>(function: F) -> Self {
@@ -100,7 +100,13 @@ unsafe extern "C" fn shim<F: HostFunction<M>, M, const IS_METHOD: bool>(
 ) -> Status {
     let cursor = Cursor { site: Site { function, index: -isize::from(IS_METHOD) }, first: slots, next: slots };
     // SAFETY: `Shim::new` paired this entry with an `F`, and the slots follow the signature that it declared.
-    let outcome = catch_unwind(AssertUnwindSafe(|| unsafe { function.closure::<F>().invoke(cursor) }));
+    guarded(function, || unsafe { function.closure::<F>().invoke(cursor) })
+}
+
+/// Turns a failure or a panic into the status that a shim returns.
+#[inline(always)]
+pub fn guarded(function: &Function, call: impl FnOnce() -> Result<(), Exception>) -> Status {
+    let outcome = catch_unwind(AssertUnwindSafe(call));
     function.runtime().status_of(outcome.unwrap_or_else(|payload| Err(panicked(payload))))
 }
 

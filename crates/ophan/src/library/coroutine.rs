@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use ophan_runtime::Charge;
+use ophan_runtime::{AccountId, Charge};
 use ophan_types::FuncId;
 
 use super::Result;
@@ -15,6 +15,10 @@ use crate::{Binder, Call, Callback, Error, Handle, Uncaught};
 
 /// What one coroutine is charged to the heap for its place in the queue.
 const COROUTINE_BYTES: usize = 256;
+
+/// A round pays for collecting this much of the heap, which counts as no less than the second.
+const COLLECTED_BYTES_PER_ROUND: usize = 64;
+const LEAST_COLLECTED_BYTES: usize = 64 << 10;
 
 type Arguments = (Option<Handle<Dictionary>>,);
 
@@ -46,7 +50,7 @@ impl Coroutines {
         // Only the entry has no charge.
         let mut round = VecDeque::from([(Job::entry(core, entry).map_err(|it| core.uncaught(it))?, None)]);
         let mut next_round = VecDeque::new();
-        let mut outcome = Ok(0);
+        let (mut outcome, mut rounds) = (Ok(0), 0);
         while let Some((job, charge)) = round.pop_front() {
             // A turn has a cost even if it runs no loop, or coroutines that only create others would never stop.
             match core.runtime.spend(1).and_then(|()| job.resume_for_code()) {
@@ -64,6 +68,14 @@ impl Coroutines {
             }
             if round.is_empty() {
                 std::mem::swap(&mut round, &mut next_round);
+                // Allocation drives the collector, but a script may be waiting for a destructor without allocating.
+                rounds += 1;
+                if rounds * COLLECTED_BYTES_PER_ROUND
+                    >= core.runtime.memory_used(AccountId::MAIN).max(LEAST_COLLECTED_BYTES)
+                {
+                    core.runtime.collect_garbage();
+                    rounds = 0;
+                }
             }
         }
         outcome

@@ -212,3 +212,43 @@ fn the_builder_sets_the_dialect_and_the_library() -> Result<()> {
     assert_fails(run(&engine, "print('x')"), "`print`");
     Ok(())
 }
+
+#[test]
+fn a_snippet_is_an_expression_or_statements() -> Result<()> {
+    let output = Output::default();
+    let engine = Engine::builder().output(output.clone()).build()?;
+    assert_eq!(engine.eval::<f64>("1 + 2 // three")?, 3.0);
+    assert_eq!(engine.eval::<Vec<String>>("'a b'.split(' ')")?, ["a", "b"]);
+    engine.eval::<()>("for (int i = 0; i < 3; i++) print('' + i);")?;
+    assert_eq!(output.take(), "012");
+    assert_fails(engine.eval::<i32>("'text'"), "eval:1:");
+    assert_fails(engine.eval::<i32>("array<int>()[0]"), "eval:1:");
+    Ok(())
+}
+
+#[test]
+fn a_discarded_module_lets_go_and_refuses_its_handles() {
+    on_each_backend(|builder| {
+        let output = Output::default();
+        let engine = builder.output(output.clone()).build()?;
+        let module = engine.load(
+            "class Noisy { int id() { return 1; } ~Noisy() { print('end '); } } Noisy global; int one() { return 1; }",
+        )?;
+        let (class, one) = (module.class("Noisy")?, module.function::<(), i32>("one")?);
+        let (object, id) = (class.create()?, class.method::<(), i32>("id")?);
+        let user = engine.load("import int one() from 'noisy'; int f() { return one(); }")?;
+        user.imports()?[0].bind(&module)?;
+        let f = user.function::<(), i32>("f")?;
+        assert_eq!(f.call(())?, 1);
+
+        module.discard()?;
+        assert_eq!(output.take(), "end ");
+        for outcome in [one.call(()), id.call(&object, ()), class.create().map(|_| 0), module.reset().map(|()| 0)] {
+            assert!(matches!(outcome, Err(Error::ModuleGone)));
+        }
+        assert_eq!(exception(f.call(())), "Unbound function called");
+        drop(object);
+        assert_eq!(output.take(), "end ");
+        Ok(())
+    });
+}

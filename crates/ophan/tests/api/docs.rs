@@ -9,6 +9,8 @@ use ophan::{Engine, Result, enum_type};
 mod containers;
 #[path = "../../examples/frames.rs"]
 mod frames;
+#[path = "../../examples/quat.rs"]
+mod quat;
 
 const INTRODUCTION: &str = "# The standard library
 
@@ -43,7 +45,7 @@ fn the_manual_shows_the_first_example() {
 
 #[test]
 fn the_examples_run() -> Result<()> {
-    containers::main().and_then(|()| frames::main())
+    containers::main().and(frames::main()).and(quat::main())
 }
 
 #[test]

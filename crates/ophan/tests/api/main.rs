@@ -5,7 +5,9 @@ mod binding;
 mod calling;
 mod docs;
 mod files;
+mod hierarchies;
 mod limits;
+mod reflection;
 
 use std::cell::RefCell;
 use std::io::Write;
