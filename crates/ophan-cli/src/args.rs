@@ -29,6 +29,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Run {
+    /// The script
     pub file: PathBuf,
     /// The function to call, which takes no parameters
     #[arg(long, value_name = "NAME", default_value = "main")]
@@ -59,7 +60,9 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Dump {
+    /// What to show
     pub stage: Stage,
+    /// The script
     pub file: PathBuf,
     /// Skip the optimiser
     #[arg(long)]

@@ -64,11 +64,20 @@ impl Parser<'_> {
 
     /// The position after the type at `position`, if the tokens there could be one.
     pub(super) fn after_type(&self, mut position: usize) -> Option<usize> {
-        position += usize::from(self.kind_at(position) == Kind::Const);
+        position = self.past_idle_scope(position + usize::from(self.kind_at(position) == Kind::Const));
         match self.kind_at(position) {
             Kind::Primitive(_) | Kind::Auto => Some(self.after_type_suffixes(position + 1)),
             _ => self.after_path(position).map(|end| self.after_type_suffixes(end)),
         }
+    }
+
+    /// The position of the primitive type in `::uint` or `a::uint`, where the scope means nothing; or else `position`.
+    pub(super) fn past_idle_scope(&self, position: usize) -> usize {
+        let mut end = position + usize::from(self.kind_at(position) == Kind::ColonColon);
+        while self.kind_at(end) == Kind::Name && self.kind_at(end + 1) == Kind::ColonColon {
+            end += 2;
+        }
+        if matches!(self.kind_at(end), Kind::Primitive(_)) { end } else { position }
     }
 
     fn after_type_suffixes(&self, mut position: usize) -> usize {

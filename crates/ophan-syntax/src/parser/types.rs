@@ -34,6 +34,7 @@ impl Parser<'_> {
 
     fn unqualified_type(&mut self) -> Parse<TypeId> {
         let start = self.span();
+        self.position = self.past_idle_scope(self.position);
         let base = match self.kind() {
             Kind::Name | Kind::ColonColon => TypeKind::Named(self.path(|parser| parser.at(Kind::Less))?),
             Kind::Primitive(primitive) => {
@@ -52,7 +53,10 @@ impl Parser<'_> {
                 self.expect(Kind::CloseBracket)?;
                 TypeKind::Array(ty)
             } else if self.eat(Kind::At) {
-                TypeKind::Handle { target: ty, read_only: self.eat(Kind::Const) }
+                let read_only = self.eat(Kind::Const);
+                // `@+` tells C++ who counts a reference. It comes along when a host's declaration is copied.
+                self.eat(Kind::Plus);
+                TypeKind::Handle { target: ty, read_only }
             } else {
                 return Ok(ty);
             };

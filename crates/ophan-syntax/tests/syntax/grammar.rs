@@ -140,6 +140,12 @@ shared abstract class Box : Shape, ::Named
 }
 
 #[test]
+fn marks_that_mean_nothing_are_dropped() {
+    let tree = "function f(a::T@ t) -> T@\n  variable uint n";
+    assert_eq!(Outcome::of("T@+ f(a::T@+ t) { ::uint n; }").tree(), tree);
+}
+
+#[test]
 fn statements() {
     let source = "void f() {
         using namespace a;
