@@ -13,5 +13,5 @@ void main() {
     uint count = scan(" -12 3.5e1kg\tAB 1", whole, real, word, letter);
     println(count + " " + whole + " " + real + " " + word + " " + letter); // expect: 4 -12 35 kg 65
     println(scan("1 40000", flag, small) + " " + flag); // expect: 1 true
-    println(scan("x", whole) + " " + scan("", word) + " " + scan("2", flag)); // expect: 0 0 0
+    println(scan("x", whole) + " " + scan("", word) + " " + scan("2", flag) + " " + scan("3e", real)); // expect: 0 0 0 0
 }

@@ -20,6 +20,8 @@ impl Binder {
     pub(crate) fn declare(mut self, runtime: &Runtime, bound: &RefCell<BoundTypes>) -> Result<(), Error> {
         self.run_deferred();
         let Self { types, functions, globals, .. } = self;
+        // Dropping a refused closure can run a script's destructor, which must wait until the registry is free.
+        let _closures: Vec<_> = functions.iter().map(|function| function.shim.clone()).collect();
         let mut registry = runtime.registry_mut();
         let mark = registry.mark();
         let mut batch = Batch::new(runtime, &mut registry, bound.borrow().clone());

@@ -37,6 +37,12 @@ pub unsafe trait Data: ScriptType + Sized {
     #[doc(hidden)]
     unsafe fn write<'t>(self, ty: impl FnOnce() -> &'t TypeInfo, slots: *mut u64) -> Result<(), Exception>;
 
+    /// What an `&out` starts as, if zeros make no valid value.
+    #[doc(hidden)]
+    fn blank() -> Option<Self> {
+        None
+    }
+
     /// As `read`, from slots that own their value. They own nothing afterwards.
     #[doc(hidden)]
     #[inline]
@@ -72,7 +78,7 @@ pub unsafe fn to_value<T: Data>(data: T, ty: &TypeInfo) -> Result<Value, Excepti
 }
 
 macro_rules! inline_data {
-    ($([$($generics:tt)*] $ty:ty),*) => {$(
+    ($([$($generics:tt)*] $ty:ty $(=> $blank:expr)?),*) => {$(
         // SAFETY: its `Fields` are the numbers of the declared type, in order.
         unsafe impl<$($generics)*> Data for $ty {
             const SLOTS: usize = <Self as Fields>::COUNT;
@@ -93,11 +99,15 @@ macro_rules! inline_data {
                 });
                 Ok(())
             }
+
+            $(fn blank() -> Option<Self> {
+                $blank
+            })?
         }
     )*};
 }
 
-inline_data!([] (), [] bool, [] i8, [] i16, [] i32, [] i64, [] u8, [] u16, [] u32, [] u64, [] f32, [] f64, [T: Plain] T);
+inline_data!([] (), [] bool, [] i8, [] i16, [] i32, [] i64, [] u8, [] u16, [] u32, [] u64, [] f32, [] f64, [T: Plain] T => <T as Plain>::blank());
 
 impl ScriptType for ScriptString {
     fn spec() -> Spec {
@@ -187,6 +197,10 @@ unsafe impl<T: Data> Data for Vec<T> {
             slots.write(array.into_object().into_bits());
         }
         Ok(())
+    }
+
+    fn blank() -> Option<Self> {
+        Some(Self::new())
     }
 }
 

@@ -19,6 +19,11 @@ pub trait Plain: Sized + 'static {
 
     /// Puts a value together. `None`, for fields that make no valid value, raises a script exception.
     fn from_fields(fields: Self::Fields) -> Option<Self>;
+
+    /// What a `&mut Self` parameter starts as, if zeros make no valid value.
+    fn blank() -> Option<Self> {
+        None
+    }
 }
 
 /// A plain type that scripts see as an enum. [`enum_type!`](crate::enum_type) implements this.
@@ -69,6 +74,10 @@ macro_rules! enum_type {
                     $(_ if value == Self::$variant as i32 => Some(Self::$variant),)+
                     _ => None,
                 }
+            }
+
+            fn blank() -> Option<Self> {
+                [$(Self::$variant),+].into_iter().next()
             }
         }
 

@@ -79,6 +79,7 @@ impl Cursor<'_> {
 }
 
 /// A shim and its closure, which are not yet known to a runtime.
+#[derive(Clone)]
 pub struct Shim(pub(super) Binding);
 
 impl Shim {

@@ -1,5 +1,7 @@
 //! `format` and `scan`, which take any number of arguments of any type.
 
+use std::str::FromStr;
+
 use ophan_runtime::{Family, TypeInfo, Value, ValueRef};
 use ophan_types::{Primitive, numeric};
 
@@ -8,6 +10,7 @@ use super::number_text::{Digits, Text};
 use super::parse::{decimal, is_space, run_length, sign};
 use super::string::spend;
 use crate::erased::{AnyIn, AnyOut, Variadic};
+use crate::glue::plain::Number;
 use crate::{Binder, Call, Exception, ScriptString};
 
 pub fn bind(b: &mut Binder) {
@@ -77,10 +80,8 @@ fn scan(call: &Call, mut text: &[u8], variables: Variadic<AnyOut>) -> Result<u32
 fn read_number(text: &[u8], ty: &TypeInfo, primitive: Primitive) -> Option<(Value, usize)> {
     let (bits, length) = match primitive {
         Primitive::Uint8 => (text[0].into(), 1),
-        Primitive::Float => {
-            decimal::<f32>(text).filter(|(x, _)| x.is_finite()).map(|(x, n)| (x.to_bits().into(), n))?
-        }
-        Primitive::Double => decimal::<f64>(text).filter(|(x, _)| x.is_finite()).map(|(x, n)| (x.to_bits(), n))?,
+        Primitive::Float => read_real::<f32>(text)?,
+        Primitive::Double => read_real::<f64>(text)?,
         _ => {
             let start = sign(text).1;
             let length = start + run_length(&text[start..], |byte| byte.is_ascii_digit());
@@ -95,6 +96,14 @@ fn read_number(text: &[u8], ty: &TypeInfo, primitive: Primitive) -> Option<(Valu
         }
     };
     Some((Value::from_number(ty, primitive, bits)?, length))
+}
+
+/// An `e` that has no exponent after it spoils the number.
+fn read_real<N: Number + FromStr + Into<f64>>(text: &[u8]) -> Option<(u64, usize)> {
+    let (number, length) = decimal::<N>(text)?;
+    let is_e = |byte: &u8| byte.eq_ignore_ascii_case(&b'e');
+    let is_spoilt = text.get(length).is_some_and(is_e) && !text[..length].iter().any(is_e);
+    (number.into().is_finite() && !is_spoilt).then(|| (number.to_slot(), length))
 }
 
 /// What `"" + value` gives for a `bool`, a number, an enum value or a string.

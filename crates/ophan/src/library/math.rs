@@ -5,7 +5,8 @@ use ophan_types::numeric::UnaryOp;
 
 use crate::Binder;
 
-/// Binds the same functions for either precision.
+/// Binds the same functions for either precision. `log` and `pow` always work in double precision: `libm`'s
+/// single-precision ones often miss the nearest `float`, which C libraries find.
 macro_rules! bind_precision {
     ($b:ident, $ty:ty) => {{
         type M = libm::Libm<$ty>;
@@ -19,7 +20,7 @@ macro_rules! bind_precision {
             "sinh" M::sinh, "The hyperbolic sine.";
             "cosh" M::cosh, "The hyperbolic cosine.";
             "tanh" M::tanh, "The hyperbolic tangent.";
-            "log" M::log, "The natural logarithm.";
+            "log" |x| libm::log(x.into()) as $ty, "The natural logarithm.";
             "log10" M::log10, "The logarithm to base 10.";
             "fraction" |x| M::modf(x).0, "What is left after the whole part, with the same sign.";
             "sqrt" <$ty>::sqrt => Sqrt, "The square root.";
@@ -28,7 +29,7 @@ macro_rules! bind_precision {
             "ceil" M::ceil => Ceil, "The nearest whole number that is not less.";
         );
         $b.function("atan2", M::atan2).params(["y", "x"]).doc("The angle of the point (x, y), in radians.");
-        $b.function("pow", M::pow).params(["base", "exponent"]).doc("The base raised to the exponent.");
+        $b.function("pow", |x: $ty, y: $ty| libm::pow(x.into(), y.into()) as $ty).params(["base", "exponent"]).doc("The base raised to the exponent.");
     }};
     (@unary $b:ident, $ty:ty: $($name:literal $function:expr $(=> $op:ident)?, $doc:literal;)*) => {
         $($b.function::<_, (_, _, $ty, _)>($name, $function).params(["x"]).doc($doc)$(.intrinsic(Unary(UnaryOp::$op)))?;)*

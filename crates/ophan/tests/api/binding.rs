@@ -117,11 +117,13 @@ fn plain_types_and_enums_may_be_bound_after_their_use() {
             b.function("cast_ray", |side: Side| Hit { is_solid: true, point: [1.0, 2.0, 3.0].into(), layer: -7, side });
             b.plain::<Hit>("Hit").method("flip", |hit: &mut Hit| hit.side = Side::Right);
             b.enumeration::<Side>("Side");
+            b.function("pick", |side: &mut Side, all: &mut Vec<Side>| all.push(std::mem::replace(side, Side::Right)));
         })?;
         let script = "array<Hit> hits = {cast_ray(Left)}; s = '' + hits[0].side; hits[0].flip();
             dictionary d = {{'k', hits[0]}}; Hit hit = Hit(d['k']);
             s += ' ' + hit.side + hit.layer + hit.is_solid + hit.point.z";
         assert_eq!(run(&engine, script)?, "-1 4-7true3");
+        assert_eq!(run(&engine, "Side side; array<Side>@ all; pick(side, all); s = side + ' ' + all[0]")?, "4 -1");
         assert_eq!(exception(run(&engine, "cast_ray(Side(9))")), "Invalid value of type 'Side'");
         Ok(())
     });
