@@ -79,7 +79,7 @@ fn open_input(path: &Path) -> Result<Document, LoadError> {
 
 fn engine(backend: Backend, optimize: bool, memory_limit: usize, state: &Rc<State>) -> ophan::Result<Engine> {
     let mut dialect = Dialect::default();
-    dialect.set("bound_method_delegates", "true")?;
+    dialect.set("bound_method_delegates", "true")?.set("allow_empty_modules", "true")?;
     let builder = Engine::builder().backend(backend).optimize(optimize).dialect(dialect).memory_limit(memory_limit);
     // The game has its own `print` and its own loop, and a wall clock would make two runs differ.
     let omitted = [LibraryPart::Print, LibraryPart::Coroutines, LibraryPart::CommandLine, LibraryPart::Clock];

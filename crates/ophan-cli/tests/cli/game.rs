@@ -262,6 +262,7 @@ fn a_broken_scene_names_the_line_and_the_cause() {
         ("[[entity]\n".into(), "2:10: unclosed array table"),
         ("[[script]]\nfile = 'gone.as'".into(), "3:8: cannot read the script `gone.as`: there is no such file"),
         ("[[script]]\nfile = '../a.as'".into(), "it is outside the project"),
+        ("[[script]]\nfile = 'empty.as'".into(), "`empty.as` has no class to attach"),
         ("[[script]]\nfile = 'a.as'".into(), "3:8: `a.as` has several classes, so `class` must name one of `A`, `B`"),
         ("[[script]]\nfile = 'a.as'\nclass = 'a'".into(), "`a.as` has no class `a`; did you mean `A`?"),
         (with("small = 200"), "5:24: the property `small` must be a whole number from -128 to 127"),
@@ -270,7 +271,7 @@ fn a_broken_scene_names_the_line_and_the_cause() {
         (with("secret = 1"), "the field `secret` is not public"),
     ];
     for (scene, message) in cases {
-        let outcome = play(&scene, &[("a.as", script)], ONE_FRAME);
+        let outcome = play(&scene, &[("a.as", script), ("empty.as", "")], ONE_FRAME);
         let is_named = outcome.stdout.starts_with("[error] scenes/main.toml:") && outcome.stdout.contains(message);
         assert!(outcome.code == Some(65) && is_named, "{scene}\n{outcome:#?}");
     }
