@@ -228,7 +228,8 @@ unsafe impl<T: Data + 'static> Param<AsBorrowed> for &mut T {
     unsafe fn fetch<'a>(cursor: &mut Cursor<'a>) -> Result<Lent<'a, T>, Exception> {
         let slots = cursor.advance(T::SLOTS);
         // SAFETY: the caller's promise.
-let value = unsafe { T::take(slots) }.or_else(|it| T::blank().filter(|_| !cursor.site.is_receiver()).ok_or(it))?;
+        let value =
+            unsafe { T::take(slots) }.or_else(|it| T::blank().filter(|_| !cursor.site.is_receiver()).ok_or(it))?;
         Ok(Lent { value: Some(value), site: cursor.site, slots })
     }
 

@@ -20,7 +20,7 @@ macro_rules! bind_precision {
             "sinh" M::sinh, "The hyperbolic sine.";
             "cosh" M::cosh, "The hyperbolic cosine.";
             "tanh" M::tanh, "The hyperbolic tangent.";
-            "log" |x| libm::log(x.into()) as $ty, "The natural logarithm.";
+            "log" |x: $ty| libm::log(x.into()) as $ty, "The natural logarithm.";
             "log10" M::log10, "The logarithm to base 10.";
             "fraction" |x| M::modf(x).0, "What is left after the whole part, with the same sign.";
             "sqrt" <$ty>::sqrt => Sqrt, "The square root.";
