@@ -25,6 +25,8 @@ pub use options::{Options, PropertyAccessors, Warnings};
 
 /// How many classes, or interfaces, may stand in one line of inheritance.
 pub const MAX_INHERITANCE_DEPTH: usize = 1024;
+/// How many parameters a function may have.
+pub const MAX_PARAMETERS: usize = 1024;
 /// How deep default arguments may call functions whose own default arguments are needed.
 pub const MAX_DEFAULT_ARGUMENT_DEPTH: usize = 64;
 /// How many default arguments one default argument may need in all.

@@ -113,6 +113,8 @@ pub struct FuncTraits {
     pub is_final: bool,
     pub is_explicit: bool,
     pub is_property: bool,
+    /// A host's setter that stands for a field, so that `++` and `+=` work on it as they do on one.
+    pub is_field: bool,
     pub is_shared: bool,
     /// The compiler wrote it.
     pub is_generated: bool,

@@ -115,6 +115,11 @@ impl Type {
         Self { is_const, ..self }
     }
 
+    /// Whether a variable of this type cannot be assigned. For a handle, that says nothing about its object.
+    pub fn is_read_only(self) -> bool {
+        if self.is_handle { self.is_const_handle } else { self.is_const }
+    }
+
     pub fn is_void(self) -> bool {
         self.id == TypeId::VOID
     }

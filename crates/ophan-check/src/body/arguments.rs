@@ -80,8 +80,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     fn pass_reference(&mut self, mut value: Operand, ty: Type) -> Argument {
-        let may_change = if ty.is_handle { !ty.is_const_handle } else { !ty.is_const };
-        if may_change && (value.bits().is_some() || value.is_null() || value.is_read_only()) {
+        if !ty.is_read_only() && (value.bits().is_some() || value.is_null() || value.ty.is_read_only()) {
             value = self.fail(value.span, "an `&inout` argument must be something that can be changed");
         }
         Argument::Reference(self.place(value))
@@ -107,7 +106,7 @@ impl<'a> BodyChecker<'_, 'a> {
             self.keep_declared_value(index);
         }
         let is_property = matches!(target.form, Form::Property(_));
-        let is_assignable = !target.storage().is_temporary() && !target.is_read_only();
+        let is_assignable = !target.storage().is_temporary() && !target.ty.is_read_only();
         let assignment = if is_discarded || target.is_error() {
             None
         } else if is_property || is_assignable {

@@ -9,6 +9,7 @@ use super::calls::Receiver;
 use super::names::Meaning;
 use super::operand::{Bindings, Form, Operand, Storage};
 use super::operators::{Attempt, method_name};
+use super::properties::Property;
 use super::ranking::Target;
 use crate::tree::ExprKind;
 
@@ -73,7 +74,7 @@ impl BodyChecker<'_, '_> {
     }
 
     /// Without `@`, assigning to such a property assigns to the object that its getter gives.
-    fn holds_handle(&self, property: &super::properties::Property, ty: Type) -> bool {
+    fn holds_handle(&self, property: &Property, ty: Type) -> bool {
         property.setter().map_or(ty, |setter| self.setter_type(setter)).is_handle
     }
 
@@ -93,7 +94,7 @@ impl BodyChecker<'_, '_> {
                 "only a handle variable can be made to refer to another object".into()
             }
             Storage::Temporary | Storage::Constructed => "this is not a variable, so it cannot be changed".into(),
-            _ if target.is_read_only() => format!("this `{}` is read-only", self.cx.type_name(target.ty)),
+            _ if target.ty.is_read_only() => format!("this `{}` is read-only", self.cx.type_name(target.ty)),
             _ => return true,
         };
         let span = if self.cx.call_site.is_some() || target.storage().is_temporary() { target.span } else { span };
@@ -211,18 +212,23 @@ impl BodyChecker<'_, '_> {
         else {
             return self.fail(span, format!("`{symbol}` cannot be used on {}", self.describe(&target)));
         };
-        if matches!(target.form, Form::Property(_)) {
-            let diagnostic = Diagnostic::error(span, format!("`{symbol}` cannot be used on a property"));
-            return self.reject(diagnostic.with_hint(format!("write `{}= 1`", op.as_str())));
-        } else if !self.require_assignable(&target, span) {
-            return Operand::error(span);
-        }
         let id = target.ty.id;
-        self.update(target, gives_old_value, span, |this, current| {
+        let compute = |this: &mut Self, current| {
             let one = Operand::constant(primitive.id(), numeric::from_integer(primitive, 1), span);
             let result = this.binary(op, current, one, span);
             this.convert_number(result, id, true)
-        })
+        };
+        match target.form {
+            Form::Property(property) if self.is_field(&property) => {
+                self.update_field(*property, gives_old_value, span, compute)
+            }
+            Form::Property(_) => {
+                let diagnostic = Diagnostic::error(span, format!("`{symbol}` cannot be used on a property"));
+                self.reject(diagnostic.with_hint(format!("write `{}= 1`", op.as_str())))
+            }
+            _ if self.require_assignable(&target, span) => self.update(target, gives_old_value, span, compute),
+            _ => Operand::error(span),
+        }
     }
 
     /// Replaces the number in `target` by what `compute` makes of it.

@@ -6,14 +6,14 @@
 
 use ophan_syntax::ast::{self, ExprKind as Syntax};
 use ophan_syntax::{Diagnostic, Span, Symbol};
-use ophan_types::{Type, TypeId, TypeKind};
+use ophan_types::{FuncId, Type, TypeId, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::BodyChecker;
 use super::calls::Receiver;
 use super::operand::Operand;
 use crate::declare::FieldSyntax;
-use crate::tree::StmtId;
+use crate::tree::{Argument, StmtId};
 
 /// What a constructor's statements have done so far. The sets grow with their logs, so that an `if` can rewind them.
 #[derive(Default)]
@@ -107,9 +107,9 @@ impl<'a> BodyChecker<'_, 'a> {
     /// The call that the compiler writes, which reaches a private constructor too.
     pub(super) fn call_base_constructor(
         &mut self,
-        constructor: ophan_types::FuncId,
+        constructor: FuncId,
         this: Operand,
-        args: Vec<crate::tree::Argument>,
+        args: Vec<Argument>,
         span: Span,
     ) -> Operand {
         let class = std::mem::replace(&mut self.scope.class, self.cx.registry[constructor].owner);

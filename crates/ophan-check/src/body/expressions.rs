@@ -7,7 +7,7 @@ use ophan_types::{Type, TypeId};
 use super::BodyChecker;
 use super::operand::{Form, Operand};
 use super::ranking::Target;
-use crate::tree::ExprKind;
+use crate::tree::{ExprId, ExprKind};
 
 impl BodyChecker<'_, '_> {
     pub(super) fn expr(&mut self, id: ast::ExprId) -> Operand {
@@ -99,7 +99,7 @@ impl BodyChecker<'_, '_> {
         }
     }
 
-    pub(super) fn condition(&mut self, id: ast::ExprId) -> crate::tree::ExprId {
+    pub(super) fn condition(&mut self, id: ast::ExprId) -> ExprId {
         let operand = self.expr(id);
         let operand = self.truth(operand);
         self.node(operand)

@@ -102,11 +102,6 @@ impl Operand {
         if let Form::Node(_, storage) = self.form { storage } else { Storage::Temporary }
     }
 
-    /// Whether assigning to the operand itself, rather than to an object behind it, is forbidden.
-    pub(super) fn is_read_only(&self) -> bool {
-        if self.ty.is_handle { self.ty.is_const_handle } else { self.ty.is_const }
-    }
-
     pub(super) fn stored(mut self, storage: Storage) -> Self {
         if let Form::Node(id, _) = self.form {
             self.form = Form::Node(id, storage);

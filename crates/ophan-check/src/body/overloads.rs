@@ -4,7 +4,7 @@
 //! wins, then a function that is not variadic; a tie after that is an error.
 
 use ophan_syntax::{Diagnostic, Span};
-use ophan_types::{FuncId, Passing, Signature, Type, TypeId};
+use ophan_types::{FuncId, FuncRole, Param, Passing, Signature, Type, TypeId};
 
 use super::BodyChecker;
 use super::arguments::Arg;
@@ -167,7 +167,7 @@ impl BodyChecker<'_, '_> {
             let cost = self.argument_cost(value, self.param(routine, param)).ok_or(Mismatch::Type { arg, param })?;
             total = total.saturating_add(cost);
         }
-        let is_given = |param: &ophan_types::Param| {
+        let is_given = |param: &Param| {
             param.default.is_some() || args[positional..].iter().any(|arg| arg.name == Some(&param.name))
         };
         match ((positional..fixed).find(|&param| !is_given(&signature.params[param])), routine, object) {
@@ -223,7 +223,7 @@ impl BodyChecker<'_, '_> {
         match routine {
             Routine::Funcdef(id) => self.cx.type_name(Type::of(id)),
             Routine::Function(id) => match (self.cx.registry[id].role, self.cx.registry[id].owner) {
-                (ophan_types::FuncRole::Constructor, Some(owner)) => self.cx.type_name(Type::of(owner)),
+                (FuncRole::Constructor, Some(owner)) => self.cx.type_name(Type::of(owner)),
                 _ => self.cx.registry.function_name(id),
             },
         }

@@ -88,11 +88,15 @@ impl BodyChecker<'_, '_> {
     /// Calls the getter if the operand is a property, and leaves any other alone.
     pub(super) fn get_property(&mut self, operand: Operand) -> Operand {
         let Operand { form: Form::Property(property), span, is_explicit_handle, .. } = operand else { return operand };
-        let value = match property.getter {
-            Some(getter) => self.call_accessor(getter, *property, None, span),
-            None => self.missing_accessor(&property, "get", "read", span),
-        };
+        let value = self.read_property(*property, span);
         if is_explicit_handle && !value.is_error() { self.handle_of(value, span) } else { value }
+    }
+
+    fn read_property(&mut self, property: Property, span: Span) -> Operand {
+        match property.getter {
+            Some(getter) => self.call_accessor(getter, property, None, span),
+            None => self.missing_accessor(&property, "get", "read", span),
+        }
     }
 
     pub(super) fn set_property(&mut self, property: Property, value: Operand, span: Span) -> Operand {
@@ -110,33 +114,61 @@ impl BodyChecker<'_, '_> {
         value: Operand,
         span: Span,
     ) -> Operand {
-        let Property { object, getter, setter, index } = property;
-        let is_on_value = object.as_ref().is_some_and(|object| !self.cx.supports_handles(object.ty.id));
-        let problem = match (getter, setter, index) {
-            (_, _, Index::Given(_)) => "an indexed property",
-            (None, ..) | (_, None, _) => "a property that lacks `get` or `set`",
-            _ if is_on_value => "a property of a value type",
-            (Some(getter), Some(setter), _) => {
+        let is_on_value = property.object.as_ref().is_some_and(|object| !self.cx.supports_handles(object.ty.id));
+        let problem = match property {
+            Property { index: Index::Given(_), .. } => "an indexed property",
+            Property { getter: None, .. } | Property { setter: None, .. } => "a property that lacks `get` or `set`",
+            _ if is_on_value && !self.is_field(&property) => "a property of a value type",
+            _ => {
                 let mut bindings = Bindings::new();
-
-                let object = object.map(|object| self.bind(object, &mut bindings));
-                let access = |this: &mut Self, accessor, value| {
-                    let object = object.map(|local| this.variable(local, span));
-                    this.call_accessor(
-                        accessor,
-                        Property { object, getter: None, setter: None, index: Index::None },
-                        value,
-                        span,
-                    )
-                };
-                let current = access(self, getter, None);
+                let [read, written] = self.twice(property, &mut bindings, span);
+                let current = self.read_property(read, span);
                 let result = self.binary(op, current, value, span);
-                let assignment = access(self, setter, Some(result));
+                let assignment = self.set_property(written, result, span);
                 return self.within(bindings, assignment);
             }
         };
         let diagnostic = Diagnostic::error(span, format!("`{}=` cannot be used on {problem}", op.as_str()));
         self.reject(diagnostic.with_hint(format!("write it out: `x = x {} y`", op.as_str())))
+    }
+
+    /// Whether the property is a field of a host's object.
+    pub(super) fn is_field(&self, property: &Property) -> bool {
+        property.setter.is_some_and(|setter| self.cx.registry[setter].traits.is_field)
+    }
+
+    /// Replaces the value of such a field by what `compute` makes of it, and gives the old value or the new.
+    pub(super) fn update_field(
+        &mut self,
+        property: Property,
+        gives_old_value: bool,
+        span: Span,
+        compute: impl FnOnce(&mut Self, Operand) -> Operand,
+    ) -> Operand {
+        let mut bindings = Bindings::new();
+        let [read, written] = self.twice(property, &mut bindings, span);
+        let old = self.read_property(read, span);
+        let old = self.bind(old, &mut bindings);
+        let current = self.variable(old, span);
+        let new = compute(self, current);
+        let new = self.bind(new, &mut bindings);
+        let value = self.variable(new, span);
+        let assignment = self.set_property(written, value, span);
+        let effects = vec![self.node(assignment)];
+        let result = self.sequence(effects, if gives_old_value { old } else { new }, span);
+        self.within(bindings, result)
+    }
+
+    /// Two uses of a property without an index, whose object is evaluated once.
+    fn twice(&mut self, property: Property, bindings: &mut Bindings, span: Span) -> [Property; 2] {
+        let Property { object, getter, setter, .. } = property;
+        let object = object.map(|object| self.bind(object, bindings));
+        [(); 2].map(|()| Property {
+            object: object.map(|local| self.variable(local, span)),
+            getter,
+            setter,
+            index: Index::None,
+        })
     }
 
     fn missing_accessor(&mut self, property: &Property, kind: &str, action: &str, span: Span) -> Operand {

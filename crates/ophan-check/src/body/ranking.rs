@@ -2,7 +2,7 @@
 //!
 //! Nothing here builds a node or reports an error, so overload resolution can try every candidate.
 
-use ophan_types::{FuncId, Passing, Primitive, Signature, Type, TypeId};
+use ophan_types::{FuncId, Param, Passing, Primitive, Signature, Type, TypeId, TypeKind};
 
 use super::BodyChecker;
 use super::operand::{Form, Operand};
@@ -136,9 +136,7 @@ impl BodyChecker<'_, '_> {
         methods.sort_unstable();
         let returning = |id: TypeId| self.best_conversion(&methods, from, |signature| gives(signature, id));
         let nearest = match self.cx.registry[to.ty.id].kind {
-            ophan_types::TypeKind::Primitive(primitive) => {
-                nearest_numbers(primitive).find_map(|near| returning(near.id()))
-            }
+            TypeKind::Primitive(primitive) => nearest_numbers(primitive).find_map(|near| returning(near.id())),
             _ => returning(to.ty.id),
         };
         let rest =
@@ -285,7 +283,7 @@ pub(super) fn gives_anything(signature: &Signature) -> bool {
 }
 
 fn lambda_fits(params: &[Option<(Type, Passing)>], funcdef: &Signature) -> bool {
-    let fits = |(written, param): (&Option<(Type, Passing)>, &ophan_types::Param)| {
+    let fits = |(written, param): (&Option<(Type, Passing)>, &Param)| {
         written.is_none_or(|(ty, passing)| ty.id == TypeId::ERROR || (ty, passing) == (param.ty, param.passing))
     };
     params.len() == funcdef.params.len() && params.iter().zip(&funcdef.params).all(fits)

@@ -4,7 +4,7 @@ use ophan_syntax::{Diagnostic, Span, ast};
 use ophan_types::{Passing, Type, TypeId};
 
 use super::BodyChecker;
-use super::operand::{Operand, Storage};
+use super::operand::{Form, Operand, Storage};
 use crate::tree::{Argument, Callee, Expr, ExprKind, LocalId, StmtId, StmtKind};
 
 impl BodyChecker<'_, '_> {
@@ -55,14 +55,14 @@ impl BodyChecker<'_, '_> {
         if value.is_error() || ty.id == TypeId::ERROR {
             return Operand::error(span);
         }
-        let is_read_only = if ty.is_handle { ty.is_const_handle } else { ty.is_const };
+
         let is_same_type = (value.ty.id, value.ty.is_handle) == (ty.id, ty.is_handle)
             && (!ty.is_handle || value.ty.is_const == ty.is_const);
         let problem = match value.storage() {
             Storage::Temporary | Storage::Constructed if !self.is_string_literal(&value) => "a temporary value",
             Storage::Variable(local) if !self.outlives_call(local) => "a local variable or a parameter",
             Storage::LocalPart => "a local variable or a parameter",
-            _ if !is_same_type || value.is_read_only() && !is_read_only => {
+            _ if !is_same_type || value.ty.is_read_only() && !ty.is_read_only() => {
                 let (from, to) = (self.describe(&value), self.cx.type_name(ty));
                 return self.fail(span, format!("cannot return {from} as a reference to `{to}`"));
             }
@@ -78,7 +78,7 @@ impl BodyChecker<'_, '_> {
     }
 
     fn is_string_literal(&self, operand: &Operand) -> bool {
-        matches!(operand.form, super::operand::Form::Node(id, _) if matches!(self.body[id].kind, ExprKind::String(_)))
+        matches!(operand.form, Form::Node(id, _) if matches!(self.body[id].kind, ExprKind::String(_)))
     }
 
     /// `this`, or a reference parameter that is a number or unsafe.

@@ -78,11 +78,14 @@ impl BodyChecker<'_, '_> {
             let ty = self.body[local].ty;
             self.check_shared_type(ty.id, span);
             self.locals.make_latest_constant(value.as_ref().and_then(Operand::bits).filter(|_| ty.is_const));
+            let (needs_itself, is_object) = (self.locals.is_latest_mentioned(), self.cx.registry.is_object(ty));
+            if needs_itself && is_object {
+                let message =
+                    format!("`{}` is used before it is built, which raises an exception", self.text(syntax.name));
+                self.cx.warn(span, message);
+            }
             match value {
-                Some(value) if self.locals.is_latest_mentioned() => {
-                    if self.cx.registry.is_object(ty) {
-                        self.cx.error(span, format!("`{}` is used in its own initialiser", self.text(syntax.name)));
-                    }
+                Some(value) if needs_itself && !is_object => {
                     statements.push(self.add_stmt(StmtKind::Declare { local, initial: None }, span));
                     let variable = self.variable(local, span);
                     let assignment = self.store(variable, value, span);

@@ -1,7 +1,7 @@
 //! Completes each class: its fields, its virtual slots, and the methods that implement its interfaces.
 
-use ophan_syntax::Diagnostic;
 use ophan_syntax::ast::{ClassKind, Item, ItemKind};
+use ophan_syntax::{Diagnostic, Span};
 use ophan_types::{Field, FuncId, Type, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -156,7 +156,7 @@ impl<'a> Context<'a> {
         if self.registry[owner].flags.is_shared {
             self.require_shared(ty.id, type_span);
         }
-        if if ty.is_handle { ty.is_const_handle } else { ty.is_const } {
+        if ty.is_read_only() {
             self.error(type_span, "a field cannot be `const`");
         }
         let access = access_of(item.modifiers);
@@ -191,7 +191,7 @@ impl<'a> Context<'a> {
     }
 
     /// Where `owner` declares the field with this index, if that is in this module.
-    pub(crate) fn field_span(&self, owner: TypeId, index: usize) -> Option<ophan_syntax::Span> {
+    pub(crate) fn field_span(&self, owner: TypeId, index: usize) -> Option<Span> {
         let class = &self.classes[*self.class_indices.get(&owner)?];
         Some(class.fields.get(index.checked_sub(self.inherited_fields(owner))?)?.declarator.name.span)
     }

@@ -5,12 +5,12 @@ use ophan_syntax::{Diagnostic, Span, source};
 use ophan_types::{Access, FuncDef, FuncId, FuncKind, FuncRole, Passing, Signature, Type, TypeId};
 
 use super::{Mixin, Special, members_of, metadata_of};
-use crate::PropertyAccessors;
 use crate::body::{PendingBody, Source};
 use crate::context::Context;
 use crate::lookup::Scope;
 use crate::members::{has_same_params, has_same_result};
 use crate::symbols::{Functions, property_name};
+use crate::{MAX_PARAMETERS, PropertyAccessors};
 
 /// A function as it is written, before it has a place in the registry.
 struct Header<'a> {
@@ -176,6 +176,9 @@ impl<'a> Context<'a> {
             syntax.params.iter().skip_while(|param| param.default.is_none()).find(|param| param.default.is_none())
         {
             self.error(param.span, "a parameter after one with a default value needs a default value too");
+        }
+        if let Some(excess) = syntax.params.get(MAX_PARAMETERS) {
+            self.error(excess.span, format!("a function can have at most {MAX_PARAMETERS} parameters"));
         }
         vec![Header { def, span: syntax.name.span, params: &syntax.params, modifiers: item.modifiers, body }]
     }

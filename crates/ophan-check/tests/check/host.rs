@@ -1,7 +1,8 @@
 //! What only a host can declare: templates, `?`, variadics and API groups.
 
 use ophan_types::{
-    BindingId, FuncDef, FuncKind, FuncRole, Param, Passing, Signature, Template, Type, TypeDef, TypeId, TypeKind,
+    BindingId, FuncDef, FuncKind, FuncRole, FuncTraits, Param, Passing, Signature, Template, Type, TypeDef, TypeId,
+    TypeKind,
 };
 
 use crate::Session;
@@ -85,4 +86,18 @@ fn a_module_sees_only_its_api_groups() {
     session.options.api_groups = Some(Vec::new());
     session.reject("void main() { erase(); }", "API group `files`");
     session.reject("funcdef void F(); F@ sneaky = erase;", "API group `files`");
+}
+
+#[test]
+fn accessors_that_stand_for_a_field_can_be_stepped() {
+    let mut session = Session::default();
+    let bag = session.registry.add_type(TypeDef::new("Bag", TypeKind::Host));
+    for (name, is_field) in [("coins", true), ("weight", false)] {
+        let traits = FuncTraits { is_property: true, is_field, ..FuncTraits::default() };
+        let setter = binding(&format!("set_{name}"), Type::VOID, &[(Type::INT, Passing::Value)]);
+        session.bind_method(bag, FuncDef { traits, ..binding(&format!("get_{name}"), Type::INT, &[]) });
+        session.bind_method(bag, FuncDef { traits, ..setter });
+    }
+    session.accept("int spend(Bag@ bag) { return bag.coins-- + ++bag.coins; }");
+    session.reject("void grow(Bag@ bag) { bag.weight++; }", "cannot be used on a property");
 }

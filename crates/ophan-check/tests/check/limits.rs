@@ -1,6 +1,6 @@
 //! Long chains compile, and what is past a limit is refused with one error.
 
-use ophan_check::{MAX_DEFAULT_ARGUMENT_DEPTH, MAX_INHERITANCE_DEPTH};
+use ophan_check::{MAX_DEFAULT_ARGUMENT_DEPTH, MAX_INHERITANCE_DEPTH, MAX_PARAMETERS};
 
 use crate::Session;
 
@@ -55,4 +55,11 @@ fn default_arguments_that_need_others() {
     session.reject(&chain(MAX_DEFAULT_ARGUMENT_DEPTH + 1, |i| format!("f{i}()")), "too many");
     session.reject(&chain(40, |i| format!("f{i}() + f{i}()")), "too many");
     session.reject("int f(int n = f()) { return n; } int n = f();", "needs itself");
+}
+
+#[test]
+fn parameters() {
+    let function = |count| format!("void f(int first{}) {{}}", repeat(count - 1, |i| format!(", int p{i}")));
+    Session::default().accept(&function(MAX_PARAMETERS));
+    Session::default().reject(&function(MAX_PARAMETERS + 1), "at most");
 }

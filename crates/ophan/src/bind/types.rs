@@ -170,7 +170,7 @@ impl<T: HostType> TypeBinder<'_, Host<T>> {
             Ok(())
         };
         self.getter::<_, (_, Result<crate::glue::param::AsValue, ()>, _, _)>(name, get);
-        self.setter::<_, (_, _, _, _, _, crate::glue::param::AsValue)>(name, set).mutating();
+        self.setter::<_, (_, _, _, _, _, crate::glue::param::AsValue)>(name, set).mutating().def.traits.is_field = true;
         self
     }
 
