@@ -206,3 +206,8 @@ fn distinct(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     };
     diagnostics.into_iter().filter(is_wanted).collect()
 }
+
+/// The first character, such as a block's `{`.
+pub(crate) fn start_of(span: Span) -> Span {
+    Span { end: span.end.min(span.start + 1), ..span }
+}

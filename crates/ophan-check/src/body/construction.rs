@@ -34,6 +34,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let ty = self.cx.require_storable(ty, span);
         if let [Arg { name: None, value }] = &args[..]
             && self.best_overloads(&self.cx.registry[ty.id].constructors, None, &args).len() != 1
+            && (self.cx.registry.is_object(ty) || self.plan(value, Target::value(ty)).is_none())
             && let target = Target::explicit(Type::of(ty.id), Request::Conversion)
             && let Some(plan) = self.plan(value, target).filter(|plan| plan.cost > cost::NONE)
         {
@@ -182,7 +183,13 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// What `Type name = value` gives the variable. `is_written_as_handle` tells `ref@` from `ref`.
-    pub(super) fn initial_value(&mut self, ty: Type, value: Operand, is_written_as_handle: bool) -> Operand {
+    pub(super) fn initial_value(
+        &mut self,
+        ty: Type,
+        value: Operand,
+        is_written_as_handle: bool,
+        span: Span,
+    ) -> Operand {
         if ty.is_handle || !self.cx.has_members(ty.id) || value.is_error() {
             return self.convert(value, ty);
         } else if let Form::List(list) = value.form {
@@ -193,7 +200,10 @@ impl<'a> BodyChecker<'_, 'a> {
         if is_same && (!self.cx.registry.is_object(ty) || value.storage().is_temporary() && self.is_silent_to_copy(ty))
         {
             return value;
-        } else if value.is_null() && matches!(self.cx.registry[ty.id].kind, TypeKind::Class) {
+        } else if value.is_null()
+            && matches!(self.cx.registry[ty.id].kind, TypeKind::Class)
+            && self.cx.registry[ty.id].behaviours.assign.is_some()
+        {
             let diagnostic = Diagnostic::warning(value.span, "an object cannot be `null`, so this raises an exception");
             self.cx.report(diagnostic.with_hint(format!("declare a handle: `{}@`", self.cx.type_name(ty))));
             let null = self.convert(value, Type::handle(ty.id));
@@ -202,7 +212,6 @@ impl<'a> BodyChecker<'_, 'a> {
         let is_copy = is_same
             && !self.cx.acts_as_handle(ty.id)
             && (value.storage() != Storage::Constructed || !self.cx.supports_handles(ty.id));
-        let span = value.span;
         let is_implicit = |id: FuncId| {
             let (param, passing) = self.param(Routine::Function(id), 0);
             !self.cx.registry[id].traits.is_explicit
@@ -218,7 +227,13 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// As [`Self::initial_value`], for a field or a global, which takes a temporary object as it is.
-    pub(super) fn lasting_value(&mut self, ty: Type, value: Operand, is_written_as_handle: bool) -> Operand {
+    pub(super) fn lasting_value(
+        &mut self,
+        ty: Type,
+        value: Operand,
+        is_written_as_handle: bool,
+        span: Span,
+    ) -> Operand {
         let value = self.get_property(value);
         if self.cx.registry.is_object(ty)
             && self.cx.registry.is_object(value.ty)
@@ -227,7 +242,7 @@ impl<'a> BodyChecker<'_, 'a> {
         {
             return value;
         }
-        self.initial_value(ty, value, is_written_as_handle)
+        self.initial_value(ty, value, is_written_as_handle, span)
     }
 
     /// Whether no script code runs when a value of the type is copied, so that leaving a copy out shows nowhere.

@@ -183,7 +183,7 @@ impl<'a> BodyChecker<'_, 'a> {
         } else if has_returned {
             self.cx.error(span, format!("the constructor can return before this assignment builds `{name}`"));
         }
-        let value = self.lasting_value(self.cx.registry[self.class()].fields[index as usize].ty, value, false);
+        let value = self.lasting_value(self.cx.registry[self.class()].fields[index as usize].ty, value, false, span);
         self.build_field(index, value, span)
     }
 

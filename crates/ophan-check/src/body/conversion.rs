@@ -31,12 +31,7 @@ impl BodyChecker<'_, '_> {
             return self.read(operand);
         }
         let (from, name) = (self.describe(&operand), self.cx.type_name(to.ty));
-        let span = match operand.form {
-            Form::Lambda(id, _) if let ast::ExprKind::Lambda { body, .. } = self.scope.ast[id].kind => {
-                self.scope.ast[body].span
-            }
-            _ => operand.span,
-        };
+        let span = self.blamed_span(&operand);
         let mut diagnostic = Diagnostic::error(span, format!("cannot convert {from} to `{name}`"));
         let bare = self.cx.type_name(Type::of(to.ty.id));
         let would_work = |request| to.request != request && self.plan(&operand, Target { request, ..to }).is_some();

@@ -7,6 +7,7 @@ use super::BodyChecker;
 use super::arguments::Arg;
 use super::calls::Receiver;
 use super::operand::Operand;
+use crate::context::start_of;
 use crate::tree::{LocalId, StmtId, StmtKind};
 use crate::type_names::{Auto, Declared};
 
@@ -81,9 +82,9 @@ impl BodyChecker<'_, '_> {
         body: ast::StmtId,
     ) -> StmtKind {
         if !range.is_error() {
-            let diagnostic =
-                Diagnostic::error(range.span, format!("`foreach` cannot go through {}", self.describe(range)));
-            self.cx.report(diagnostic.with_note(format!("it has no suitable `{missing}`")));
+            let message = format!("`foreach` cannot go through {}", self.describe(range));
+            let diagnostic = Diagnostic::error(start_of(self.scope.ast[body].span), message);
+            self.cx.report(diagnostic.with_secondary(range.span, format!("this has no suitable `{missing}`")));
         }
         for variable in variables {
             self.declare_local(variable.name, Type::ERROR);
@@ -107,9 +108,9 @@ impl BodyChecker<'_, '_> {
                 let is_const = is_const || value.ty.is_const;
                 let is_handle = self.cx.supports_handles(value.ty.id);
                 let ty = Type { is_handle, ..Type::of(value.ty.id).with_const(is_const) };
-                (ty, self.initial_value(ty, value, self.cx.acts_as_handle(ty.id)))
+                (ty, self.initial_value(ty, value, self.cx.acts_as_handle(ty.id), span))
             }
-            Declared::Type(ty) => (ty, self.initial_value(ty, value, self.is_written_as_handle(variable.ty))),
+            Declared::Type(ty) => (ty, self.initial_value(ty, value, self.is_written_as_handle(variable.ty), span)),
         };
         let (local, initial) = (self.declare_local(variable.name, ty), Some(self.node(value)));
         self.add_stmt(StmtKind::Declare { local, initial }, span)

@@ -112,7 +112,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 let value = self.convert(value.explicit_handle(false), ty);
                 if is_derived { self.copy(value) } else { self.owned(value) }
             }
-            Some(value) => self.initial_value(ty, value, self.only_assigns_handles(ty.id)),
+            Some(value) => self.item_value(ty, value),
         };
         let (span, list) = (value.span, self.variable(list, span));
         let mut args = numbers(position, span);
@@ -160,13 +160,18 @@ impl<'a> BodyChecker<'_, 'a> {
                 None if ty.id == TypeId::ANY => Operand::new(Form::Null, Type::NULL, span),
                 None => self.default_value(ty, span),
                 Some(value) if ty.id == TypeId::ANY => self.untyped_item(value),
-                Some(value) => self.initial_value(ty, value, false),
+                Some(value) => self.item_value(ty, value),
             };
             Arg::positional(if index + 1 < expected { self.evaluated_first(value, &mut bindings) } else { value })
         };
         let args = items.iter().enumerate().map(argument).collect();
         let result = call(self, args);
         self.within(bindings, result)
+    }
+
+    fn item_value(&mut self, ty: Type, item: Operand) -> Operand {
+        let span = item.span;
+        self.initial_value(ty, item, self.only_assigns_handles(ty.id), span)
     }
 
     /// Unlike an argument for `?`, an item that is a handle stays one without `@`.

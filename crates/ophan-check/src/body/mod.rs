@@ -36,7 +36,7 @@ use self::constructors::Construction;
 use self::locals::Locals;
 use self::operand::Operand;
 pub(crate) use self::variables::{GlobalValue, enum_value, global_value};
-use crate::context::Context;
+use crate::context::{Context, start_of};
 use crate::lookup::Scope;
 use crate::tree::{Body, Expr, ExprId, ExprKind, LocalId, Stmt, StmtId, StmtKind};
 
@@ -175,7 +175,7 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
             return Vec::new();
         };
         let def = &self.cx.registry[function];
-        let (result, start) = (def.signature.result, Span { end: span.start + 1, ..*span });
+        let (result, start) = (def.signature.result, start_of(*span));
         self.construction = (def.role == FuncRole::Constructor).then(Construction::default);
 
         let (reported, parameters) = (self.cx.diagnostics.len(), self.locals.len());

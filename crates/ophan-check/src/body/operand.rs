@@ -5,6 +5,7 @@ use ophan_types::{Passing, Type, TypeId};
 
 use super::BodyChecker;
 use super::properties::Property;
+use crate::context::start_of;
 use crate::symbols::Functions;
 use crate::tree::{ExprId, ExprKind, LocalId};
 
@@ -140,8 +141,10 @@ impl BodyChecker<'_, '_> {
             Form::Discard => Diagnostic::error(span, "`void` can only stand for an output argument"),
             Form::Method(..) => Diagnostic::error(span, "a method is not a value")
                 .with_hint("call it, or make a delegate with `Funcdef(object.method)`"),
-            Form::Lambda(..) => Diagnostic::error(span, "nothing here gives this anonymous function a type")
-                .with_hint("convert it with `Funcdef(function…)`"),
+            Form::Lambda(..) => {
+                Diagnostic::error(self.blamed_span(&operand), "nothing here gives this anonymous function a type")
+                    .with_hint("convert it with `Funcdef(function…)`")
+            }
             Form::List(_) => Diagnostic::error(span, "nothing here gives this list a type")
                 .with_hint("write the type before it, as in `array<int> = {…}`"),
             Form::EnumValues(values) => {
@@ -213,6 +216,16 @@ impl BodyChecker<'_, '_> {
         let ty = self.body[result].ty;
         let result = self.add_expr(ExprKind::Local(result), ty, span);
         self.temporary(ExprKind::Sequence { effects, result }, ty, span)
+    }
+
+    /// Where a diagnostic about the operand points. For a lambda, which may be long, that is the start of its body.
+    pub(super) fn blamed_span(&self, operand: &Operand) -> Span {
+        match operand.form {
+            Form::Lambda(id, _) if let ast::ExprKind::Lambda { body, .. } = self.scope.ast[id].kind => {
+                start_of(self.scope.ast[body].span)
+            }
+            _ => operand.span,
+        }
     }
 
     /// How a diagnostic refers to the operand.

@@ -132,9 +132,9 @@ impl BodyChecker<'_, '_> {
             Some(Initializer::Value(value)) => {
                 let (value, is_handle) = (self.expr(*value), self.is_written_as_handle(written));
                 if is_lasting {
-                    self.lasting_value(ty, value, is_handle)
+                    self.lasting_value(ty, value, is_handle, span)
                 } else {
-                    self.initial_value(ty, value, is_handle)
+                    self.initial_value(ty, value, is_handle, span)
                 }
             }
         })
@@ -175,6 +175,6 @@ impl BodyChecker<'_, '_> {
             self.cx.require_storable(Type::of(id).with_const(auto.is_const || stays_const), span)
         };
         let is_handle_like = self.cx.acts_as_handle(id);
-        (ty, self.initial_value(ty, value, is_handle_like))
+        (ty, self.initial_value(ty, value, is_handle_like, span))
     }
 }

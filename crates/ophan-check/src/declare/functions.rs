@@ -6,7 +6,7 @@ use ophan_types::{Access, FuncDef, FuncId, FuncKind, FuncRole, Passing, Signatur
 
 use super::{Mixin, Special, members_of, metadata_of};
 use crate::body::{PendingBody, Source};
-use crate::context::Context;
+use crate::context::{Context, start_of};
 use crate::lookup::Scope;
 use crate::members::{has_same_params, has_same_result};
 use crate::symbols::{Functions, property_name};
@@ -15,7 +15,7 @@ use crate::{MAX_PARAMETERS, PropertyAccessors};
 /// A function as it is written, before it has a place in the registry.
 struct Header<'a> {
     def: FuncDef,
-    /// Where its name is.
+    /// Where its name is, or the body of an accessor, which has none.
     span: Span,
     params: &'a [ast::Param],
     modifiers: Modifiers,
@@ -211,7 +211,8 @@ impl<'a> Context<'a> {
             let modifiers =
                 Modifiers { is_property: true, visibility: item.modifiers.visibility, ..accessor.modifiers };
             let def = self.describe(FuncDef::new(name, FuncKind::Script, signature), item, modifiers, scope);
-            Header { def, span: accessor.span, params: &[], modifiers, body: accessor.body }
+            let span = accessor.body.map_or(accessor.span, |body| start_of(self.ast[body].span));
+            Header { def, span, params: &[], modifiers, body: accessor.body }
         };
         property.accessors.iter().map(header).collect()
     }
