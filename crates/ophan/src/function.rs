@@ -178,11 +178,17 @@ impl<A: Args, R: Data> Callback<A, R> {
     /// Calls it. The arguments are a tuple: `()`, `(dt,)`, `(1, "two")`.
     #[inline]
     pub fn call(&self, args: A::Items<'_>) -> Result<R> {
-        let (core, object) = self.0.get()?;
+        let core = Core::upgrade(&self.0.core)?;
+        self.call_within(args).map_err(|exception| core.uncaught(exception))
+    }
+
+    /// As `call`, for a bound function that only passes an exception on, and so need not have its stack resolved.
+    #[inline]
+    pub fn call_within(&self, args: A::Items<'_>) -> Result<R, Exception> {
+        let (_core, object) = self.0.get()?;
+        let (function, this) = target(&object)?;
         // SAFETY: it was read from a funcdef of this signature.
-        let result =
-            target(&object).and_then(|(function, this)| unsafe { invoke::<A, R>(function, this.as_ref(), args) });
-        result.map_err(|exception| core.uncaught(exception))
+        unsafe { invoke::<A, R>(function, this.as_ref(), args) }
     }
 }
 

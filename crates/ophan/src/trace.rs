@@ -100,7 +100,7 @@ impl Core {
         let (registry, modules) = (self.runtime.registry(), self.modules.borrow());
         let locate = |frame: &Frame| {
             // A host function can pass on an exception of another engine, whose frames mean nothing here.
-            let (_, function) = registry.functions().nth(frame.function.index())?;
+            let function = (frame.function.index() < registry.mark().functions).then(|| &registry[frame.function])?;
             let sources = &modules.get(function.module?.index())?.sources;
             let (file, text) = sources.files().nth(frame.file as usize)?;
             let end = frame.offset.checked_add(frame.length).filter(|&end| end as usize <= text.text().len())?;

@@ -29,7 +29,30 @@ use crate::{Args, Callback, Data, Enum, HostFunction, Plain};
 /// A Rust type whose values live on the script heap: `impl HostType for Player {}`.
 ///
 /// Bound functions borrow it as `&T` or `&mut T`. A borrow that Rust forbids, as in `a.merge(a)`, raises a script
-/// exception.
+/// exception. A borrow ends with the call:
+///
+/// ```compile_fail,E0521
+/// # use std::cell::Cell;
+/// struct Player;
+/// impl ophan::HostType for Player {}
+///
+/// let kept: Cell<Option<&'static mut Player>> = Cell::new(None);
+/// ophan::Engine::new().bind(|b| {
+///     b.function("keep", move |player: &mut Player| kept.set(Some(player)));
+/// });
+/// ```
+///
+/// And a function cannot ask for a longer one:
+///
+/// ```compile_fail
+/// # struct Player;
+/// # impl ophan::HostType for Player {}
+/// fn keep(_player: &'static Player) {}
+///
+/// ophan::Engine::new().bind(|b| {
+///     b.function("keep", keep);
+/// });
+/// ```
 pub trait HostType: Sized + 'static {}
 
 /// Collects bindings for [`Engine::bind`](crate::Engine::bind). Their order does not matter: a function may name a

@@ -43,10 +43,7 @@ pub fn bind(b: &mut Binder) {
         .params(["length"])
         .mutating()
         .doc("Removes elements from the end, or adds default ones.");
-    t.method("reserve", |array: &Elements, length: u32| array.reserve(length as usize))
-        .params(["length"])
-        .mutating()
-        .doc("Makes room for this many elements.");
+    t.method("reserve", reserve).params(["length"]).mutating().doc("Makes room for this many elements.");
     t.method("insertLast", push).params(["value"]).mutating().doc("Adds an element at the end.");
     t.method("insertAt", insert).params(["index", "value"]).mutating().doc("Inserts before an index.");
     t.method("insertAt", insert_all).params(["index", "arr"]).mutating();
@@ -128,6 +125,11 @@ pub fn lacks(array: &Elements, methods: &str) -> Exception {
     let ty = array.element_type();
     let name = &ty.runtime().registry()[ty.ty().id].name;
     Exception::new(format!("Type '{name}' does not have a matching {methods} method"))
+}
+
+fn reserve(array: &Elements, length: u32) -> Result {
+    array.reserve(length as usize)?;
+    elements::spend(array, (length as usize).saturating_sub(array.len()))
 }
 
 #[inline]

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::io::Write;
 use std::rc::Rc;
 
-use super::{BYTES_PER_FUEL, Result};
+use super::Result;
+use super::string::spend;
 use crate::{Binder, Call, Exception, ScriptString};
 
 pub type Output = RefCell<Box<dyn Write>>;
@@ -14,7 +15,7 @@ pub fn bind_print(b: &mut Binder, output: &Rc<Output>) {
     for (name, ending, doc) in functions {
         let output = output.clone();
         let print = move |call: &Call, text: &[u8]| -> Result {
-            call.spend(text.len() / BYTES_PER_FUEL)?;
+            spend(call, text.len())?;
             let mut output = output.borrow_mut();
             let written = output.write_all(text).and_then(|()| output.write_all(ending.as_bytes()));
             written.map_err(|error| Exception::new(format!("Cannot write the output: {error}")))
@@ -30,11 +31,16 @@ pub fn bind_assert(b: &mut Binder) {
 }
 
 pub fn bind_exceptions(b: &mut Binder) {
-    b.function("throw", |message: &[u8]| -> Result { Err(Exception::new(message)) })
-        .params(["message"])
-        .doc("Raises an exception.");
-    b.function("getExceptionInfo", |call: &Call| call.string(&call.runtime().last_caught()))
-        .doc("The message of the exception that was caught last.");
+    b.function("throw", |call: &Call, message: &[u8]| {
+        spend(call, message.len()).and::<()>(Err(Exception::new(message)))
+    })
+    .params(["message"])
+    .doc("Raises an exception.");
+    let last_caught = |call: &Call| {
+        let message = call.runtime().last_caught();
+        spend(call, message.len()).and_then(|()| call.string(&message))
+    };
+    b.function("getExceptionInfo", last_caught).doc("The message of the exception that was caught last.");
 }
 
 pub fn bind_arguments(b: &mut Binder, arguments: Vec<Vec<u8>>) {

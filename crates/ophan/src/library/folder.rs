@@ -110,6 +110,7 @@ impl FileSystem {
 
 pub fn bind(b: &mut Binder, folder: Rc<Folder>) {
     type F = FileSystem;
+    type Change = fn(&Dir, &Path) -> io::Result<()>;
     let mut t = b.reference_type::<F>("filesystem");
     t.doc("Only where the host grants a folder, in which it starts and stays. An `int` result is 0, or -1 on failure.");
     t.constructor(move || F { folder: folder.clone(), current: ".".into() });
@@ -125,7 +126,7 @@ pub fn bind(b: &mut Binder, folder: Rc<Folder>) {
     let size =
         |f: &F, call: &Call, path: &str| f.metadata(call, path).map(|file| file.map_or(-1, |it| it.len() as i64));
     t.method("getSize", size).params(["path"]).doc("A file's size in bytes, or -1.");
-    let changes: [(_, fn(&Dir, &Path) -> io::Result<()>, _); 3] = [
+    let changes: [(_, Change, _); 3] = [
         ("makeDir", |dir, path| dir.create_dir(path), "Creates a directory."),
         ("removeDir", |dir, path| dir.remove_dir(path), "Removes an empty directory."),
         ("deleteFile", |dir, path| dir.remove_file(path), "Removes a file."),

@@ -166,7 +166,7 @@ struct Options<'a>(&'a [u8]);
 
 impl Options<'_> {
     fn has(self, letter: u8) -> bool {
-        self.0.iter().any(|&each| each == letter)
+        self.0.contains(&letter)
     }
 
     fn sign(self, is_negative: bool) -> &'static [u8] {

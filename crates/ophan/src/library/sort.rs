@@ -53,7 +53,7 @@ fn sort_with(call: &Call, array: &Elements, less: &Callback<Pair, bool>, start: 
         0 | 1 => Ok(()),
         _ if start >= array.len() => Err(Fault::IndexOutOfBounds.into()),
         _ => sort(call, array, start..array.len().min(start.saturating_add(count as usize)), |a, b| {
-            Ok(less.call((a, b))?)
+            less.call_within((a, b))
         }),
     }
 }

@@ -35,10 +35,12 @@ fn long_library_work_spends_the_budget() -> Result<()> {
          void f9() { table.getKeys(); }
          void f10() { cells.resize(401, 400); }
          void f11() { string copy = text; copy.erase(999999); }
-         void f12() { table.exists(text); }",
+         void f12() { table.exists(text); }
+         void f13() { array<int>().reserve(100000); }
+         void f14() { try { throw(text); } catch {} }",
     )?;
     module.run("main", |_| {})?;
-    for index in 0..=12 {
+    for index in 0..=14 {
         engine.set_budget(1000);
         let outcome = module.run(&format!("f{index}"), |_| {});
         assert!(outcome.is_err(), "f{index} was free");
