@@ -28,6 +28,8 @@ pub(crate) struct Context<'a> {
     /// The module's classes and interfaces.
     pub classes: Vec<Class<'a>>,
     pub class_indices: FxHashMap<TypeId, usize>,
+    /// The classes with a base that was not found. Whatever they seem to lack may be that base's.
+    pub orphans: FxHashSet<TypeId>,
     pub mixins: Vec<Mixin<'a>>,
     pub member_tables: RefCell<FxHashMap<TypeId, Rc<Members>>>,
     /// Where each of the module's functions is named, and its parameters.
@@ -68,6 +70,7 @@ impl<'a> Context<'a> {
             module: CheckedModule::new(id),
             classes: Vec::new(),
             class_indices: FxHashMap::default(),
+            orphans: FxHashSet::default(),
             mixins: Vec::new(),
             member_tables: RefCell::default(),
             declared_functions: FxHashMap::default(),

@@ -18,6 +18,9 @@ pub struct Options {
     pub unsafe_references: bool,
     /// `object.method` converts to a funcdef, as `Funcdef(object.method)` does.
     pub bound_method_delegates: bool,
+    /// As before release 2.38, a constructor's assignments build no fields, and those with
+    /// an initialiser are built after `super(…)`.
+    pub legacy_member_initialization: bool,
     /// A module may declare nothing at all.
     pub allow_empty_modules: bool,
     /// The API groups whose bindings the module may use, or `None` for all.

@@ -24,6 +24,7 @@ impl Dialect {
         ("unsafe_references", SWITCH, "`&inout` works for every type, and stays memory-safe"),
         ("bound_method_delegates", SWITCH, "`object.method` converts to a funcdef"),
         ("allow_empty_modules", SWITCH, "a module need not declare anything"),
+        ("legacy_member_initialization", SWITCH, "a constructor's assignments build no fields, as before 2.38"),
         ("property_accessors", "marked|disabled|host|all", "which `get_x` and `set_x` functions make a property"),
         ("named_arguments", "colon|warn|equals", "whether `f(name = value)` names an argument"),
         ("warnings", "report|ignore|deny", "what becomes of warnings"),
@@ -57,6 +58,7 @@ impl Dialect {
             "unsafe_references" => options.unsafe_references = is_on,
             "bound_method_delegates" => options.bound_method_delegates = is_on,
             "allow_empty_modules" => options.allow_empty_modules = is_on,
+            "legacy_member_initialization" => options.legacy_member_initialization = is_on,
             "property_accessors" => {
                 use PropertyAccessors::*;
                 options.property_accessors = [Marked, Disabled, Host, All][choice];

@@ -13,7 +13,7 @@ use super::BodyChecker;
 use super::calls::Receiver;
 use super::operand::Operand;
 use crate::declare::FieldSyntax;
-use crate::tree::{Argument, StmtId};
+use crate::tree::{Argument, ExprKind, StmtId};
 
 /// What a constructor's statements have done so far. The sets grow with their logs, so that an `if` can rewind them.
 #[derive(Default)]
@@ -67,23 +67,27 @@ impl<'a> BodyChecker<'_, 'a> {
         fields.retain(|(index, _)| !construction.built.contains(index));
         let (initialised, plain): (Vec<_>, Vec<_>) =
             fields.into_iter().partition(|(_, field)| field.declarator.init.is_some());
-        let mut statements: Vec<_> = plain.into_iter().filter_map(|field| self.build_declared(field)).collect();
+        let mut effects = self.build_declared(plain);
         match (self.cx.registry[self.class()].base, construction.early_inherited_use) {
-            (Some(base), _) if !construction.has_called_super => statements.push(self.default_super(base, span)),
+            (Some(base), _) if !construction.has_called_super => effects.push(self.default_super(base, span)),
             (_, Some((index, span))) => {
                 self.cx.error(span, format!("`{}` is used before `super(…)` has built it", self.field_name(index)));
             }
             _ => {}
         }
-        statements.extend(initialised.into_iter().filter_map(|field| self.build_declared(field)));
-        statements
+        if !(self.cx.options.legacy_member_initialization && construction.has_called_super) {
+            effects.extend(self.build_declared(initialised));
+        }
+        effects.into_iter().map(|effect| self.effect(effect)).collect()
     }
 
-    fn build_declared(&mut self, (index, field): (u32, FieldSyntax<'a>)) -> Option<StmtId> {
-        let ty = self.cx.registry[self.class()].fields[index as usize].ty;
-        let value = self.declared_value(ty, field.ty, field.declarator, true)?;
-        let assignment = self.build_field(index, value, field.declarator.name.span);
-        Some(self.effect(assignment))
+    fn build_declared(&mut self, fields: Vec<(u32, FieldSyntax<'a>)>) -> Vec<Operand> {
+        let build = |(index, field): (u32, FieldSyntax<'a>)| {
+            let ty = self.cx.registry[self.class()].fields[index as usize].ty;
+            let value = self.declared_value(ty, field.ty, field.declarator, true)?;
+            Some(self.build_field(index, value, field.declarator.name.span))
+        };
+        fields.into_iter().filter_map(build).collect()
     }
 
     pub(super) fn build_field(&mut self, index: u32, value: Operand, span: Span) -> Operand {
@@ -92,16 +96,15 @@ impl<'a> BodyChecker<'_, 'a> {
         self.store(field, value, span)
     }
 
-    pub(super) fn default_super(&mut self, base: TypeId, span: Span) -> StmtId {
-        let call = match (self.cx.registry[base].behaviours.default_constructor, self.this(span)) {
+    pub(super) fn default_super(&mut self, base: TypeId, span: Span) -> Operand {
+        match (self.cx.registry[base].behaviours.default_constructor, self.this(span)) {
             (Some(constructor), Some(this)) => self.call_base_constructor(constructor, this, Vec::new(), span),
             _ => {
                 let message =
                     format!("the base class `{}` has no default constructor", self.cx.type_name(Type::of(base)));
                 self.reject(Diagnostic::error(span, message).with_hint("write a constructor that calls `super(…)`"))
             }
-        };
-        self.effect(call)
+        }
     }
 
     /// The call that the compiler writes, which reaches a private constructor too.
@@ -130,12 +133,21 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         let base = self.cx.registry[self.class()].base.unwrap_or(TypeId::ERROR);
         let constructors = self.cx.registry[base].constructors.clone();
-        match self.this(span) {
+        let call = match self.this(span) {
             Some(this) if !constructors.is_empty() => {
                 self.call_overloaded(&constructors, Receiver::Exact(this), args, span)
             }
             _ => self.fail(span, format!("`{}` has no constructors", self.cx.type_name(Type::of(base)))),
+        };
+        if !self.cx.options.legacy_member_initialization {
+            return call;
         }
+        let mut fields = self.own_fields();
+        fields.retain(|(_, field)| field.declarator.init.is_some());
+        let effects =
+            std::iter::once(call).chain(self.build_declared(fields)).map(|effect| self.node(effect)).collect();
+        let result = self.add_expr(ExprKind::Zero, Type::VOID, span);
+        self.temporary(ExprKind::Sequence { effects, result }, Type::VOID, span)
     }
 
     fn require_straight_line(&mut self, what: &str, span: Span) {
@@ -146,7 +158,9 @@ impl<'a> BodyChecker<'_, 'a> {
 
     /// The field that `target` names as `field` or `this.field`, if assigning to it would build it.
     pub(super) fn field_awaiting_value(&mut self, mut target: ast::ExprId) -> Option<u32> {
-        self.construction.as_ref().filter(|_| self.open_defaults.is_empty())?;
+        self.construction
+            .as_ref()
+            .filter(|_| self.open_defaults.is_empty() && !self.cx.options.legacy_member_initialization)?;
         let ast = self.scope.ast;
         let bare = |id: ast::ExprId| if let Syntax::Name(path) = &ast[id].kind { path.as_ident() } else { None };
         while let Syntax::Paren(inner) = ast[target].kind {
@@ -196,7 +210,7 @@ impl<'a> BodyChecker<'_, 'a> {
     pub(super) fn note_field_use(&mut self, index: u32, span: Span) {
         let is_inherited = (index as usize) < self.cx.inherited_fields(self.class());
         let Some(state) = &mut self.construction else { return };
-        if is_inherited && !state.has_called_super {
+        if is_inherited && !state.has_called_super && !self.cx.options.legacy_member_initialization {
             state.early_inherited_use.get_or_insert((index, span));
         }
         state.used.entry(index).or_insert_with(|| {

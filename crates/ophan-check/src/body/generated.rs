@@ -37,7 +37,8 @@ impl BodyChecker<'_, '_> {
                 self.call_base_constructor(constructor, target, args, span)
             }
             (None, assign) => {
-                statements.push(self.default_super(base, span));
+                let built = self.default_super(base, span);
+                statements.push(self.effect(built));
                 let assign = assign.expect("a copy constructor is only generated if the base can be copied");
                 self.call_assignment(assign, Receiver::Exact(target), source, span)
             }

@@ -86,6 +86,9 @@ impl BodyChecker<'_, '_> {
     }
 
     fn unknown_name(&mut self, path: &Path, span: Span) -> Operand {
+        if self.scope.class.is_some_and(|class| self.cx.orphans.contains(&class)) {
+            return Operand::error(span);
+        }
         let is_bare = path.scope.is_empty() && self.cx.diagnostics.len() <= ophan_syntax::MAX_DIAGNOSTICS;
         let members = self.scope.class.filter(|_| is_bare).map(|class| self.cx.members(class));
         let locals = is_bare.then(|| self.locals.names()).into_iter().flatten();
@@ -177,6 +180,9 @@ impl BodyChecker<'_, '_> {
             } else if !accessors.is_empty() {
                 return self.property(Some(object), &accessors, is_indexed, span);
             }
+        }
+        if self.cx.orphans.contains(&id) {
+            return Operand::error(span);
         }
         let diagnostic =
             Diagnostic::error(span, format!("`{}` has no member named `{text}`", self.cx.type_name(Type::of(id))));

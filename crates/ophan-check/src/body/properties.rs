@@ -200,8 +200,8 @@ impl BodyChecker<'_, '_> {
             _ => {
                 let object = self.read(object);
                 let (methods, accessors) = self.index_operators(&object);
-                if object.is_error() {
-                    return object;
+                if object.is_error() || self.cx.orphans.contains(&object.ty.id) {
+                    return Operand::error(span);
                 } else if accessors.is_empty() && methods.is_empty() {
                     return self.fail(span, format!("{} cannot be indexed", self.describe(&object)));
                 } else if accessors.is_empty() || methods.iter().any(|&method| self.is_callable_on(method, &object)) {

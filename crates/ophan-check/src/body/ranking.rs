@@ -175,7 +175,8 @@ impl BodyChecker<'_, '_> {
             registry.funcdef(from.ty.id).zip(registry.funcdef(to.ty.id)).is_some_and(|(a, b)| is_same_signature(a, b));
         if from.ty.id == to.ty.id {
             return finish(Step::Direct, cost::NONE, from.ty, from.is_explicit_handle);
-        } else if is_same_funcdef || registry.is_subtype(from.ty.id, to.ty.id) {
+        } else if is_same_funcdef || registry.is_subtype(from.ty.id, to.ty.id) || self.cx.orphans.contains(&from.ty.id)
+        {
             return finish(Step::Direct, cost::REFERENCE_CAST, from.ty, from.is_explicit_handle);
         }
 

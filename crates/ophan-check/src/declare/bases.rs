@@ -68,7 +68,7 @@ impl<'a> Context<'a> {
                     self.classes[index].mixins.push(mixin);
                     bases.extend(self.mixin_interfaces(mixin).into_iter().map(|id| Base { id, span }));
                 }
-                None => {}
+                None => _ = self.orphans.insert(self.classes[index].id),
             }
         }
         bases
@@ -99,6 +99,9 @@ impl<'a> Context<'a> {
         let (id, is_redeclared) = (self.classes[index].id, self.classes[index].is_redeclared);
         let mut interfaces = Vec::new();
         for &Base { id: base, span } in bases {
+            if self.orphans.contains(&base) {
+                self.orphans.insert(id);
+            }
             if self.registry[id].flags.is_shared {
                 self.require_shared(base, span);
             }

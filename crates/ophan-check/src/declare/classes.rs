@@ -100,6 +100,9 @@ impl<'a> Context<'a> {
                 let named = slots.get(&self.registry[required].name).into_iter().flatten();
                 let mut methods = named.map(|&slot| self.registry[id].vtable[slot]);
                 let Some(method) = methods.find(|&method| is_same_method(self.registry, method, required)) else {
+                    if self.orphans.contains(&id) {
+                        continue;
+                    }
                     let name = self.type_name(Type::of(id));
                     let diagnostic = Diagnostic::error(
                         span,
@@ -113,7 +116,7 @@ impl<'a> Context<'a> {
             }
         }
         for method in std::mem::take(&mut self.classes[index].overriding) {
-            if !implementing.contains(&method) {
+            if !implementing.contains(&method) && !self.orphans.contains(&id) {
                 let message = format!("`{}` is marked `override`, but overrides nothing", self.declaration(method));
                 self.report(self.with_declaration(Diagnostic::error(span, message), method, "declared here"));
             }
