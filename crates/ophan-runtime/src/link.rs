@@ -12,8 +12,8 @@ use crate::class::{Methods, Shape};
 use crate::heap::Pool;
 use crate::layout::{FieldLayout, HEADER_SIZE, Layout, Part, Scalar};
 use crate::{
-    Binding, Class, Exception, Function, HostClass, Object, Runtime, ScriptString, TypeInfo, ValueCell, array, cyclic,
-    delegate,
+    Binding, Class, Exception, Family, Function, HostClass, Object, Runtime, ScriptString, TypeInfo, ValueCell, array,
+    cyclic, delegate,
 };
 
 /// A pointer from one of a runtime's records to another. They all live until the runtime is dropped.
@@ -273,11 +273,17 @@ impl Runtime {
         })
     }
 
-    /// Releases what globals hold, in the order of their declarations.
-    pub(crate) fn clear_globals(&self) {
-        let mut ids: Vec<_> = self.links.globals.borrow().keys().copied().collect();
-        ids.sort_unstable();
-        ids.into_iter().for_each(|id| self.clear_global(id));
+    /// Releases the objects that these globals hold, in the order of their declarations, and the host's last. The
+    /// other globals keep their values, which destructors may read.
+    pub fn release_objects_of(&self, mut globals: Vec<GlobalId>) {
+        globals
+            .retain(|&id| matches!(self.type_info(self.registry()[id].ty).family(), Family::Handle | Family::Object));
+        globals.sort_unstable_by_key(|&id| (self.registry()[id].module.is_none(), id));
+        globals.into_iter().for_each(|id| self.clear_global(id));
+    }
+
+    pub(crate) fn linked_globals(&self) -> Vec<GlobalId> {
+        self.links.globals.borrow().keys().copied().collect()
     }
 
     /// Frees the objects that compiled code points to, after which none may run.

@@ -127,15 +127,19 @@ impl Runtime {
     /// Releases all that the roots and the globals hold, and all garbage, running their destructors.
     pub fn release_all(&self) {
         self.release_roots();
+        self.collect_garbage();
         // Destructors can fill globals again; a script that always does so leaks its engine.
         for _ in 0..4 {
-            self.collect_garbage();
             let before = self.heap.used.get();
-            self.clear_globals();
+            self.release_objects_of(self.linked_globals());
+            self.collect_garbage();
             if self.heap.used.get() == before {
                 break;
             }
         }
+        let mut rest = self.linked_globals();
+        rest.sort_unstable();
+        rest.into_iter().for_each(|id| self.clear_global(id));
     }
 }
 

@@ -195,7 +195,9 @@ impl Module {
     }
 
     fn clear_globals(&self, core: &Core) {
-        self.compiled.checked.globals.iter().rev().for_each(|&(id, _)| core.runtime.clear_global(id));
+        let globals = || self.compiled.checked.globals.iter().map(|&(id, _)| id);
+        core.runtime.release_objects_of(globals().collect());
+        globals().for_each(|id| core.runtime.clear_global(id));
     }
 
     /// Finds a type from its name as this module would write it: `array<Door@>`.
