@@ -9,7 +9,7 @@ impl Registry {
         let constructors = || def.constructors.iter().copied();
         let copies = |&function: &FuncId| {
             matches!(&self[function].signature.params[..], [param]
-                if param.ty.id == id && (param.ty.is_handle || param.passing != Passing::Value))
+                if param.ty.id == id && param.is_input() && (param.ty.is_handle || param.passing != Passing::Value))
         };
         self[id].behaviours = Behaviours {
             default_constructor: constructors().find(|&function| self[function].signature.params.is_empty()),
@@ -32,7 +32,7 @@ impl Registry {
             let signature = &method.signature;
             let [param] = &signature.params[..] else { return None };
             let fits = method.name == name
-                && param.passing != Passing::Out
+                && param.is_input()
                 && result.is_none_or(|result| signature.result.id == result && !signature.returns_reference)
                 && (param.ty.id == id || result.is_some() && self.is_subtype(id, param.ty.id));
             fits.then_some(((param.ty.id != id, param.ty.is_handle, !method.traits.is_const), function))

@@ -37,6 +37,15 @@ impl Param {
     pub fn new(ty: Type, passing: Passing) -> Self {
         Self { name: String::new(), ty, passing, default: None, const_if_handle: false }
     }
+
+    /// Whether the callee just gets an object or a handle: not an output, and not a reference to a handle.
+    pub fn is_input(&self) -> bool {
+        match self.passing {
+            Passing::Value | Passing::In => true,
+            Passing::InOut => !self.ty.is_handle,
+            Passing::Out => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -83,6 +83,10 @@ impl<'a> BodyChecker<'_, 'a> {
         if !ty.is_read_only() && (value.bits().is_some() || value.is_null() || value.ty.is_read_only()) {
             value = self.fail(value.span, "an `&inout` argument must be something that can be changed");
         }
+        // A converted handle must not stand for its variable, or the callee could store the wrong class there.
+        if value.storage().is_temporary() {
+            value = self.snapshot(value);
+        }
         Argument::Reference(self.place(value))
     }
 

@@ -39,7 +39,8 @@ impl<'a> BodyChecker<'_, 'a> {
             && let Some(plan) = self.plan(value, target).filter(|plan| plan.cost > cost::NONE)
         {
             let converted = self.apply(args.remove(0).value, plan, target);
-            let converted = if plan.cost == cost::REFERENCE_CAST { converted } else { self.owned(converted) };
+            let is_upcast = plan.cost == cost::REFERENCE_CAST;
+            let converted = if is_upcast { converted } else { self.owned(converted) };
             return self.rvalue(converted);
         }
         self.after_void_argument(args, |this, args| this.construct(ty, args, span))
@@ -77,7 +78,7 @@ impl<'a> BodyChecker<'_, 'a> {
                     if value.ty.id == ty.id || !has_constructor && self.plan(value, Target::value(ty)).is_some() =>
                 {
                     let value = self.convert(args.remove(0).value, ty);
-                    return self.rvalue(value);
+                    return self.snapshot(value);
                 }
                 _ => {}
             }
@@ -135,23 +136,22 @@ impl<'a> BodyChecker<'_, 'a> {
         let (ty, span) = (Type::of(source.ty.id), source.span);
         if let Some(constructor) = self.cx.registry[ty.id].behaviours.copy_constructor {
             if self.cx.registry[constructor].traits.is_explicit {
-                let diagnostic = Diagnostic::error(
-                    span,
-                    format!("this needs a copy, but `{}`'s copy constructor is `explicit`", self.cx.type_name(ty)),
-                );
-                return self.reject(self.cx.with_declaration(diagnostic, constructor, "declared here"));
+                let message =
+                    format!("this needs a copy, but `{}`'s copy constructor is `explicit`", self.cx.type_name(ty));
+                return self.reject(self.cx.with_declaration(
+                    Diagnostic::error(span, message),
+                    constructor,
+                    "declared here",
+                ));
             }
             let args = vec![self.pass_original(source, constructor)];
             return self.emit_constructor(constructor, args, span);
         }
-        let Some(assign) =
-            self.cx.registry[ty.id].behaviours.assign.filter(|_| self.default_constructor(ty.id).is_some())
+        let (Some(assign), Some(_)) = (self.cx.registry[ty.id].behaviours.assign, self.default_constructor(ty.id))
         else {
-            let diagnostic =
-                Diagnostic::error(span, format!("this needs a copy, but `{}` cannot be copied", self.cx.type_name(ty)));
-            return self.reject(
-                diagnostic.with_note("that takes a copy constructor, or a default constructor and `opAssign`"),
-            );
+            let message = format!("this needs a copy, but `{}` cannot be copied", self.cx.type_name(ty));
+            let note = "that takes a copy constructor, or a default constructor and `opAssign`";
+            return self.reject(Diagnostic::error(span, message).with_note(note));
         };
         self.default_then(ty, span, |this, copy| this.call_assignment(assign, Receiver::Last(copy), source, span))
     }
@@ -209,6 +209,7 @@ impl<'a> BodyChecker<'_, 'a> {
             let null = self.convert(value, Type::handle(ty.id));
             return self.as_object(null);
         }
+        // A handle, which `Type(…)` counts as, is assigned to a default object rather than copied from.
         let is_copy = is_same
             && !self.cx.acts_as_handle(ty.id)
             && (value.storage() != Storage::Constructed || !self.cx.supports_handles(ty.id));

@@ -5,6 +5,7 @@ use ophan_types::{Passing, Type, TypeId};
 
 use super::BodyChecker;
 use super::operand::{Form, Operand, Storage};
+use super::overloads::Routine;
 use crate::tree::{Argument, Callee, Expr, ExprKind, LocalId, StmtId, StmtKind};
 
 impl BodyChecker<'_, '_> {
@@ -55,7 +56,6 @@ impl BodyChecker<'_, '_> {
         if value.is_error() || ty.id == TypeId::ERROR {
             return Operand::error(span);
         }
-
         let is_same_type = (value.ty.id, value.ty.is_handle) == (ty.id, ty.is_handle)
             && (!ty.is_handle || value.ty.is_const == ty.is_const);
         let problem = match value.storage() {
@@ -99,14 +99,11 @@ impl BodyChecker<'_, '_> {
             ExprKind::Local(local) => is_object && Some(*local) != self.body.this && !self.body.params.contains(local),
             ExprKind::New(_) => true,
             ExprKind::Call(call) => {
-                let gives_reference = match call.callee {
-                    Callee::Direct(id) | Callee::Virtual(id) => self.cx.registry[id].signature.returns_reference,
-                    Callee::Handle(handle) => self
-                        .cx
-                        .registry
-                        .funcdef(self.body[handle].ty.id)
-                        .is_some_and(|funcdef| funcdef.returns_reference),
+                let routine = match call.callee {
+                    Callee::Direct(id) | Callee::Virtual(id) => Routine::Function(id),
+                    Callee::Handle(handle) => Routine::Funcdef(self.body[handle].ty.id),
                 };
+                let gives_reference = self.signature(routine).returns_reference;
                 let is_kept = |arg: &Argument| match *arg {
                     Argument::In(value) => gives_reference && self.cx.has_members(self.body[value].ty.id),
                     Argument::Reference(_) => false,

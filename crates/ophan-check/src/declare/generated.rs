@@ -23,7 +23,8 @@ impl Context<'_> {
         let own = self.classes[index].functions.get("opAssign").cloned().unwrap_or_default();
         let by_reference = |&method: &FuncId| {
             let def = &self.registry[method];
-            Special::of(def).is_some() && matches!(def.signature.params[0].passing, Passing::In | Passing::InOut)
+            Special::of(def).is_some()
+                && def.signature.params.iter().all(|param| param.is_input() && param.passing != Passing::Value)
         };
         let written = own.iter().copied().find(by_reference);
         let has_any = own.iter().any(|&method| self.registry[method].signature.params.len() == 1);
