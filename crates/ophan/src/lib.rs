@@ -42,10 +42,13 @@ mod trace;
 mod usage;
 mod value;
 
+#[cfg(feature = "macros")]
+pub use ophan_macros::{Bind, methods, module};
 pub use ophan_runtime::{Exception, InterruptHandle, ScriptString};
 pub use ophan_syntax::render::{Mark, Report};
 pub use ophan_syntax::{Loader, Severity};
 
+pub use crate::bind::batch::{Bind, BindMethods};
 pub use crate::bind::spec::ScriptType;
 pub use crate::bind::{Binder, FunctionBinding, GlobalBinding, HostType, ListForm, Order, TypeArgument, TypeBinder};
 pub use crate::builder::EngineBuilder;

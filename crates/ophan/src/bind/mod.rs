@@ -1,5 +1,6 @@
 //! The one way to bind. A [`Binder`] only collects declarations; `declare` then resolves them all together.
 
+pub mod batch;
 mod declare;
 mod dynamic;
 mod function;
