@@ -1,5 +1,6 @@
 //! What every mode must do alike: generated programs, very large functions, and the limits.
 
+use std::task::Poll;
 use std::time::Duration;
 
 use ophan::{Backend, Engine, EngineBuilder};
@@ -150,4 +151,20 @@ fn the_collector_sifts_a_large_heap_that_keeps_changing() {
     // It keeps 2 MiB, and makes 43.
     assert!(used[0] < 12 << 20, "{used:?}");
     assert_eq!(used[0], used[1]);
+}
+
+#[test]
+fn a_task_is_suspended_whenever_its_turn_is_over() {
+    let script = "int add(int from) { int sum; for (int i = from; i < from + 100; i++) sum += i % 7; return sum; }
+        int main() { int sum; for (int i = 0; i < 1000; i++) sum += add(100 * i); return sum; }";
+    for builder in builders() {
+        let engine = builder.build().unwrap();
+        let main = engine.load(script).unwrap().function::<(), i32>("main").unwrap();
+        let expected = main.call(()).unwrap();
+        let mut task = main.start(()).unwrap();
+        let polls: Vec<_> = std::iter::repeat_with(|| task.resume_for(9999).unwrap()).take(11).collect();
+        // It takes 102,001 units, and is suspended at the first one that is over.
+        assert!(polls[..10].iter().all(Poll::is_pending));
+        assert_eq!(polls[10], Poll::Ready(expected));
+    }
 }

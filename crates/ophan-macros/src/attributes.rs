@@ -31,7 +31,11 @@ impl Options {
             if !allowed.contains(&key.as_str()) {
                 return Err(meta.error(format!("`{key}` is not an option here; there is `{}`", allowed.join("`, `"))));
             }
-            let text = if WITH_TEXT.contains(&key.as_str()) { meta.value()?.parse::<LitStr>()?.value() } else { String::new() };
+            let text = if WITH_TEXT.contains(&key.as_str()) {
+                meta.value()?.parse::<LitStr>()?.value()
+            } else {
+                String::new()
+            };
             self.given.push((key, text));
             Ok(())
         });

@@ -21,7 +21,8 @@ pub fn details(signature: &mut Signature, options: &Options) -> syn::Result<Toke
         if is_hidden(&param.ty) {
             continue;
         }
-        let rust_name = if let Pat::Ident(pattern) = &*param.pat { pattern.ident.unraw().to_string() } else { String::new() };
+        let rust_name =
+            if let Pat::Ident(pattern) = &*param.pat { pattern.ident.unraw().to_string() } else { String::new() };
         let name = options.text("name").unwrap_or(rust_name.trim_start_matches('_'));
         params.push(options.text("default").map_or_else(|| name.to_owned(), |default| format!("{name} = {default}")));
     }

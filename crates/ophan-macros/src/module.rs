@@ -47,7 +47,9 @@ fn binding(item: &mut Item) -> syn::Result<Option<TokenStream>> {
             }
             (&item.attrs, function::constant(quote!(self::#ident), ident, &options))
         }
-        Item::Struct(ItemStruct { attrs, ident, .. }) | Item::Enum(ItemEnum { attrs, ident, .. }) if derives_bind(attrs) => {
+        Item::Struct(ItemStruct { attrs, ident, .. }) | Item::Enum(ItemEnum { attrs, ident, .. })
+            if derives_bind(attrs) =>
+        {
             (&*attrs, quote_spanned!(ident.span()=> binder.add::<#ident>();))
         }
         Item::Impl(item) if has_attribute(&item.attrs, "methods") => {
@@ -73,6 +75,7 @@ fn has_attribute(attributes: &[Attribute], name: &str) -> bool {
 
 fn derives_bind(attributes: &[Attribute]) -> bool {
     let derives = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
-    let lists = derives.filter_map(|derive| derive.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated).ok());
+    let lists =
+        derives.filter_map(|derive| derive.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated).ok());
     lists.flatten().any(|path| ends_in(&path, "Bind"))
 }

@@ -109,7 +109,13 @@ fn plain(ident: &Ident, fields: &mut Fields) -> syn::Result<Derived> {
             }
         }
     };
-    Ok(Derived { traits, script_type: quote!(Self), declare: Ident::new("plain", ident.span()), members: quote!(), member_docs })
+    Ok(Derived {
+        traits,
+        script_type: quote!(Self),
+        declare: Ident::new("plain", ident.span()),
+        members: quote!(),
+        member_docs,
+    })
 }
 
 fn enumeration(ident: &Ident, data: &mut DataEnum) -> syn::Result<Derived> {
@@ -148,5 +154,11 @@ fn enumeration(ident: &Ident, data: &mut DataEnum) -> syn::Result<Derived> {
             const VALUES: &'static [(&'static str, i32)] = &[#((#names, Self::#variants as i32)),*];
         }
     };
-    Ok(Derived { traits, script_type: quote!(Self), declare: Ident::new("enumeration", ident.span()), members: quote!(), member_docs })
+    Ok(Derived {
+        traits,
+        script_type: quote!(Self),
+        declare: Ident::new("enumeration", ident.span()),
+        members: quote!(),
+        member_docs,
+    })
 }

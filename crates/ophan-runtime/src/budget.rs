@@ -34,7 +34,7 @@ impl Runtime {
     /// that itself loops or calls another. `u64::MAX` is no limit.
     #[inline]
     pub fn set_budget(&self, fuel: u64) {
-        let slice = fuel.min(SLICE);
+        let slice = fuel.saturating_sub(self.end_of_turn.get()).min(SLICE);
         self.fuel.set(slice as i64);
         self.reserve.set(fuel - slice);
     }
@@ -42,6 +42,20 @@ impl Runtime {
     #[inline]
     pub fn budget(&self) -> u64 {
         self.reserve.get().saturating_add_signed(self.fuel.get())
+    }
+
+    /// Runs a task's turn, which is over once it has used `fuel`. No slice goes past that point, so the task notices.
+    pub fn take_turn<R>(&self, fuel: u64, run: impl FnOnce() -> R) -> R {
+        let outer = self.end_of_turn.replace(self.budget().saturating_sub(fuel));
+        self.set_budget(self.budget());
+        let result = run();
+        self.end_of_turn.set(outer);
+        self.set_budget(self.budget());
+        result
+    }
+
+    pub fn is_turn_over(&self) -> bool {
+        self.budget() < self.end_of_turn.get()
     }
 
     pub fn interrupt_handle(&self) -> InterruptHandle {

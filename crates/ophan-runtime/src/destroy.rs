@@ -1,7 +1,6 @@
 //! The end of an object: its destructors, the release of what it holds, and its memory.
 
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
@@ -18,8 +17,10 @@ pub(crate) struct Dying {
     nesting: Cell<u32>,
     /// How many destructors would be on the stack if nothing ever waited. The depth limit applies to it.
     destructor_depth: Cell<u32>,
+    /// Once one has gone too deep, none runs until all that wait have ended, or one that makes two would never stop.
+    has_overflowed: Cell<bool>,
     /// Each with the depth at which it died.
-    waiting: RefCell<VecDeque<(NonNull<Header>, u32)>>,
+    waiting: RefCell<Vec<(NonNull<Header>, u32)>>,
 }
 
 impl Dying {
@@ -34,7 +35,7 @@ impl Dying {
     /// Ends the objects that had to wait, unless this is inside another's end.
     #[inline]
     pub fn finish_waiting(&self) {
-        if self.nesting.get() == 0 && !self.waiting.borrow().is_empty() {
+        if self.nesting.get() == 0 && (!self.waiting.borrow().is_empty() || self.has_overflowed.get()) {
             self.drain();
         }
     }
@@ -43,12 +44,17 @@ impl Dying {
     fn drain(&self) {
         self.nesting.set(1);
         let outer = self.destructor_depth.get();
-        while let Some((header, depth)) = { self.waiting.borrow_mut().pop_front() } {
+        // Depth first and in order, as if nothing had waited.
+        let mut stack = Vec::new();
+        loop {
+            stack.extend(self.waiting.borrow_mut().drain(..).rev());
+            let Some((header, depth)) = stack.pop() else { break };
             self.destructor_depth.set(depth);
             // SAFETY: its count was zero when it was queued, and nothing can reach it to add one.
             unsafe { finish(header) };
         }
         self.destructor_depth.set(outer);
+        self.has_overflowed.set(false);
         self.nesting.set(0);
     }
 }
@@ -69,7 +75,7 @@ pub(crate) unsafe extern "C" fn destroy(pointer: NonNull<Header>) {
     let dying = &runtime.dying;
     let nesting = dying.nesting.get();
     if nesting >= MAX_NESTING {
-        return dying.waiting.borrow_mut().push_back((pointer, dying.destructor_depth.get()));
+        return dying.waiting.borrow_mut().push((pointer, dying.destructor_depth.get()));
     }
     // A destructor may drop the engine, and this object may be its last.
     runtime.pin();
@@ -136,7 +142,8 @@ impl Runtime {
         }
         object.header().set(Flag::Destructed, true);
         let depth = self.dying.destructor_depth.get();
-        if i64::from(depth) >= self.depth_limit() {
+        if self.dying.has_overflowed.get() || i64::from(depth) >= self.depth_limit().max(MAX_NESTING.into()) {
+            self.dying.has_overflowed.set(true);
             return false;
         }
         self.dying.destructor_depth.set(depth + 1);

@@ -151,6 +151,11 @@ impl Runtime {
         self.pending.set(Some(exception));
     }
 
+    /// Each task has its own last caught exception, and swaps it in for its turn.
+    pub fn swap_caught(&self, other: &mut Option<Exception>) {
+        std::mem::swap(&mut *self.caught.borrow_mut(), other);
+    }
+
     /// The message of the exception that a script caught last.
     pub fn last_caught(&self) -> Vec<u8> {
         self.caught.borrow().as_ref().map(|exception| exception.message().to_vec()).unwrap_or_default()

@@ -14,8 +14,8 @@ pub enum Helper {
     Power,
     /// `(type, a, b) -> a % b` for real numbers, once `b` is known not to be zero.
     Remainder,
-    /// `(this string, index, byte)`, which changes the string in its slot.
-    SetByte,
+    /// `(this string, index) -> address`, which first makes the string in its slot unshared.
+    ByteAddress,
     /// `(function, object) -> delegate`
     NewDelegate,
     /// `(string)`, which always raises.
@@ -31,7 +31,7 @@ impl Helper {
         match self {
             Self::Power => arithmetic::<true>,
             Self::Remainder => arithmetic::<false>,
-            Self::SetByte => set_byte,
+            Self::ByteAddress => byte_address,
             Self::NewDelegate => new_delegate,
             Self::Raise => raise,
             Self::Catch => catch,
@@ -52,13 +52,13 @@ unsafe extern "C" fn arithmetic<const IS_POWER: bool>(runtime: &Runtime, slots: 
     runtime.status_of(outcome.map(|bits| *result = bits).map_err(|error| Fault::from(error).into()))
 }
 
-unsafe extern "C" fn set_byte(runtime: &Runtime, slots: *mut u64) -> Status {
+unsafe extern "C" fn byte_address(runtime: &Runtime, slots: *mut u64) -> Status {
     // SAFETY: see `arithmetic`.
-    let [string, index, byte] = unsafe { &mut *slots.cast::<[u64; 3]>() };
+    let [string, index, address] = unsafe { &mut *slots.cast::<[u64; 3]>() };
     // SAFETY: the slot owns its string.
     let bytes = unsafe { ScriptString::in_slot_mut(string) }.make_mut(runtime);
     runtime.status_of(bytes.and_then(|bytes| {
-        *bytes.get_mut(*index as usize).ok_or(Fault::OutOfRange)? = *byte as u8;
+        *address = std::ptr::from_mut(bytes.get_mut(*index as usize).ok_or(Fault::OutOfRange)?) as u64;
         Ok(())
     }))
 }

@@ -29,6 +29,8 @@ pub struct Runtime {
     pub embedder: OnceCell<Weak<dyn Any>>,
     pub(crate) depth_limit: Cell<i64>,
     pub(crate) reserve: Cell<u64>,
+    /// The budget that is left when the running task's turn is over, or zero.
+    pub(crate) end_of_turn: Cell<u64>,
     stack_limit: usize,
     pub(crate) interrupt: InterruptHandle,
     pub(crate) suspension: Cell<Suspension>,
@@ -172,6 +174,7 @@ impl Default for Owner {
             embedder: OnceCell::new(),
             depth_limit: Cell::new(DEFAULT_DEPTH_LIMIT.into()),
             reserve: Cell::new(u64::MAX),
+            end_of_turn: Cell::new(0),
             stack_limit: stack::limit(),
             interrupt: InterruptHandle::default(),
             suspension: Cell::default(),

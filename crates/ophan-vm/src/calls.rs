@@ -7,9 +7,9 @@
 use ophan_runtime::helpers::HelperEntry;
 use ophan_runtime::{Fault, Function, Runtime, Status};
 
-use crate::Code;
 use crate::instructions::Instruction;
 use crate::machine::{Frame, Machine, Stop};
+use crate::{Code, Purpose};
 
 #[allow(unsafe_op_in_unsafe_fn, reason = "each body is one unsafe step under the contract of the module")]
 impl Machine<'_> {
@@ -58,7 +58,7 @@ impl Machine<'_> {
         let depth_left = self.frame.depth_left - i64::from(i.c);
         match function.countdown.get().checked_sub(1) {
             Some(countdown) => function.countdown.set(countdown),
-            None => match call_unless_interpreted(&*self.frame.code, function, slots, depth_left, self.stack.is_task) {
+            None => match call_unless_interpreted(&*self.frame.code, function, slots, depth_left, self.stack.purpose) {
                 Called::Not => {}
                 Called::Done(status) => return self.take_results(i, slots, status),
                 Called::Suspended => return self.take_results(i, slots, Status::Returned).and(Err(Stop::Suspended)),
@@ -116,11 +116,11 @@ unsafe fn call_unless_interpreted(
     function: &Function,
     slots: *mut u64,
     depth_left: i64,
-    in_task: bool,
+    purpose: Purpose,
 ) -> Called {
     let runtime: &Runtime = function.runtime();
     if !function.is_host() {
-        match caller.vm.policy().should_interpret(function, in_task) {
+        match caller.vm.policy().should_interpret(function, purpose) {
             Ok(true) => return Called::Not,
             Ok(false) => runtime.depth_left.set(depth_left),
             Err(exception) => return Called::Done(runtime.raise(exception)),
@@ -128,7 +128,8 @@ unsafe fn call_unless_interpreted(
     }
     // SAFETY: the caller's promise.
     let call = || unsafe { function.entry.get()(function, slots) };
-    match if in_task && function.suspends() { runtime.offer_suspension(call) } else { (call(), false) } {
+    match if purpose != Purpose::Call && function.suspends() { runtime.offer_suspension(call) } else { (call(), false) }
+    {
         (Status::Returned, true) => Called::Suspended,
         (status, _) => Called::Done(status),
     }

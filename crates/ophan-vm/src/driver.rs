@@ -14,14 +14,26 @@ const MOST_REGISTERS: usize = 64 << 20;
 /// A stack that has grown beyond this is not kept for the next call.
 const LARGEST_SPARE: usize = 64 << 10;
 
+/// What a stack of frames is for.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Purpose {
+    /// A call that goes straight through.
+    #[default]
+    Call,
+    /// A task that bindings may suspend.
+    Task,
+    /// A task that is also suspended wherever its turn's fuel runs out.
+    Turn,
+}
+
 /// Decides what runs in the VM and what runs as machine code.
 pub trait Policy {
     /// Asked when a function's `countdown` is zero. After `true` it has `bytecode`; after `false`, an `entry`.
-    fn should_interpret(&self, function: &Function, in_task: bool) -> Result<bool, Exception>;
+    fn should_interpret(&self, function: &Function, purpose: Purpose) -> Result<bool, Exception>;
 
     /// Asked now and then in a loop. Gives machine code that finishes the call from there, if it is worth having:
     /// that takes the live values as its slots, and leaves the results in the first ones.
-    fn finish_loop(&self, function: &Function, at: &LoopEntry, in_task: bool) -> Option<Entry>;
+    fn finish_loop(&self, function: &Function, at: &LoopEntry, purpose: Purpose) -> Option<Entry>;
 }
 
 pub struct Vm {
@@ -54,7 +66,7 @@ pub(crate) struct Stack {
     pub end: *mut u64,
     /// The first is that of the call from Rust: its registers are that call's slots, and it has no code.
     pub callers: Vec<Frame>,
-    pub is_task: bool,
+    pub purpose: Purpose,
 }
 
 impl Stack {
@@ -114,7 +126,7 @@ pub unsafe extern "C" fn interpret(function: &Function, slots: *mut u64) -> Stat
     let (runtime, code) = (function.runtime(), unsafe { &*function.bytecode.get().cast::<Code>() });
     match function.countdown.get().checked_sub(1) {
         Some(countdown) => function.countdown.set(countdown),
-        None => match code.vm.policy().should_interpret(function, false) {
+        None => match code.vm.policy().should_interpret(function, Purpose::Call) {
             Ok(true) => {}
             // SAFETY: the same call, by another entry.
             Ok(false) => return unsafe { function.entry.get()(function, slots) },
@@ -164,6 +176,9 @@ pub(crate) unsafe fn drive(stack: &mut Stack, frame: Frame, mut stopped: Option<
                     stopped = Some(Stop::Raised);
                 }
                 Stop::OutOfFuel => match runtime.status_of(runtime.refuel()) {
+                    Status::Returned if machine.stack.purpose == Purpose::Turn && runtime.is_turn_over() => {
+                        return Outcome::Suspended(frame);
+                    }
                     Status::Returned => stopped = leave_for_machine_code(&mut machine),
                     Status::Raised => stopped = Some(Stop::Raised),
                 },
@@ -194,7 +209,7 @@ unsafe fn leave_for_machine_code(machine: &mut Machine<'_>) -> Option<Stop> {
     unsafe {
         let code = &*machine.frame.code;
         let (function, at) = (code.function(), code.loop_entry(machine.frame.pc)?);
-        let entry = code.vm.policy().finish_loop(function, at, machine.stack.is_task)?;
+        let entry = code.vm.policy().finish_loop(function, at, machine.stack.purpose)?;
         let mut slots: Vec<u64> = at.registers.iter().map(|&register| machine.get(register)).collect();
         slots.resize(slots.len().max(code.result_count), 0);
         machine.runtime.depth_left.set(machine.frame.depth_left);

@@ -196,7 +196,7 @@ instructions! { |m, i|
     StringLength "rr" => m.set(i.a, m.string(i.b).len() as u64),
     StringByte "rrr" => m.set(i.a, (*m.string(i.b).get(m.get(i.c) as usize).ok_or(Fault::OutOfRange)?).into()),
     Require "r" => m.require(i.a, Fault::NullPointer)?,
-    RequireImport "r" => m.require(i.a, Fault::UnboundFunction)?,
+    RequireBound "r" => m.require(i.a, Fault::UnboundFunction)?,
 
     Retain "rr" => m.retain(i),
     Release "r" => m.release(i),

@@ -17,5 +17,5 @@ mod select;
 mod task;
 
 pub use code::{Code, LoopEntry};
-pub use driver::{Policy, Vm, interpret};
+pub use driver::{Policy, Purpose, Vm, interpret};
 pub use task::{Progress, Task};

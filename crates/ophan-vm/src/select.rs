@@ -214,7 +214,7 @@ impl<'a> Selection<'a> {
             Op::Element { stride, .. } => plain(O::Element).with_word(stride.into()),
             Op::StringLength => plain(O::StringLength),
             Op::StringByte => plain(O::StringByte),
-            Op::Require(fault) => on_first(if fault == Fault::UnboundFunction { O::RequireImport } else { O::Require }),
+            Op::Require(fault) => on_first(if fault == Fault::UnboundFunction { O::RequireBound } else { O::Require }),
             Op::Retain => plain(O::Retain),
             Op::Release { .. } => on_first(O::Release),
             Op::New => plain(O::New),

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::driver::{Outcome, Stack, drive};
 use crate::machine::{Frame, Stop};
-use crate::{Code, Vm};
+use crate::{Code, Purpose, Vm};
 
 pub enum Progress {
     Suspended,
@@ -47,6 +47,7 @@ pub struct Task {
     vm: Rc<Vm>,
     frames: Rc<Shared>,
     slots: Vec<u64>,
+    caught: Option<Exception>,
     has_started: bool,
 }
 
@@ -56,19 +57,19 @@ impl Task {
     /// the code of [`Vm::suspended_functions`].
     pub unsafe fn new(code: &Code, mut slots: Vec<u64>) -> Result<Self, Exception> {
         let mut stack = Stack::default();
-        stack.is_task = true;
         // SAFETY: the caller's promise; the slots' buffer does not move with the task.
         let top = unsafe { stack.start(code, slots.as_mut_ptr(), code.function().runtime().depth_limit()) }?;
         let frames = Rc::new(Shared(RefCell::new(Frames { stack, top: Some(top) })));
         code.vm.tasks.borrow_mut().insert(Rc::as_ptr(&frames) as usize, frames.clone());
-        Ok(Self { vm: code.vm.clone(), frames, slots, has_started: false })
+        Ok(Self { vm: code.vm.clone(), frames, slots, caught: None, has_started: false })
     }
 
-    pub fn resume(&mut self) -> Result<Progress, Exception> {
-        self.go_on(None)
+    /// With `fuel`, it is also suspended at its first charge after it has used that much.
+    pub fn resume(&mut self, fuel: Option<u64>) -> Result<Progress, Exception> {
+        self.go_on(fuel, None)
     }
 
-    fn go_on(&mut self, stopped: Option<Stop>) -> Result<Progress, Exception> {
+    fn go_on(&mut self, fuel: Option<u64>, stopped: Option<Stop>) -> Result<Progress, Exception> {
         let Frames { stack, top } = &mut *self.frames.0.borrow_mut();
         let frame = top.ok_or_else(|| Exception::new("The task has already ended"))?;
         // SAFETY: `new` was promised that the code outlives us.
@@ -77,8 +78,13 @@ impl Task {
             return Err(Fault::StackOverflow.into());
         }
         (*top, self.has_started) = (None, true);
-        // SAFETY: this is where the stack stopped, which is just after a call unless it has not started.
-        match runtime.running(|| unsafe { drive(stack, frame, stopped) }) {
+        stack.purpose = if fuel.is_some() { Purpose::Turn } else { Purpose::Task };
+        runtime.swap_caught(&mut self.caught);
+        // SAFETY: this is where the stack stopped, which is just after an instruction that can raise if it has started.
+        let run = || runtime.running(|| unsafe { drive(stack, frame, stopped) });
+        let outcome = runtime.take_turn(fuel.unwrap_or(u64::MAX), run);
+        runtime.swap_caught(&mut self.caught);
+        match outcome {
             Outcome::Ended(Status::Returned) => Ok(Progress::Finished(std::mem::take(&mut self.slots))),
             Outcome::Ended(Status::Raised) => Err(runtime.take_exception()),
             Outcome::Suspended(frame) => {
@@ -92,8 +98,8 @@ impl Task {
 impl Drop for Task {
     fn drop(&mut self) {
         if self.has_started && self.frames.0.borrow().top.is_some() {
-            // The call that it stopped after now raises what no script can catch.
-            drop(self.go_on(Some(Stop::Fault(Fault::Interrupted))));
+            // The instruction that it stopped after now raises what no script can catch.
+            drop(self.go_on(None, Some(Stop::Fault(Fault::Interrupted))));
         }
         self.frames.0.borrow_mut().stack.free(&self.vm);
         self.vm.tasks.borrow_mut().remove(&(Rc::as_ptr(&self.frames) as usize));

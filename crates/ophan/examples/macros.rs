@@ -62,7 +62,7 @@ mod forge {
     }
 }
 
-fn main() -> ophan::Result<()> {
+pub fn main() -> ophan::Result<()> {
     let engine = ophan::Engine::new();
     engine.bind(forge::bind)?;
     let module = engine.load(

@@ -55,13 +55,17 @@ impl Job {
 
     /// Runs it until it suspends, or else gives its result to `finish`, which owns that. Only what can suspend runs
     /// in frames that can be kept.
-    fn resume<R>(mut self, finish: impl FnOnce(&Function, &mut [u64]) -> R) -> Result<Turn<R>, Exception> {
+    fn resume<R>(
+        mut self,
+        fuel: Option<u64>,
+        finish: impl FnOnce(&Function, &mut [u64]) -> R,
+    ) -> Result<Turn<R>, Exception> {
         let (function, tiers) = (self.core.runtime.function(self.function), &self.core.tiers);
-        if self.frames.is_none() && tiers.can_suspend(function) {
+        if self.frames.is_none() && !function.is_host() && (fuel.is_some() || tiers.can_suspend(function)) {
             // SAFETY: `new` made the slots for this function, and we keep the arguments and the runtime.
             self.frames = Some(unsafe { tiers.start_task(function, &self.slots) }?);
         }
-        match self.frames.as_mut().map(ophan_vm::Task::resume).transpose()? {
+        match self.frames.as_mut().map(|frames| frames.resume(fuel)).transpose()? {
             Some(Progress::Suspended) => return Ok(Turn::Suspended(self)),
             Some(Progress::Finished(slots)) => self.slots = slots,
             // SAFETY: as above.
@@ -72,7 +76,7 @@ impl Job {
 
     /// Resumes a function of any result type, and keeps only an `int`.
     pub fn resume_for_code(self) -> Result<Turn<i32>, Exception> {
-        self.resume(|function, result| {
+        self.resume(None, |function, result| {
             let ty = function.result_type();
             if ty.is_counted() || function.runtime().registry()[function.id()].signature.returns_reference {
                 // SAFETY: a counted result, like the owner of a reference, is ours.
@@ -106,13 +110,25 @@ impl<R: Data> Task<R> {
 
     /// Runs it until it is suspended or ends. Once it has ended, by a result or an error, this is an error.
     pub fn resume(&mut self) -> Result<Poll<R>> {
+        self.take_turn(None)
+    }
+
+    /// As [`resume`](Self::resume), but the task is also suspended once it has used this much fuel, wherever it is.
+    ///
+    /// All of it runs in the VM. A bound function, and any script that it calls back, finishes first; the engine's
+    /// own [budget](crate::Engine::set_budget) still bounds those.
+    pub fn resume_for(&mut self, fuel: u64) -> Result<Poll<R>> {
+        self.take_turn(Some(fuel))
+    }
+
+    fn take_turn(&mut self, fuel: Option<u64>) -> Result<Poll<R>> {
         let job = self.job.take().ok_or_else(|| Error::lookup("the task has ended".into()))?;
         let core = job.core.clone();
         if core.is_closed.get() {
             return Err(Error::EngineGone);
         }
         // SAFETY: see `new`.
-        let turn = job.resume(|_, result| unsafe { R::take(result.as_mut_ptr()) });
+        let turn = job.resume(fuel, |_, result| unsafe { R::take(result.as_mut_ptr()) });
         match turn.map_err(|exception| core.uncaught(exception))? {
             Turn::Suspended(job) => self.job = Some(job),
             Turn::Finished(result) => return result.map(Poll::Ready).map_err(|exception| core.uncaught(exception)),

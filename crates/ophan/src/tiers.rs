@@ -14,7 +14,7 @@ use ophan_check::tree::Body;
 use ophan_ir::{BlockId, Op, Target};
 use ophan_runtime::{Entry, Exception, Executor, Function, Runtime, Symbol};
 use ophan_types::{FuncId, FuncKind, ModuleId};
-use ophan_vm::{Code, LoopEntry, Policy, Task, Vm};
+use ophan_vm::{Code, LoopEntry, Policy, Purpose, Task, Vm};
 use rustc_hash::FxHashMap;
 
 use self::machine_code::MachineCode;
@@ -147,6 +147,11 @@ impl Tiers {
         Ok(format!("{}\n{text}", registry.declaration(function.id())))
     }
 
+    /// Whether the function may be suspended in the middle, which only a VM frame can be.
+    fn needs_frames(&self, function: &Function, purpose: Purpose) -> bool {
+        purpose == Purpose::Turn || (purpose == Purpose::Task && self.can_suspend(function))
+    }
+
     fn with_forms<R>(&self, function: &Function, work: impl FnOnce(&mut Forms) -> R) -> R {
         work(self.forms.borrow_mut().entry(function.id()).or_default())
     }
@@ -216,12 +221,12 @@ impl Tiers {
 }
 
 impl Policy for Tiers {
-    fn should_interpret(&self, function: &Function, in_task: bool) -> Result<bool, Exception> {
+    fn should_interpret(&self, function: &Function, purpose: Purpose) -> Result<bool, Exception> {
         let is_new = function.bytecode.get().is_null() && function.native.get().is_null();
         let countdown = match self.backend {
             Backend::Vm => u32::MAX,
             // It may have machine code as well, for calls outside tasks, so this is asked again each time.
-            _ if in_task && self.can_suspend(function) => 0,
+            _ if self.needs_frames(function, purpose) => 0,
             Backend::Auto if is_new => HOT_CALLS,
             Backend::Auto | Backend::Jit if self.make_native(function)? => return Ok(false),
             Backend::Auto | Backend::Jit => u32::MAX,
@@ -236,8 +241,8 @@ impl Policy for Tiers {
         Ok(true)
     }
 
-    fn finish_loop(&self, function: &Function, at: &LoopEntry, in_task: bool) -> Option<Entry> {
-        if self.backend != Backend::Auto || (in_task && self.can_suspend(function)) {
+    fn finish_loop(&self, function: &Function, at: &LoopEntry, purpose: Purpose) -> Option<Entry> {
+        if self.backend != Backend::Auto || self.needs_frames(function, purpose) {
             return None;
         }
         let (samples, entry) = self.with_forms(function, |forms| {
@@ -258,7 +263,7 @@ impl Policy for Tiers {
 
 impl Executor for Tiers {
     fn prepare(&self, function: &Function) -> Result<(), Exception> {
-        self.should_interpret(function, false).map(drop)
+        self.should_interpret(function, Purpose::Call).map(drop)
     }
 
     fn compile(&self, function: &Function) -> Result<(), Exception> {

@@ -3,7 +3,7 @@
 use ophan_check::tree::{self, Argument, Callee, ExprId, LocalId};
 use ophan_runtime::helpers::Helper;
 use ophan_runtime::layout::Scalar;
-use ophan_runtime::{Symbol, delegate};
+use ophan_runtime::{Fault, Symbol, delegate};
 use ophan_types::numeric::Comparison;
 use ophan_types::{FuncId, FuncRole, Primitive, Signature, Type, TypeId, TypeKind};
 
@@ -254,7 +254,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn call_handle(&mut self, handle: Value, slots: &Slots) -> Values {
-        self.require(handle);
+        self.builder.emit(Op::Require(Fault::UnboundFunction), &[handle], &[]);
         let function = self.builder.value(Op::Load(Scalar::Address, delegate::FUNCTION_OFFSET), &[handle], Ty::Address);
         let target = self.builder.value(Op::Load(Scalar::Counted, delegate::TARGET_OFFSET), &[handle], Ty::Object);
         let null = self.builder.constant(0, Ty::Object);

@@ -25,7 +25,7 @@ pub(super) enum Place {
         offset: u32,
         owner: Owner,
     },
-    /// A byte of a string. It has no address, as the string may be shared.
+    /// A byte of a string. It gets an address only when it is written, as the string may be shared.
     Byte {
         string: Box<Place>,
         index: Value,
@@ -217,10 +217,17 @@ impl Lowering<'_> {
                 }
             }
             Place::Byte { string, index } => {
-                let taken = take(&mut self.builder, string);
-                self.emit_on_string(Target::Helper(Helper::SetByte), &[taken, *index, values[0]], &[], string);
+                let byte = self.unshare(string, *index);
+                self.store(&byte, values, ty, mark);
             }
         }
+    }
+
+    /// The place of a byte in a string that nothing else shares.
+    fn unshare(&mut self, string: &Place, index: Value) -> Place {
+        let args = [take(&mut self.builder, string), index];
+        let base = self.emit_on_string(Target::Helper(Helper::ByteAddress), &args, &[(2, Ty::Address)], string)[0];
+        Place::Memory { base, offset: 0, owner: Owner::Object(self.load(string, Type::STRING)[0]) }
     }
 
     /// Makes a place last until the counts that are held now are released.
@@ -251,7 +258,9 @@ impl Lowering<'_> {
     pub(super) fn reference(&mut self, id: ExprId) -> Values {
         let (ty, mark) = (self.body[id].ty, self.builder.mark());
         let mut place = self.place(id, Intent::Write);
-        if !matches!(place, Place::Memory { .. }) {
+        if let Place::Byte { string, index } = &place {
+            place = self.unshare(string, *index);
+        } else if !matches!(place, Place::Memory { .. }) {
             let values = self.load_lasting(&place, ty);
             place = self.new_cell(&values, ty, self.builder.mark());
         }

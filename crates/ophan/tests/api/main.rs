@@ -8,6 +8,8 @@ mod files;
 mod hierarchies;
 mod limits;
 mod reflection;
+#[cfg(feature = "macros")]
+mod macros;
 
 use std::cell::RefCell;
 use std::io::Write;
