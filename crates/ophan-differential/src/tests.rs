@@ -168,3 +168,29 @@ fn a_task_is_suspended_whenever_its_turn_is_over() {
         assert_eq!(polls[10], Poll::Ready(expected));
     }
 }
+
+#[test]
+fn whatever_grows_for_ever_runs_out_of_memory() {
+    for growth in ["text += \"more\";", "numbers.insertLast(1);", "Link link; @link.next = head; @head = link;"] {
+        let script = format!(
+            "class Link {{ Link@ next; }}
+            int main() {{ string text; array<int> numbers; Link@ head; while (true) {{ {growth} }} return 0; }}"
+        );
+        assert_raises(call_main(&Engine::builder().memory_limit(6 << 20).build().unwrap(), &script), "Out of memory");
+    }
+}
+
+#[test]
+fn pages_that_one_size_gave_up_serve_another() {
+    let script = "int main() {
+        array<string> kept(100), passing(160000);
+        for (int size = 400; size < 480; size += 16) {
+            for (uint i = 0; i < passing.length(); i++) passing[i].resize(size);
+            kept[size % 100] = passing[size];
+            kept[size % 100][0] = size / 16;
+            passing = array<string>(passing.length());
+        }
+        return kept[0][0] + kept[16][0] + kept[64][0];
+    }";
+    assert_eq!(call_main(&Engine::new(), script).unwrap(), 25 + 26 + 29);
+}

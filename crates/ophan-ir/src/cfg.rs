@@ -88,17 +88,30 @@ pub(crate) struct Dominators {
 impl Dominators {
     pub fn new(cfg: &Cfg) -> Self {
         let mut parent = vec![Function::ENTRY; cfg.position.len()];
+        // Each block also knows one far ancestor, spaced so that any climb takes logarithmic time.
+        let (mut depth, mut far) = (vec![0u32; parent.len()], parent.clone());
         for &block in &cfg.order[1..] {
-            // Latest first, so the thousands of edges into one clean-up block climb the tree only once.
-            let forward = cfg.predecessors(block).iter().rev().filter(|&&p| cfg.position(p) < cfg.position(block));
+            let forward = cfg.predecessors(block).iter().filter(|&&p| cfg.position(p) < cfg.position(block));
             let common = forward.copied().reduce(|mut a, mut b| {
                 while a != b {
-                    let later = if cfg.position(a) > cfg.position(b) { &mut a } else { &mut b };
-                    *later = parent[later.index()];
+                    if depth[a.index()] < depth[b.index()] {
+                        std::mem::swap(&mut a, &mut b);
+                    }
+                    let (far_a, far_b) = (far[a.index()], far[b.index()]);
+                    (a, b) = match depth[a.index()] == depth[b.index()] {
+                        true if far_a != far_b => (far_a, far_b),
+                        true => (parent[a.index()], parent[b.index()]),
+                        false if depth[far_a.index()] >= depth[b.index()] => (far_a, b),
+                        false => (parent[a.index()], b),
+                    };
                 }
                 a
             });
-            parent[block.index()] = common.expect("a block follows one of its predecessors");
+            let up = common.expect("a block follows one of its predecessors");
+            let (once, twice) = (far[up.index()], far[far[up.index()].index()]);
+            let are_equal_leaps = depth[up.index()] - depth[once.index()] == depth[once.index()] - depth[twice.index()];
+            far[block.index()] = if are_equal_leaps { twice } else { up };
+            (parent[block.index()], depth[block.index()]) = (up, depth[up.index()] + 1);
         }
         let mut size = vec![1; parent.len()];
         for &block in cfg.order[1..].iter().rev() {

@@ -33,6 +33,8 @@ use crate::translate::Start;
 
 /// Cranelift's time grows faster than a function does, so a larger one is better left to the VM.
 const MOST_INSTRUCTIONS: usize = 20_000;
+/// Nor does its register allocator cope with thousands of values that live through thousands of blocks.
+const MOST_PRESSURE: usize = 1_000_000;
 /// A frame is touched before the stack is checked, so it must fit well inside the runtime's reserve.
 const LARGEST_FRAME: u32 = 24 << 10;
 
@@ -158,7 +160,7 @@ impl State {
         start: Start<'_>,
         region: &mut Region,
     ) -> Result<(), Error> {
-        if function.size() > MOST_INSTRUCTIONS {
+        if function.size() > MOST_INSTRUCTIONS || register_pressure(function) > MOST_PRESSURE {
             return Err(unsupported("the function is too large"));
         }
         let signature = match start {
@@ -169,6 +171,25 @@ impl State {
         self.backend
             .build(runtime, signature, |emitter| translate::translate(emitter, function, start, stubs, failures))
     }
+}
+
+/// About how many blocks each value lives through, summed over the values.
+fn register_pressure(function: &ir::Function) -> usize {
+    let cfg = ir::cfg::Cfg::new(function);
+    let cold = cfg.cold_blocks(function);
+    let mut last_seen = vec![None; function.value_count()];
+    let mut pressure = 0;
+    for (position, &id) in cfg.order.iter().filter(|id| !cold[id.index()]).enumerate() {
+        let computed =
+            function[id].insts.iter().filter(|inst| !matches!(inst.op, ir::Op::Const(_) | ir::Op::Symbol(_)));
+        let defined = computed.flat_map(|inst| &inst.results).chain(&function[id].params);
+        defined.for_each(|value| last_seen[value.index()] = Some(position));
+        for value in function[id].operands() {
+            pressure +=
+                last_seen[value.index()].as_mut().map_or(0, |seen| position - std::mem::replace(seen, position));
+        }
+    }
+    pressure
 }
 
 impl Backend {

@@ -1,8 +1,8 @@
 //! The storage of `array<T>`: unboxed elements in a counted buffer.
 //!
-//! A reference to an element holds a count of the buffer. Whatever would move or remove elements while the buffer
-//! is shared works on a copy, so the reference stays valid. Nothing here constructs or copies an object; and what
-//! is removed is released only once the array is whole again, since a destructor may use it.
+//! A reference to an element holds a count of the buffer. So if the array outgrows that, the old buffer stays, and a
+//! stale reference always points to some value of the right type. Nothing here constructs or copies an object; and
+//! what is removed is released only once the array is whole again, since a destructor may use it.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -22,7 +22,7 @@ pub(crate) const SIZE: usize = HEADER_SIZE as usize + size_of::<Fields>();
 /// The most bytes that the elements of one array may take.
 const LARGEST: usize = u32::MAX as usize - 64;
 
-/// The buffer is zero from `length` to its end. With no buffer, all three are zero.
+/// The buffer is zero from `length` to its end, but for what stale references write there. With no buffer, all three are zero.
 #[repr(C)]
 struct Fields {
     data: Cell<*mut u8>,
@@ -125,7 +125,7 @@ impl Array {
         let length = self.len();
         self.reserve(length + 1)?;
         self.fields().length.set(length as u32 + 1);
-        // SAFETY: there is room, it is zero, and the value has the elements' type.
+        // SAFETY: there is room, and the value has the elements' type.
         unsafe { self.element_type().store(self.address(length), value) };
         Ok(())
     }
@@ -138,7 +138,7 @@ impl Array {
         }
         if count > 0 {
             self.reserve(length.saturating_add(count))?;
-            // SAFETY: the buffer is unshared, and has room.
+            // SAFETY: the buffer has room.
             unsafe {
                 self.address(index).copy_to(self.address(index + count), (length - index) * self.stride());
                 self.address(index).write_bytes(0, count.min(length - index) * self.stride());
@@ -156,12 +156,11 @@ impl Array {
         if range.is_empty() {
             return Ok(());
         }
-        self.reserve(length)?;
-        let mut removed = smallvec::SmallVec::<[Option<Object>; 16]>::new();
-        // SAFETY: the buffer is unshared and the range inside it. The counts move to `removed`.
+        let mut removed = smallvec::SmallVec::<[Object; 16]>::new();
+        // SAFETY: the range is inside the buffer. The counts move to `removed`.
         unsafe {
             if self.element_type().is_counted() {
-                removed.extend(range.clone().map(|index| self.address(index).cast::<Option<Object>>().read()));
+                removed.extend(range.clone().filter_map(|index| self.address(index).cast::<Option<Object>>().read()));
             }
             self.address(range.end).copy_to(self.address(range.start), (length - range.end) * self.stride());
             self.address(length - range.len()).write_bytes(0, range.len() * self.stride());
@@ -181,10 +180,10 @@ impl Array {
         Ok(())
     }
 
-    /// Makes the buffer unshared, with room for at least `capacity` elements.
+    /// Makes room for at least `capacity` elements.
     #[inline]
     pub fn reserve(&self, capacity: usize) -> Result<(), Exception> {
-        if capacity <= self.fields().capacity.get() as usize && !self.is_shared() {
+        if capacity <= self.fields().capacity.get() as usize {
             return Ok(());
         }
         self.reallocate(capacity)
@@ -209,8 +208,9 @@ impl Array {
             let size = Heap::round_size(BUFFER_PREFIX as usize + count * stride);
             runtime.heap.allocate_sized(class, size).map(|header| (header, size - BUFFER_PREFIX as usize))
         };
-        let roomy = least.max(2 * length).max(4).min(LARGEST / stride);
-        let (header, bytes) = allocate(roomy).or_else(|_| allocate(least))?;
+        // Growing by less than a fraction would make each push near the memory limit copy everything.
+        let with_room = |more: usize| allocate(least.max(length + more).max(4).min(LARGEST / stride));
+        let (header, bytes) = with_room(length).or_else(|_| with_room(length / 8))?;
         let used = length * self.stride();
         // SAFETY: the new buffer has `bytes` after its prefix, at least `used`. Its elements get counts of their
         // own if the old buffer lives on, and otherwise take over the old ones.

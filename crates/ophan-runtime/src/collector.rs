@@ -8,8 +8,12 @@
 //! script runs on. That may err, but only in whom it sends to trial.
 
 use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
+use rustc_hash::FxHashMap;
+
+use crate::class::Shape;
 use crate::heap::Page;
 use crate::object::Flag;
 use crate::{Delegate, Header, Object, Runtime, WeakObject};
@@ -45,13 +49,15 @@ struct Sieve {
 
 pub(crate) struct Collector {
     due_at: Cell<usize>,
+    /// How often memory has run out since a collection last helped.
+    refusals: Cell<u64>,
     /// Borrowed while collecting, which keeps destructors from starting another collection.
     sieve: RefCell<Sieve>,
 }
 
 impl Default for Collector {
     fn default() -> Self {
-        Self { due_at: Cell::new(LEAST_GROWTH), sieve: RefCell::default() }
+        Self { due_at: Cell::new(LEAST_GROWTH), refusals: Cell::new(0), sieve: RefCell::default() }
     }
 }
 
@@ -76,6 +82,23 @@ impl Runtime {
             }
         }
         self.schedule(Phase::Idle);
+    }
+
+    /// For when memory has run out. It tries ever more rarely if a script keeps asking for what it cannot have.
+    pub(crate) fn collect_for_room(&self) {
+        let (refusals, before) = (&self.collector.refusals, self.heap.used.get());
+        refusals.set(refusals.get() + 1);
+        if refusals.get().is_power_of_two() {
+            self.collect_garbage();
+        }
+        if self.heap.used.get() < before {
+            refusals.set(0);
+        }
+    }
+
+    /// Whether the collector remembers no block.
+    pub(crate) fn is_collector_idle(&self) -> bool {
+        self.collector.sieve.try_borrow().is_ok_and(|sieve| sieve.phase == Phase::Idle)
     }
 
     #[cold]
@@ -138,12 +161,6 @@ impl Runtime {
     }
 
     fn mark_step(&self, sieve: &mut Sieve) {
-        fn mark(object: &Object, marked: &mut Vec<NonNull<Header>>) {
-            if !object.header().has(Flag::Marked) {
-                object.header().set(Flag::Marked, true);
-                marked.push(object.pointer());
-            }
-        }
         let mut work = 0;
         while work < STEP_WORK {
             if let Some(block) = sieve.marked.pop() {
@@ -189,33 +206,27 @@ impl Runtime {
             next += 1;
             self.for_each_held(&object, |held| suspects.extend(is_suspect(held).then(|| held.clone())));
         }
-        sieve.acquitted.extend(suspects.iter().map(Object::pointer));
-        self.collect_among(suspects);
-        // SAFETY: see `occupant`.
-        sieve.acquitted.retain(|block| unsafe { block.cast::<u32>().read() } != 0);
+        self.collect_among(suspects, |object| sieve.acquitted.push(object.pointer()));
         if sieve.phase == Phase::Idle {
-            self.collect_among(sieve.acquitted.drain(..).filter_map(occupant).collect());
+            self.collect_among(sieve.acquitted.drain(..).filter_map(occupant).collect(), |_| {});
         }
     }
 
     fn try_everything(&self) {
         let everything: Vec<_> =
             self.heap.tracked_pages.borrow().iter().flat_map(|page| page.blocks()).filter_map(occupant).collect();
-        for object in &everything {
-            object.header().seen.set(0);
-            object.header().set(Flag::Marked, false);
-        }
-        self.collect_among(everything);
+        everything.iter().for_each(|object| object.header().seen.set(0));
+        self.collect_among(everything, |_| {});
     }
 
-    fn collect_among(&self, suspects: Vec<Object>) {
-        let mut garbage = self.trial(suspects);
+    fn collect_among(&self, suspects: Vec<Object>, acquit: impl FnMut(&Object)) {
+        let mut garbage = self.trial(suspects, acquit);
         for object in garbage.iter().filter(|object| object.header().has(Flag::HasWeak)) {
             WeakObject::expire(object.header());
         }
         // Destructors see their cycle intact, and may bring it back to life.
         if garbage.iter().filter(|object| self.run_destructors(object)).count() > 0 {
-            garbage = self.trial(garbage);
+            garbage = self.trial(garbage, |_| {});
         }
         let mut taken = Vec::new();
         // A delegate is younger than its target, so its cycles are broken elsewhere, and it stays callable.
@@ -225,60 +236,76 @@ impl Runtime {
         }
     }
 
-    /// Gives those of `suspects` that nothing else can reach.
-    fn trial(&self, mut suspects: Vec<Object>) -> Vec<Object> {
+    /// Gives those of `suspects` that nothing else can reach, and shows the others to `acquit`.
+    fn trial(&self, mut suspects: Vec<Object>, mut acquit: impl FnMut(&Object)) -> Vec<Object> {
         suspects.retain(|object| {
             let is_new = !object.header().has(Flag::OnTrial);
             object.header().set(Flag::OnTrial, true);
+            object.header().set(Flag::Marked, false);
             is_new
         });
-        // A host's `trace` runs here and may do anything, so the handles are only written down.
-        let mut edges = Vec::with_capacity(2 * suspects.len());
-        let mut ends = Vec::with_capacity(suspects.len() + 1);
-        ends.push(0);
+        // A host's `trace` may do anything, and answer differently each time, so it is asked once, beforehand.
+        let mut reported = FxHashMap::<_, Vec<_>>::default();
         self.dying.postponed(|| {
-            for object in &suspects {
+            for object in suspects.iter().filter(|object| matches!(object.class().shape, Shape::Host(_))) {
                 self.for_each_held(object, |held| {
                     if held.header().has(Flag::OnTrial) {
-                        edges.push(held.pointer().as_ptr() as usize);
+                        reported.entry(object.pointer()).or_default().push(held.pointer());
                     }
                 });
-                ends.push(edges.len());
             }
         });
 
-        // For a moment, each suspect's count stands for its index.
-        let counts: Vec<u32> =
-            suspects.iter().zip(0..).map(|(each, index)| each.header().count.replace(index)).collect();
-        let mut outside: Vec<u32> = counts.iter().map(|count| count - 1).collect();
-        for edge in &mut edges {
-            // SAFETY: it is on trial, so `suspects` keeps it alive.
-            *edge = unsafe { &*(*edge as *const Header) }.count.get() as usize;
-            outside[*edge] = outside[*edge].wrapping_sub(1);
-        }
-        for (object, count) in suspects.iter().zip(counts) {
-            object.header().count.set(count);
-            object.header().set(Flag::OnTrial, false);
-        }
-
-        let mut alive: Vec<usize> = (0..suspects.len()).filter(|&index| outside[index] != 0).collect();
-        while let Some(index) = alive.pop() {
-            for &held in &edges[ends[index]..ends[index + 1]] {
-                if outside[held] == 0 {
-                    outside[held] = 1;
-                    alive.push(held);
+        // No other code runs from here until the counts are whole again.
+        let for_each_fellow = |object: &Object, visit: &mut dyn FnMut(&Object)| match object.class().shape {
+            Shape::Host(_) => {
+                for &held in reported.get(&object.pointer()).into_iter().flatten() {
+                    // SAFETY: it is on trial, so `suspects` keeps it alive.
+                    visit(&ManuallyDrop::new(unsafe { Object::from_header(held) }));
                 }
             }
+            _ => object.trace(|held| held.iter().filter(|held| held.header().has(Flag::OnTrial)).for_each(&mut *visit)),
+        };
+        let add_to_counts = |amount: i32| {
+            let mut add = |held: &Object| held.header().count.update(|count| count.wrapping_add_signed(amount));
+            suspects.iter().for_each(|object| for_each_fellow(object, &mut add));
+        };
+        add_to_counts(-1);
+        let mut alive = Vec::new();
+        for object in suspects.iter().filter(|object| !object.is_unique()) {
+            mark(object, &mut alive);
+            while let Some(next) = alive.pop() {
+                // SAFETY: as above.
+                let next = ManuallyDrop::new(unsafe { Object::from_header(next) });
+                for_each_fellow(&next, &mut |held| mark(held, &mut alive));
+            }
         }
-        let mut verdicts = outside.iter();
-        suspects.retain(|_| verdicts.next() == Some(&0));
+        add_to_counts(1);
+
+        suspects.iter().for_each(|object| object.header().set(Flag::OnTrial, false));
+        suspects.retain(|object| {
+            let is_alive = object.header().has(Flag::Marked);
+            object.header().set(Flag::Marked, false);
+            if is_alive {
+                acquit(object);
+            }
+            !is_alive
+        });
         self.dying.finish_waiting();
         suspects
     }
 }
 
+#[inline]
+fn mark(object: &Object, marked: &mut Vec<NonNull<Header>>) {
+    if !object.header().has(Flag::Marked) {
+        object.header().set(Flag::Marked, true);
+        marked.push(object.pointer());
+    }
+}
+
 /// The live object in a block of a page, if there is one.
 pub(crate) fn occupant(block: NonNull<Header>) -> Option<Object> {
-    // SAFETY: pages outlive the collector, and a block that is free or dying starts with a count of zero.
+    // SAFETY: no page is freed while the collector is at work, and a block that is free or dying starts with a count of zero.
     unsafe { if block.cast::<u32>().read() == 0 { None } else { Object::retain_bits(block.as_ptr() as u64) } }
 }

@@ -6,18 +6,22 @@ use std::ptr::NonNull;
 
 use crate::class::Shape;
 use crate::object::Flag;
-use crate::{Header, Object, Runtime, WeakObject, array, delegate, string};
+use crate::{Exception, Fault, Header, Object, Runtime, WeakObject, array, delegate, string};
 
 /// An object that dies deeper than this inside the deaths of others waits for the outermost to end, so releasing
 /// a long list takes little native stack.
 const MAX_NESTING: u32 = 32;
+/// A destructor that runs inside more than this many others makes all that it releases wait.
+const MAX_DESTRUCTOR_NESTING: u32 = 48;
+/// The call depth that a destructor gets while a stack overflow unwinds, as each of its many frames may run one.
+const DEPTH_AFTER_OVERFLOW: i64 = 100;
 
 #[derive(Default)]
 pub(crate) struct Dying {
     nesting: Cell<u32>,
     /// How many destructors would be on the stack if nothing ever waited. The depth limit applies to it.
     destructor_depth: Cell<u32>,
-    /// Once one has gone too deep, none runs until all that wait have ended, or one that makes two would never stop.
+    /// Once one has gone too deep, none runs until the outermost has ended, or one that makes two would never stop.
     has_overflowed: Cell<bool>,
     /// Each with the depth at which it died.
     waiting: RefCell<Vec<(NonNull<Header>, u32)>>,
@@ -32,10 +36,24 @@ impl Dying {
         result
     }
 
+    /// What a destructor releases dies at once, as anywhere else, unless destructors are already nested deep.
+    fn inside_destructor(&self, run: impl FnOnce()) {
+        let depth = self.destructor_depth.replace(self.destructor_depth.get() + 1);
+        if depth < MAX_DESTRUCTOR_NESTING {
+            let (nesting, waiting) = (self.nesting.replace(0), self.waiting.take());
+            run();
+            self.nesting.set(nesting);
+            self.waiting.replace(waiting);
+        } else {
+            self.postponed(run);
+        }
+        self.destructor_depth.set(depth);
+    }
+
     /// Ends the objects that had to wait, unless this is inside another's end.
     #[inline]
     pub fn finish_waiting(&self) {
-        if self.nesting.get() == 0 && (!self.waiting.borrow().is_empty() || self.has_overflowed.get()) {
+        if self.nesting.get() == 0 && !self.waiting.borrow().is_empty() {
             self.drain();
         }
     }
@@ -54,7 +72,6 @@ impl Dying {
             unsafe { finish(header) };
         }
         self.destructor_depth.set(outer);
-        self.has_overflowed.set(false);
         self.nesting.set(0);
     }
 }
@@ -141,19 +158,29 @@ impl Runtime {
             return false;
         }
         object.header().set(Flag::Destructed, true);
-        let depth = self.dying.destructor_depth.get();
-        if self.dying.has_overflowed.get() || i64::from(depth) >= self.depth_limit().max(MAX_NESTING.into()) {
-            self.dying.has_overflowed.set(true);
+        let (dying, limit) = (&self.dying, self.depth_limit.get());
+        let depth = dying.destructor_depth.get();
+        if depth == 0 {
+            dying.has_overflowed.set(false);
+        } else if dying.has_overflowed.get() || i64::from(depth) >= limit {
+            dying.has_overflowed.set(true);
             return false;
         }
-        self.dying.destructor_depth.set(depth + 1);
+        let is_overflow = |exception: &Exception| exception.fault() == Some(Fault::StackOverflow);
         let unwinding = self.pending.take();
-        for destructor in destructors {
-            // SAFETY: a destructor takes only `this`, and the object is of its class.
-            drop(unsafe { destructor.call(&mut [object.bits()]) });
+        if unwinding.as_ref().is_some_and(is_overflow) {
+            self.depth_limit.set(limit.min(DEPTH_AFTER_OVERFLOW));
         }
+        dying.inside_destructor(|| {
+            for destructor in destructors {
+                // SAFETY: a destructor takes only `this`, and the object is of its class.
+                if unsafe { destructor.call(&mut [object.bits()]) }.is_err_and(|exception| is_overflow(&exception)) {
+                    dying.has_overflowed.set(true);
+                }
+            }
+        });
+        self.depth_limit.set(limit);
         self.pending.set(unwinding);
-        self.dying.destructor_depth.set(depth);
         true
     }
 }

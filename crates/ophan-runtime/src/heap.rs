@@ -16,6 +16,7 @@ const GRAIN: usize = 16;
 pub(crate) const SMALL: usize = 512;
 const POOLS: usize = 64;
 const PAGE: usize = 16 << 10;
+const PAGES_BETWEEN_TRIMS: usize = (64 << 20) / PAGE;
 const ACCOUNTS: usize = 1 << (u16::BITS - FLAG_BITS);
 /// No account may hold more, which keeps an object's count far from overflowing.
 const LARGEST_LIMIT: usize = (u32::MAX as usize).saturating_mul(4);
@@ -68,26 +69,30 @@ impl Pool {
 /// A header with a count of zero, and the next free block where the class was.
 #[repr(C)]
 struct FreeBlock {
-    zero: u64,
+    state: [u32; 2],
     next: Option<NonNull<FreeBlock>>,
 }
+
+/// A dying object has a count of zero too, but never has all its flags set.
+const FREE: [u32; 2] = [0, u32::MAX];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Page {
     start: NonNull<u8>,
-    block: usize,
+    pool: Pool,
     pub blocks: usize,
 }
 
 impl Page {
     fn layout(self) -> Layout {
-        Layout::from_size_align(self.block * self.blocks, GRAIN).expect("a page is smaller than the address space")
+        Layout::from_size_align(self.pool.size() * self.blocks, GRAIN)
+            .expect("a page is smaller than the address space")
     }
 
-    /// Every block, free or not. Pages are kept until the heap goes, so these stay readable.
+    /// Every block, free or not.
     pub fn blocks(self) -> impl DoubleEndedIterator<Item = NonNull<Header>> {
         // SAFETY: the page has that many blocks.
-        (0..self.blocks).map(move |index| unsafe { self.start.add(index * self.block) }.cast())
+        (0..self.blocks).map(move |index| unsafe { self.start.add(index * self.pool.size()) }.cast())
     }
 }
 
@@ -95,6 +100,8 @@ pub(crate) struct Heap {
     free: [Cell<Option<NonNull<FreeBlock>>>; 2 * POOLS],
     pub tracked_pages: RefCell<Vec<Page>>,
     pub other_pages: RefCell<Vec<Page>>,
+    /// For the other pages and for the tracked ones: how many there are when empty ones are next looked for.
+    trim_at: [Cell<usize>; 2],
     accounts: Box<[Account; ACCOUNTS]>,
     account_count: Cell<u16>,
     current: Cell<AccountId>,
@@ -109,6 +116,7 @@ impl Heap {
             free: [const { Cell::new(None) }; 2 * POOLS],
             tracked_pages: RefCell::default(),
             other_pages: RefCell::default(),
+            trim_at: [const { Cell::new(PAGES_BETWEEN_TRIMS) }; 2],
             accounts: accounts.try_into().ok().expect("the length is `ACCOUNTS`"),
             account_count: Cell::new(2),
             current: Cell::new(AccountId::MAIN),
@@ -168,7 +176,7 @@ impl Heap {
         let list = &self.free[usize::from(pool.index) % (2 * POOLS)];
         let block = match list.get() {
             Some(block) => block,
-            None => self.add_page(pool)?,
+            None => self.add_page(pool, class.runtime())?,
         };
         self.charge(self.current.get(), pool.size())?;
         // SAFETY: blocks on a free list are ours, and start with a `FreeBlock`.
@@ -214,13 +222,11 @@ impl Heap {
     /// `header` must come from `allocate` with this pool, and is not used again.
     #[inline]
     pub unsafe fn free(&self, header: NonNull<Header>, pool: Pool) {
-        let list = &self.free[usize::from(pool.index) % (2 * POOLS)];
         // SAFETY: the caller gives the block up.
         unsafe {
             self.refund(AccountId(header.as_ref().tags.get() >> FLAG_BITS), pool.size());
-            header.cast().write(FreeBlock { zero: 0, next: list.get() });
+            self.add_to_free_list(header, pool);
         }
-        list.set(Some(header.cast()));
     }
 
     /// # Safety
@@ -238,18 +244,52 @@ impl Heap {
     }
 
     #[cold]
-    fn add_page(&self, pool: Pool) -> Result<NonNull<FreeBlock>, Fault> {
-        let mut page = Page { start: NonNull::dangling(), block: pool.size(), blocks: (PAGE / pool.size()).max(1) };
+    fn add_page(&self, pool: Pool, runtime: &Runtime) -> Result<NonNull<FreeBlock>, Fault> {
+        let mut pages = if pool.is_tracked() { &self.tracked_pages } else { &self.other_pages }.borrow_mut();
+        let trim_at = &self.trim_at[usize::from(pool.is_tracked())];
+        if pages.len() >= trim_at.get() && (!pool.is_tracked() || runtime.is_collector_idle()) {
+            self.trim(&mut pages);
+            trim_at.set(pages.len() + PAGES_BETWEEN_TRIMS.max(pages.len() / 4));
+        }
+        let mut page = Page { start: NonNull::dangling(), pool, blocks: (PAGE / pool.size()).max(1) };
         // SAFETY: the size is not zero.
         page.start = NonNull::new(unsafe { alloc::alloc(page.layout()) }).ok_or(Fault::OutOfMemory)?;
-        let list = &self.free[usize::from(pool.index)];
-        for block in page.blocks().rev() {
-            // SAFETY: the page is new, and a block has room for a header.
-            unsafe { block.cast().write(FreeBlock { zero: 0, next: list.get() }) };
-            list.set(Some(block.cast()));
-        }
-        if pool.is_tracked() { &self.tracked_pages } else { &self.other_pages }.borrow_mut().push(page);
+        // SAFETY: the page is new.
+        page.blocks().rev().for_each(|block| unsafe { self.add_to_free_list(block, pool) });
+        pages.push(page);
         Ok(page.start.cast())
+    }
+
+    /// Gives empty pages back, so that what one size class no longer needs can serve another.
+    fn trim(&self, pages: &mut Vec<Page>) {
+        if self.used.get() > pages.len() * PAGE / 4 * 3 {
+            return;
+        }
+        // SAFETY: each block starts with a header or a `FreeBlock`.
+        let is_free = |block: &NonNull<Header>| unsafe { block.cast::<[u32; 2]>().read() } == FREE;
+        pages.iter().for_each(|page| self.free[usize::from(page.pool.index)].set(None));
+        pages.retain(|page| {
+            let is_used = !page.blocks().all(|block| is_free(&block));
+            // SAFETY: only free blocks are touched, and no list leads to them any more.
+            unsafe {
+                if is_used {
+                    page.blocks().filter(is_free).for_each(|block| self.add_to_free_list(block, page.pool));
+                } else {
+                    alloc::dealloc(page.start.as_ptr(), page.layout());
+                }
+            }
+            is_used
+        });
+    }
+
+    /// # Safety
+    /// The block must be of that pool, and unused.
+    #[inline]
+    unsafe fn add_to_free_list(&self, block: NonNull<Header>, pool: Pool) {
+        let list = &self.free[usize::from(pool.index) % (2 * POOLS)];
+        // SAFETY: the caller's promise.
+        unsafe { block.cast().write(FreeBlock { state: FREE, next: list.get() }) };
+        list.set(Some(block.cast()));
     }
 }
 
@@ -308,7 +348,7 @@ impl Runtime {
 
     #[cold]
     fn allocate_after_collecting(&self, class: &Class) -> Result<NonNull<Header>, Fault> {
-        self.collect_garbage();
+        self.collect_for_room();
         self.heap.allocate(class, class.pool)
     }
 }

@@ -149,8 +149,11 @@ impl ScriptString {
 
     fn reallocate(&mut self, runtime: &Runtime, capacity: usize) -> Result<(), Exception> {
         let least = capacity.max(self.len());
-        let roomy = if capacity > self.len() { least.max(2 * self.len()) } else { least };
-        let mut copy = Self::with_capacity(runtime, roomy).or_else(|_| Self::with_capacity(runtime, least))?;
+        // Growing by less than a fraction would make each append near the memory limit copy everything.
+        let with_room = |more: usize| {
+            Self::with_capacity(runtime, if capacity > self.len() { least.max(self.len() + more) } else { least })
+        };
+        let mut copy = with_room(self.len()).or_else(|_| with_room(self.len() / 8))?;
         // SAFETY: the copy is new, and at least as large.
         unsafe { copy.append_unchecked(self) };
         *self = copy;

@@ -254,12 +254,13 @@ pub fn total(op: BinaryOp, ty: Primitive, a: u64, b: u64) -> u64 {
 fn power(ty: Primitive, base: u64, exponent: u64) -> Result<u64, NumericError> {
     if ty.is_float() {
         let result = total(BinaryOp::Pow, ty, base, exponent);
-        return if to_real(ty, result) == f64::INFINITY { Err(NumericError::PowerOverflow) } else { Ok(result) };
+        return if to_real(ty, result).is_infinite() { Err(NumericError::PowerOverflow) } else { Ok(result) };
     }
     let widen = |bits: u64| if ty.is_signed() { i128::from(to_integer(ty, bits)) } else { i128::from(bits) };
     let result = match (widen(base), widen(exponent)) {
+        (_, 1) => return Ok(base),
         (0, ..=0) => None,
-        (_, ..0) => Some(0),
+        (_, ..=-1) => Some(0),
         (base @ -1..=1, exponent) => Some(if exponent % 2 == 0 { base * base } else { base }),
         (base, exponent) => u32::try_from(exponent).ok().and_then(|exponent| base.checked_pow(exponent)),
     };

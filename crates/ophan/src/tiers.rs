@@ -56,7 +56,7 @@ type Bodies = FxHashMap<FuncId, (Body, usize)>;
 /// What has been made of one function.
 #[derive(Default)]
 struct Forms {
-    /// Kept while machine code may still be made from it: a loop entry names its values.
+    /// Kept where more may be made from it. A loop entry names its values.
     ir: Option<Rc<ophan_ir::Function>>,
     bytecode: Option<Rc<Code>>,
     /// Whether it has machine code, once that has been tried.
@@ -207,13 +207,16 @@ impl Tiers {
         if let Some(is_native) = self.with_forms(function, |forms| forms.is_native) {
             return Ok(is_native);
         }
-        let compiled = self.machine_code.compile(&*self.ir(function)?, function.runtime())?;
+        let ir = self.ir(function)?;
+        let compiled = self.machine_code.compile(&ir, function.runtime())?;
         if let Some((native, entry)) = compiled {
             function.native.set(native);
             if !function.is_host() {
                 function.entry.set(entry);
                 function.countdown.set(0);
             }
+        } else {
+            self.with_forms(function, |forms| forms.ir = Some(ir));
         }
         self.with_forms(function, |forms| forms.is_native = Some(compiled.is_some()));
         Ok(compiled.is_some())

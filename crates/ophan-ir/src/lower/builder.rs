@@ -19,6 +19,9 @@ struct Jumps {
     /// The length of the log, and the number of variables, when the label was made.
     log_start: usize,
     var_count: u32,
+    /// The variables that have changed since, sorted, as far as the log had got by `read_until`.
+    changed: Vec<Var>,
+    read_until: usize,
     /// Each jump's block, and the variables that it has changed, sorted.
     from: Vec<(BlockId, Vec<(Var, Value)>)>,
 }
@@ -42,7 +45,9 @@ pub(super) struct Builder {
     pub frame: Option<Frame>,
     current: BlockId,
     vars: Vec<Value>,
-    log: Vec<(Var, Value)>,
+    /// Each assignment, with the old value and a serial number.
+    log: Vec<(Var, Value, usize)>,
+    assignments: usize,
     labels: Vec<Jumps>,
     counts: Vec<Count>,
     handlers: Vec<Handler>,
@@ -59,6 +64,7 @@ impl Builder {
             current: Function::ENTRY,
             vars: Vec::new(),
             log: Vec::new(),
+            assignments: 0,
             labels: Vec::new(),
             counts: Vec::new(),
             handlers: Vec::new(),
@@ -138,7 +144,8 @@ impl Builder {
 
     pub fn set(&mut self, var: Var, value: Value) {
         let old = self.overwrite(var, value);
-        self.log.push((var, old));
+        self.assignments += 1;
+        self.log.push((var, old, self.assignments));
     }
 
     fn overwrite(&mut self, var: Var, value: Value) -> Value {
@@ -153,14 +160,15 @@ impl Builder {
     }
 
     fn undo(&mut self, log_start: usize) {
-        for (var, old) in self.log.split_off(log_start).into_iter().rev() {
+        for (var, old, _) in self.log.split_off(log_start).into_iter().rev() {
             self.overwrite(var, old);
         }
     }
 
     /// A label must be placed before any older one is, unless no variable was set between their making.
     pub fn label(&mut self) -> Label {
-        self.labels.push(Jumps { log_start: self.log.len(), var_count: self.vars.len() as u32, from: Vec::new() });
+        let (log_start, var_count) = (self.log.len(), self.vars.len() as u32);
+        self.labels.push(Jumps { log_start, var_count, changed: vec![], read_until: self.assignments, from: vec![] });
         Label(self.labels.len() - 1)
     }
 
@@ -182,21 +190,20 @@ impl Builder {
     }
 
     fn note_jump(&mut self, block: BlockId, label: Label) {
-        let jumps = &self.labels[label.0];
-        let logged = self.log[jumps.log_start..].iter().map(|&(var, _)| var).filter(|var| var.0 < jumps.var_count);
-        let mut changes: Vec<_> = logged.map(|var| (var, self.get(var))).collect();
-        changes.sort_unstable();
-        changes.dedup();
-        self.labels[label.0].from.push((block, changes));
+        let jumps = &mut self.labels[label.0];
+        let unread = self.log[jumps.log_start..].iter().rev().take_while(|entry| entry.2 > jumps.read_until);
+        jumps.changed.extend(unread.map(|entry| entry.0).filter(|var| var.0 < jumps.var_count));
+        jumps.changed.sort_unstable();
+        jumps.changed.dedup();
+        jumps.read_until = self.assignments;
+        jumps.from.push((block, jumps.changed.iter().map(|&var| (var, self.vars[var.0 as usize])).collect()));
     }
 
     /// Goes on at `label`. Code does not fall into a label: it must have jumped or ended.
     pub fn place(&mut self, label: Label) {
         self.undo(self.labels[label.0].log_start);
         let from = std::mem::take(&mut self.labels[label.0].from);
-        let mut changed: Vec<Var> = from.iter().flat_map(|(_, changes)| changes).map(|&(var, _)| var).collect();
-        changed.sort_unstable();
-        changed.dedup();
+        let changed = std::mem::take(&mut self.labels[label.0].changed);
         let target = self.function.add_block();
         let mut args = vec![Values::new(); from.len()];
         for var in changed {

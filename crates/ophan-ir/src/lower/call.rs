@@ -5,7 +5,7 @@ use ophan_runtime::helpers::Helper;
 use ophan_runtime::layout::Scalar;
 use ophan_runtime::{Fault, Symbol, delegate};
 use ophan_types::numeric::Comparison;
-use ophan_types::{FuncId, FuncRole, Primitive, Signature, Type, TypeId, TypeKind};
+use ophan_types::{FuncId, FuncRole, Passing, Primitive, Signature, Type, TypeId, TypeKind};
 
 use super::builder::Builder;
 use super::place::{self, Intent, Owner, Place};
@@ -50,7 +50,7 @@ impl<'a> Lowering<'a> {
             return self.intrinsic(id, intrinsic, call, intent);
         }
         let (signature, mark) = (self.signature_of(call), self.builder.mark());
-        let early = call.receiver_first.then(|| self.receiver(call));
+        let early = self.comes_first(call).then(|| self.receiver(call));
         let mut slots = self.arguments(call, signature);
         let receiver = early.unwrap_or_else(|| self.receiver(call));
         let gives_receiver =
@@ -111,6 +111,10 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    pub(super) fn comes_first(&self, call: &tree::Call) -> bool {
+        call.receiver_first && !call.receiver.is_some_and(|receiver| self.is_read_late(receiver))
+    }
+
     fn receiver(&mut self, call: &tree::Call) -> Receiver {
         let handle = if let Callee::Handle(handle) = call.callee { Some(handle) } else { None };
         match handle.or(call.receiver) {
@@ -124,8 +128,15 @@ impl<'a> Lowering<'a> {
     }
 
     fn arguments(&mut self, call: &tree::Call, signature: &Signature) -> Slots {
-        let mut evaluated: Vec<_> = call.args.iter().rev().map(|&argument| self.argument(argument)).collect();
-        evaluated.reverse();
+        let is_late = |index: usize| {
+            let param = &signature.params[index.min(signature.params.len() - 1)];
+            matches!(call.args[index], Argument::In(expr) if self.is_read_late(expr))
+                && param.passing == Passing::In
+                && param.ty.is_const
+        };
+        let (late, in_turn): (Vec<_>, Vec<_>) = (0..call.args.len()).rev().partition(|&index| is_late(index));
+        let mut evaluated = vec![(Type::VOID, Values::new()); call.args.len()];
+        in_turn.into_iter().chain(late).for_each(|index| evaluated[index] = self.argument(call.args[index]));
         let mut slots = Slots::default();
         let fixed = signature.params.len() - usize::from(signature.is_variadic);
         for index in 0..=call.args.len() {

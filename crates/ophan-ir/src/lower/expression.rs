@@ -141,11 +141,18 @@ impl Lowering<'_> {
     /// A variable on the left is read last, so it shows what the right operand did to it.
     fn operands(&mut self, left: ExprId, right: ExprId) -> [Value; 2] {
         let is_constant = matches!(self.body[right].kind, ExprKind::Zero);
-        if is_constant || matches!(self.body[left].kind, ExprKind::Local(_)) {
+        if is_constant || (self.is_read_late(left) && self.body[left].ty.id != TypeId::BOOL) {
             let right = self.value(right)[0];
             return [self.peek_operand(left), right];
         }
         [self.value(left)[0], self.value(right)[0]]
+    }
+
+    /// Whether it is a variable that holds a number, a string or a plain value. C++ hands such an operand on by its
+    /// address, and scripts can tell.
+    pub(super) fn is_read_late(&self, id: ExprId) -> bool {
+        let ty = self.body[id].ty;
+        matches!(self.body[id].kind, ExprKind::Local(_)) && !ty.is_handle && !self.registry.is_object(ty)
     }
 
     fn peek_operand(&mut self, id: ExprId) -> Value {

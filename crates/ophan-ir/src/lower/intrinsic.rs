@@ -80,7 +80,7 @@ impl Lowering<'_> {
     /// A receiver that comes last needs no count, as nothing runs between its evaluation and its use.
     fn receiver_and_arguments(&mut self, call: &Call) -> (Values, Values) {
         match call.receiver {
-            Some(receiver) if call.receiver_first => (self.value(receiver), self.intrinsic_arguments(call)),
+            Some(receiver) if self.comes_first(call) => (self.value(receiver), self.intrinsic_arguments(call)),
             receiver => {
                 let args = self.intrinsic_arguments(call);
                 (receiver.map(|receiver| self.peek(receiver)).unwrap_or_default(), args)
