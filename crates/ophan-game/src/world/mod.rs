@@ -153,18 +153,14 @@ impl World {
         std::iter::successors(self.nodes.get(id), |node| self.nodes.get(node.parent))
     }
 
-    /// The position in world space. The common case is kept small, so that it is inlined into its binding.
+    /// The position in world space. All of it is inlined into its binding, since a `Vec3` that a call returns goes
+    /// through memory, and would take the common case with it.
     #[inline(always)]
     pub fn position(&self, id: Id) -> Option<Vec3> {
-        match self.nodes.get_paged(id) {
-            Some(node) if node.parent == NO_ENTITY => Some(node.position),
-            _ => self.any_position(id),
-        }
-    }
-
-    #[cold]
-    fn any_position(&self, id: Id) -> Option<Vec3> {
         let node = self.nodes.get(id)?;
+        if node.parent == NO_ENTITY {
+            return Some(node.position);
+        }
         let (origin, rotation) = self.space_of(node.parent);
         Some(origin + rotation * node.position)
     }
@@ -195,6 +191,7 @@ impl World {
     }
 
     /// The origin and the rotation, in world space, of the space that the children of `id` are in.
+    #[inline(never)]
     fn space_of(&self, id: Id) -> (Vec3, Quat) {
         self.lineage(id).fold((Vec3::ZERO, Quat::IDENTITY), |(origin, rotation), node| {
             match self.components.get::<&Rotation>(node.components) {

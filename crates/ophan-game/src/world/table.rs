@@ -34,21 +34,27 @@ fn place(id: Id) -> (usize, usize) {
 }
 
 impl<T> IdTable<T> {
+    #[inline(always)]
     pub fn get(&self, id: Id) -> Option<&T> {
-        self.get_paged(id).or_else(|| self.outliers.get(&id))
+        self.get_paged(id).or_else(|| self.get_outlier(id))
+    }
+
+    #[cold]
+    fn get_outlier(&self, id: Id) -> Option<&T> {
+        self.outliers.get(&id)
     }
 
     pub fn get_mut(&mut self, id: Id) -> Option<&mut T> {
         if self.get_paged(id).is_some() { self.get_paged_mut(id) } else { self.outliers.get_mut(&id) }
     }
 
-    /// The fast part of [`Self::get`], which misses an outlier.
     #[inline(always)]
-    pub fn get_paged(&self, id: Id) -> Option<&T> {
+    fn get_paged(&self, id: Id) -> Option<&T> {
         let (page, slot) = place(id);
         self.pages.get(page)?.as_ref()?.slots[slot].as_ref()
     }
 
+    /// The fast part of [`Self::get_mut`], which misses an outlier.
     #[inline(always)]
     pub fn get_paged_mut(&mut self, id: Id) -> Option<&mut T> {
         let (page, slot) = place(id);
