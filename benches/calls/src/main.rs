@@ -68,6 +68,9 @@ fn main() -> Result<()> {
         drop(black_box(ophan::Engine::new()));
         start.elapsed().as_secs_f64() * 1e3
     };
-    println!("\nA new engine with the standard library, and its end: {:.2} ms", median((0..101).map(new_engine).collect()));
+    println!(
+        "\nA new engine with the standard library, and its end: {:.2} ms",
+        median((0..101).map(new_engine).collect())
+    );
     Ok(())
 }

@@ -28,7 +28,8 @@ pub fn cases() -> Result<[Case; 4]> {
     let player = lua.create_userdata(Player::default())?;
     let target = player.clone();
     let function = |name: &str| globals.get::<Function>(name);
-    let (add_all, hit_all, plus, measure) = (function("addAll")?, function("hitAll")?, function("plus")?, function("measure")?);
+    let (add_all, hit_all, plus, measure) =
+        (function("addAll")?, function("hitAll")?, function("plus")?, function("measure")?);
     Ok([
         Box::new(move || Ok(add_all.call(CALLS)?)),
         Box::new(move || Ok(hit_all.call((CALLS, &target, SOURCE))?)),

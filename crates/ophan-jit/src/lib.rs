@@ -11,6 +11,7 @@ mod calls;
 mod emit;
 mod glue;
 mod memory;
+mod objects;
 mod translate;
 
 use std::cell::RefCell;
@@ -78,7 +79,6 @@ struct State {
 struct Backend {
     isa: OwnedTargetIsa,
     context: Context,
-    builder_context: FunctionBuilderContext,
     /// For the stubs and the adapters.
     memory: CodeMemory,
 }
@@ -103,12 +103,8 @@ impl Jit {
             flags.set(name, value).expect("Cranelift has these settings");
         }
         let isa = cranelift_native::builder().map_err(unsupported)?.finish(settings::Flags::new(flags));
-        let mut backend = Backend {
-            isa: isa.map_err(unsupported)?,
-            context: Context::new(),
-            builder_context: FunctionBuilderContext::new(),
-            memory: CodeMemory::default(),
-        };
+        let mut backend =
+            Backend { isa: isa.map_err(unsupported)?, context: Context::new(), memory: CodeMemory::default() };
         let stubs = Stubs::compile(&mut backend, runtime)?;
         Ok(Self(RefCell::new(State { backend, stubs, adapters: FxHashMap::default() })))
     }
@@ -206,12 +202,10 @@ impl Backend {
     ) -> Result<(), Error> {
         self.context.clear();
         self.context.func = clif::Function::with_name_signature(clif::UserFuncName::default(), signature);
-        let builder = FunctionBuilder::new(&mut self.context.func, &mut self.builder_context);
+        let mut scratch = FunctionBuilderContext::new();
+        let builder = FunctionBuilder::new(&mut self.context.func, &mut scratch);
         let mut emitter = Emitter::new(builder, runtime, self.isa.default_call_conv());
-        if let Err(exception) = body(&mut emitter) {
-            self.builder_context = FunctionBuilderContext::new();
-            return Err(Error::Raised(exception));
-        }
+        body(&mut emitter).map_err(Error::Raised)?;
         emitter.builder.seal_all_blocks();
         emitter.builder.finalize(self.isa.frontend_config());
         Ok(())

@@ -13,7 +13,7 @@ use ophan_types::Primitive;
 use ophan_types::numeric::{self, BinaryOp, Comparison};
 use rustc_hash::FxHashMap;
 
-use crate::emit::{self, Emitter, TRUSTED, Values, clif_type};
+use crate::emit::{self, Emitter, Values, clif_type};
 use crate::glue::{self, Failure, Failures, Stubs};
 
 #[derive(Clone, Copy)]
@@ -367,70 +367,5 @@ impl Translator<'_, '_> {
         emitter.ins().set_pinned_reg(none_left);
         emitter.jump(exit, &[]);
         emitter.builder.switch_to_block(done);
-    }
-}
-
-impl Emitter<'_> {
-    fn load_scalar(&mut self, scalar: Scalar, base: Value, offset: u32) -> Value {
-        let (is_signed, at) = (matches!(scalar, Scalar::Number(ty) if ty.is_signed()), offset as i32);
-        match scalar.size() {
-            1 if is_signed => self.ins().sload8(I32, TRUSTED, base, at),
-            1 => self.ins().uload8(I32, TRUSTED, base, at),
-            2 if is_signed => self.ins().sload16(I32, TRUSTED, base, at),
-            2 => self.ins().uload16(I32, TRUSTED, base, at),
-            _ => self.load(clif_type(scalar.into()), base, offset),
-        }
-    }
-
-    fn store_scalar(&mut self, scalar: Scalar, value: Value, base: Value, offset: u32) {
-        match scalar.size() {
-            1 => self.ins().istore8(TRUSTED, value, base, offset as i32),
-            2 => self.ins().istore16(TRUSTED, value, base, offset as i32),
-            _ => self.ins().store(TRUSTED, value, base, offset as i32),
-        };
-    }
-
-    fn string_length(&mut self, string: Value) -> Value {
-        let (present, done) = (self.continuation(), self.continuation());
-        let (length, zero) = (self.builder.append_block_param(done, I32), self.constant(0, Ty::I32));
-        self.ins().brif(string, present, &[], done, &[zero.into()]);
-        self.builder.switch_to_block(present);
-        let stored = self.load(I32, string, string::LENGTH_OFFSET);
-        self.jump(done, &[stored]);
-        self.builder.switch_to_block(done);
-        length
-    }
-
-    /// Adds to the count of an object that is not null, and gives the new count.
-    fn add_to_count(&mut self, object: Value, amount: i64) -> Value {
-        let count = self.load(I32, object, Header::COUNT_OFFSET);
-        let count = self.ins().iadd_imm_s(count, amount);
-        self.store(count, object, Header::COUNT_OFFSET);
-        count
-    }
-
-    fn retain(&mut self, object: Value) -> Value {
-        let done = self.continuation();
-        self.leave_unless(object, done);
-        self.add_to_count(object, 1);
-        self.jump(done, &[]);
-        self.builder.switch_to_block(done);
-        object
-    }
-
-    fn release(&mut self, object: Value, is_string: bool) {
-        let (destroy, done) = (self.cold_block(), self.continuation());
-        self.leave_unless(object, done);
-        let count = self.add_to_count(object, -1);
-        self.branch(count, done, destroy);
-        self.builder.switch_to_block(destroy);
-        let call = |emitter: &mut Self| emitter.call_rust(helpers::DESTROY as *const (), &[object], &[]);
-        if is_string {
-            call(self)
-        } else {
-            self.lending_fuel(call)
-        };
-        self.jump(done, &[]);
-        self.builder.switch_to_block(done);
     }
 }

@@ -12,6 +12,7 @@ mod code;
 mod driver;
 mod instructions;
 mod machine;
+mod opcodes;
 mod registers;
 mod select;
 mod task;

@@ -5,12 +5,12 @@
 
 use ophan_ir::cfg::Cfg;
 use ophan_ir::{self as ir, BlockId, End, Inst, Op, SiteId, Target, Value};
-use ophan_runtime::layout::Scalar;
 use ophan_runtime::{Exception, Fault, Runtime};
 use ophan_types::Primitive;
-use ophan_types::numeric::{self, BinaryOp, Comparison, UnaryOp};
+use ophan_types::numeric::{self, BinaryOp, Comparison};
 
 use crate::instructions::Opcode;
+use crate::opcodes;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Operand {
@@ -176,7 +176,7 @@ impl<'a> Selection<'a> {
         Ok(match inst.op {
             Op::Const(bits) => constant(result, bits),
             Op::Symbol(ref symbol) => plain(O::Wide).with_word(self.runtime.resolve(symbol)?),
-            Op::Unary(op, ty) => with_number(unary_opcode(op, ty), ty as u16),
+            Op::Unary(op, ty) => with_number(opcodes::unary(op, ty), ty as u16),
             Op::Binary(op, ty) | Op::Divide(op, ty) => {
                 let small = self.small(inst.args[1], ty);
                 let by_size = |narrow, wide| if ty.size() == 8 { wide } else { narrow };
@@ -187,7 +187,7 @@ impl<'a> Selection<'a> {
                     (BinaryOp::Mul, Some(factor), _) => {
                         with_number(by_size(O::Mul32Small, O::Mul64Small), factor as u16)
                     }
-                    _ => plain(binary_opcode(op, ty, inst.op.can_raise())),
+                    _ => plain(opcodes::binary(op, ty, inst.op.can_raise())),
                 }
             }
             Op::Compare(comparison, ty) => {
@@ -204,8 +204,8 @@ impl<'a> Selection<'a> {
                     _ => step(O::AtMostAs).with_word(ty as u64),
                 }
             }
-            Op::Convert(from, to) => with_number(convert_opcode(from, to), (from as u16) << 8 | to as u16),
-            Op::Load(scalar, offset) => self.access(load_opcode(scalar), result, inst.args[0], offset, steps),
+            Op::Convert(from, to) => with_number(opcodes::convert(from, to), (from as u16) << 8 | to as u16),
+            Op::Load(scalar, offset) => self.access(opcodes::load(scalar), result, inst.args[0], offset, steps),
             Op::Store(scalar, offset) => {
                 let opcode = [O::Store8, O::Store16, O::Store32, O::Store64][scalar.size().ilog2() as usize];
                 self.access(opcode, arg(1), inst.args[0], offset, steps)
@@ -273,7 +273,7 @@ impl<'a> Selection<'a> {
                     && self.is_used_once(check.results[0])
                     && stride == scalar.size() =>
             {
-                let opcodes = match load_opcode(scalar) {
+                let opcodes = match opcodes::load(scalar) {
                     O::LoadUint8 => [O::SetElement8, O::GetElement8],
                     O::Load32 => [O::SetElement32, O::GetElement32],
                     O::Load64 => [O::SetElement64, O::GetElement64],
@@ -359,66 +359,5 @@ fn without_greater(comparison: Comparison, test: &Inst) -> (Comparison, Operand,
         (comparison.swapped(), right, left)
     } else {
         (comparison, left, right)
-    }
-}
-
-fn unary_opcode(op: UnaryOp, ty: Primitive) -> Opcode {
-    match op {
-        UnaryOp::Neg => Opcode::Negate,
-        UnaryOp::Not => Opcode::Not,
-        UnaryOp::Complement => Opcode::Complement,
-        UnaryOp::Sqrt if ty == Primitive::Float => Opcode::SqrtFloat,
-        UnaryOp::Sqrt => Opcode::SqrtDouble,
-        UnaryOp::Abs => Opcode::Abs,
-        UnaryOp::Floor => Opcode::Floor,
-        UnaryOp::Ceil => Opcode::Ceil,
-    }
-}
-
-fn binary_opcode(op: BinaryOp, ty: Primitive, is_checked: bool) -> Opcode {
-    use Opcode::*;
-    let by_width = |opcodes: [Opcode; 4]| opcodes[2 * usize::from(ty.is_float()) + usize::from(ty.size() == 8)];
-    let by_sign = |opcodes: [Opcode; 4]| opcodes[2 * usize::from(ty.is_unsigned()) + usize::from(ty.size() == 8)];
-    let by_size = |narrow, wide| if ty.size() == 8 { wide } else { narrow };
-    match op {
-        BinaryOp::Add => by_width([Add32, Add64, AddFloat, AddDouble]),
-        BinaryOp::Sub => by_width([Sub32, Sub64, SubFloat, SubDouble]),
-        BinaryOp::Mul => by_width([Mul32, Mul64, MulFloat, MulDouble]),
-        BinaryOp::Div if ty.is_float() && is_checked => by_size(DivFloat, DivDouble),
-        BinaryOp::Div if ty.is_float() => by_size(DivFloatUnchecked, DivDoubleUnchecked),
-        BinaryOp::Div => by_sign([DivInt, DivInt64, DivUint, DivUint64]),
-        BinaryOp::Rem => by_sign([RemInt, RemInt64, RemUint, RemUint64]),
-        BinaryOp::And => And,
-        BinaryOp::Or => Or,
-        BinaryOp::Xor => Xor,
-        BinaryOp::Shl => by_size(Shl32, Shl64),
-        BinaryOp::Shr => by_size(Shr32, Shr64),
-        BinaryOp::Sar => by_size(Sar32, Sar64),
-        BinaryOp::Pow => unreachable!("a power is a call of a helper"),
-    }
-}
-
-fn convert_opcode(from: Primitive, to: Primitive) -> Opcode {
-    use Primitive::*;
-    match (from, to) {
-        (Int8 | Int16 | Int, Int64 | Uint64) => Opcode::IntToInt64,
-        (Uint8 | Uint16 | Uint | Int64 | Uint64, Int64 | Uint64) => Opcode::Move,
-        (Int64 | Uint64, Int | Uint) => Opcode::Truncate,
-        (Int, Float) => Opcode::IntToFloat,
-        (Int, Double) => Opcode::IntToDouble,
-        (Float, Double) => Opcode::FloatToDouble,
-        (Double, Float) => Opcode::DoubleToFloat,
-        _ => Opcode::Convert,
-    }
-}
-
-fn load_opcode(scalar: Scalar) -> Opcode {
-    match (scalar, scalar.size()) {
-        (Scalar::Number(Primitive::Int8), _) => Opcode::LoadInt8,
-        (Scalar::Number(Primitive::Int16), _) => Opcode::LoadInt16,
-        (_, 1) => Opcode::LoadUint8,
-        (_, 2) => Opcode::LoadUint16,
-        (_, 4) => Opcode::Load32,
-        _ => Opcode::Load64,
     }
 }

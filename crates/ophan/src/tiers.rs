@@ -8,6 +8,7 @@ mod machine_code;
 mod suspension;
 
 use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::{Rc, Weak};
 
 use ophan_check::tree::Body;
@@ -168,7 +169,7 @@ impl Tiers {
             };
         };
         let optimize = self.optimize;
-        let ir = Rc::new(ophan_ir::with_room(function.runtime(), *depth, || {
+        let build = || {
             let verify = |ir: &ophan_ir::Function| {
                 debug_assert_eq!(
                     ophan_ir::verify(ir),
@@ -185,7 +186,8 @@ impl Tiers {
                 verify(&ir);
             }
             ir
-        }));
+        };
+        let ir = Rc::new(contained(|| Ok(ophan_ir::with_room(function.runtime(), *depth, build)))?);
         if self.backend == Backend::Auto {
             self.with_forms(function, |forms| forms.ir = Some(ir.clone()));
         }
@@ -196,7 +198,7 @@ impl Tiers {
         if let Some(code) = self.with_forms(function, |forms| forms.bytecode.clone()) {
             return Ok(code);
         }
-        let code = Rc::new(Code::compile(&*self.ir(function)?, function.runtime(), &self.vm)?);
+        let code = Rc::new(contained(|| Code::compile(&*self.ir(function)?, function.runtime(), &self.vm))?);
         function.bytecode.set(Rc::as_ptr(&code).cast());
         self.with_forms(function, |forms| forms.bytecode = Some(code.clone()));
         Ok(code)
@@ -221,6 +223,11 @@ impl Tiers {
         self.with_forms(function, |forms| forms.is_native = Some(compiled.is_some()));
         Ok(compiled.is_some())
     }
+}
+
+/// Compiling is asked for by running code, through which a panic cannot unwind: it would abort the host.
+fn contained<R>(compile: impl FnOnce() -> Result<R, Exception>) -> Result<R, Exception> {
+    catch_unwind(AssertUnwindSafe(compile)).unwrap_or_else(|_| Err(Exception::new("Internal error in the compiler")))
 }
 
 impl Policy for Tiers {

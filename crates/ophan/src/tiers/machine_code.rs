@@ -24,7 +24,8 @@ impl MachineCode {
     ) -> Result<R, Error> {
         let jit = self.jit.get_or_init(|| Jit::new(runtime)).as_ref().map_err(Error::clone)?;
         let owner = super::discard::owner(&runtime.registry(), function.id);
-        work(jit, self.regions.borrow_mut().entry(owner).or_default())
+        super::contained(|| Ok(work(jit, self.regions.borrow_mut().entry(owner).or_default())))
+            .map_err(Error::Raised)?
     }
 
     /// The function's `native` and its `entry`.
