@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use ophan_runtime::{AccountId, Charge};
+use ophan_runtime::{AccountId, Charge, Exception, Fault};
 use ophan_types::FuncId;
 
 use super::Result;
@@ -13,8 +13,8 @@ use crate::engine::Core;
 use crate::task::{Job, Turn};
 use crate::{Binder, Call, Callback, Error, Handle, Uncaught};
 
-/// What one coroutine is charged to the heap for its place in the queue.
-const COROUTINE_BYTES: usize = 256;
+/// What one coroutine is charged to the heap: its places in queues that double, its task, and its first frames.
+const COROUTINE_BYTES: usize = 2 << 10;
 
 /// A round pays for collecting this much of the heap, which counts as no less than the second.
 const COLLECTED_BYTES_PER_ROUND: usize = 64;
@@ -45,8 +45,15 @@ pub fn bind(b: &mut Binder, coroutines: &Rc<Coroutines>) {
 }
 
 impl Coroutines {
-    /// Runs `entry` as the first coroutine, until all have ended.
-    pub(crate) fn run(&self, core: &Rc<Core>, entry: FuncId, mut report: impl FnMut(&Uncaught)) -> crate::Result<i32> {
+    /// Runs `entry` as the first coroutine, until all have ended or one has met a limit.
+    pub(crate) fn run(&self, core: &Rc<Core>, entry: FuncId, report: impl FnMut(&Uncaught)) -> crate::Result<i32> {
+        let outcome = self.take_turns(core, entry, report);
+        // A run that is cut short leaves none for the next.
+        drop(self.0.take());
+        outcome
+    }
+
+    fn take_turns(&self, core: &Rc<Core>, entry: FuncId, mut report: impl FnMut(&Uncaught)) -> crate::Result<i32> {
         // Only the entry has no charge.
         let mut round = VecDeque::from([(Job::entry(core, entry).map_err(|it| core.uncaught(it))?, None)]);
         let mut next_round = VecDeque::new();
@@ -57,8 +64,8 @@ impl Coroutines {
                 Ok(Turn::Suspended(job)) => next_round.push_back((job, charge)),
                 Ok(Turn::Finished(code)) if charge.is_none() => outcome = Ok(code),
                 Ok(Turn::Finished(_)) => {}
+                Err(exception) if ends_the_run(&exception) => return Err(core.uncaught(exception)),
                 Err(exception) => match core.uncaught(exception) {
-                    Error::Exception(uncaught) if !uncaught.is_catchable() => return Err(Error::Exception(uncaught)),
                     Error::Exception(uncaught) if charge.is_some() => report(&uncaught),
                     error => outcome = Err(error),
                 },
@@ -80,4 +87,9 @@ impl Coroutines {
         }
         outcome
     }
+}
+
+/// All coroutines share the budget and the heap, so the others would only fail in turn.
+fn ends_the_run(exception: &Exception) -> bool {
+    !exception.is_catchable() || exception.fault() == Some(Fault::OutOfMemory)
 }

@@ -88,7 +88,6 @@ pub fn bind(b: &mut Binder) {
          key in the order in which they were added, and ends if its body adds or removes a key.",
     );
     let new = |call: &Call| Dictionary(Table::new(call.runtime()));
-    let set_any = |call: &Call, this: This, key: &ScriptString, value: AnyIn| set(call, this, key, copy_of(value)?);
     t.constructor(new);
     t.constructor(new).builds_lists();
     t.method("add", set_any).mutating().builds_lists();
@@ -144,6 +143,12 @@ fn bind_value(b: &mut Binder) {
     fn replace(this: This, stored: Stored) -> Result<Itself> {
         this.replace(DictionaryValue(stored)).map(|()| Itself)
     }
+    fn assign_any(this: This, value: AnyIn) -> Result<Itself> {
+        if is_copied_late(value) {
+            replace(this, Stored::Nothing)?;
+        }
+        replace(this, Stored::new(value.0)?)
+    }
     let held = |this: This| this.borrow().map(|value| value.0.clone());
 
     let mut t = b.value_type::<DictionaryValue>("dictionaryValue");
@@ -153,7 +158,7 @@ fn bind_value(b: &mut Binder) {
     t.constructor(DictionaryValue::default);
     for name in ["opAssign", "opHndlAssign"] {
         t.method(name, move |this: This, other: This| replace(this, held(other)?.copy()?)).params(["other"]).mutating();
-        t.method(name, |this: This, value: AnyIn| replace(this, copy_of(value)?)).params(["value"]).mutating();
+        t.method(name, assign_any).params(["value"]).mutating();
     }
     t.method("opAssign", |this: This, value: f64| replace(this, value.into())).params(["value"]).mutating();
     t.method("opAssign", |this: This, value: i64| replace(this, value.into())).params(["value"]).mutating();
@@ -164,8 +169,17 @@ fn bind_value(b: &mut Binder) {
     t.method("opConv", |this: &DictionaryValue| this.0.any_number::<f64>().unwrap_or(0.0));
 }
 
-fn copy_of(value: AnyIn) -> Result<Stored> {
-    Stored::new(value.0)
+/// An object is copied only after the value that it replaces is released, unless it may be that value's holder.
+fn is_copied_late(value: AnyIn) -> bool {
+    value.0.type_info().family() == Family::Object
+        && value.0.object().and_then(HostRef::<DictionaryValue>::of).is_none()
+}
+
+fn set_any(call: &Call, this: This, key: &ScriptString, value: AnyIn) -> Result {
+    if is_copied_late(value) && this.borrow()?.0.get(key).is_some() {
+        set(call, this, key, Stored::Nothing)?;
+    }
+    set(call, this, key, Stored::new(value.0)?)
 }
 
 /// Converts a value for a variable, and says whether that can be done.

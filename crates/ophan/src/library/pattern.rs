@@ -12,6 +12,8 @@ use crate::{Binder, Call, Exception};
 /// The most memory that one compiled pattern may take.
 const COMPILED_BYTES: usize = 1 << 20;
 const LONGEST_PATTERN: usize = 1 << 16;
+/// Compiling recurses this deep at most, and no deeper than the pattern is long.
+const MOST_NESTING: u32 = 250;
 const KEPT_PATTERNS: usize = 8;
 /// Charged whether or not the pattern was kept, so that fuel does not depend on other scripts.
 const FUEL_PER_PATTERN_BYTE: usize = 16;
@@ -24,7 +26,7 @@ pub fn bind(b: &mut Binder) {
         let mut recent = recent.borrow_mut();
         let entry = match recent.iter().position(|(known, _)| known == pattern) {
             Some(index) => recent.remove(index),
-            None => (pattern.to_vec(), compile(pattern)?),
+            None => (pattern.to_vec(), compile(call, pattern)?),
         };
         let found = entry.1.find(text).map(|found| found.range());
         recent.truncate(KEPT_PATTERNS - 1);
@@ -39,12 +41,14 @@ pub fn bind(b: &mut Binder) {
     );
 }
 
-fn compile(pattern: &[u8]) -> Result<Regex> {
+fn compile(call: &Call, pattern: &[u8]) -> Result<Regex> {
     let invalid = |reason: &str| Exception::new(format!("Invalid regular expression: {reason}"));
     if pattern.len() > LONGEST_PATTERN {
         return Err(invalid("it is longer than 64 KiB"));
     }
-    let built = RegexBuilder::new(&translate(pattern)).unicode(false).crlf(true).size_limit(COMPILED_BYTES).build();
+    let mut builder = RegexBuilder::new(&translate(pattern));
+    builder.unicode(false).crlf(true).size_limit(COMPILED_BYTES).nest_limit(MOST_NESTING);
+    let built = ophan_ir::with_room(call.runtime(), pattern.len().min(MOST_NESTING as usize), || builder.build());
     built.map_err(|error| invalid(error.to_string().rsplit("error: ").next().unwrap_or_default()))
 }
 

@@ -22,6 +22,8 @@ pub struct Table<V> {
     entries: Vec<Entry<V>>,
     /// The positions of the entries that are not removed.
     index: HashTable<u32>,
+    /// No entry before this one is left, so taking the first key again and again does not walk over them.
+    first: usize,
     /// Changes whenever a key is added or removed.
     version: u64,
     charge: Charge,
@@ -56,7 +58,7 @@ impl<V> Entry<V> {
 
 impl<V> Table<V> {
     pub fn new(runtime: &Runtime) -> Self {
-        Self { entries: Vec::new(), index: HashTable::new(), version: 0, charge: Charge::new(runtime) }
+        Self { entries: Vec::new(), index: HashTable::new(), first: 0, version: 0, charge: Charge::new(runtime) }
     }
 
     pub fn len(&self) -> usize {
@@ -111,6 +113,7 @@ impl<V> Table<V> {
         let (position, _) = self.index.find_entry(hash(key), |&at| entries[at as usize].has_key(key)).ok()?.remove();
         let (_, value) = self.entries[position as usize].pair.take()?;
         self.version += 1;
+        self.first += self.entries[self.first..].iter().take_while(|entry| entry.pair.is_none()).count();
         if self.entries.len() > 2 * self.len() {
             self.compact();
         }
@@ -120,6 +123,7 @@ impl<V> Table<V> {
     #[cold]
     fn compact(&mut self) {
         self.entries.retain(|entry| entry.pair.is_some());
+        self.first = 0;
         self.index = HashTable::with_capacity(self.entries.len());
         for (entry, position) in self.entries.iter().zip(0..) {
             self.index.insert_unique(entry.hash, position, |&at| self.entries[at as usize].hash);
@@ -140,7 +144,7 @@ impl<V> Table<V> {
     }
 
     pub fn start(&self) -> Bookmark {
-        Bookmark { version: self.version, position: 0 }
+        Bookmark { version: self.version, position: self.first }
     }
 
     /// The key of the first entry at the bookmark or after it, to which the bookmark moves.

@@ -1,32 +1,53 @@
 //! `weakref<T>` and `const_weakref<T>`, which find an object without keeping it alive.
 
-use ophan_runtime::{Object, Value, WeakObject};
+use std::rc::Rc;
+
+use ophan_runtime::{Charge, Value, WeakObject};
 
 use super::Result;
 use crate::erased::{Const, Given, HandleTo, Host, HostRef, Made, Parameter};
 use crate::{Binder, Call, HostType, Itself, ScriptType, TypeArgument, TypeBinder};
 
+/// What a link takes outside the script heap, with its entry in the runtime's table.
+const LINK_BYTES: usize = 128;
+
+/// Copies of a weak reference share it.
+struct Link {
+    target: WeakObject,
+    _charge: Charge,
+}
+
 #[derive(Clone, Default)]
-struct Weak<const IS_CONST: bool>(Option<WeakObject>);
+struct Weak<const IS_CONST: bool>(Option<Rc<Link>>);
 
 impl<const IS_CONST: bool> HostType for Weak<IS_CONST> {}
 
 type ConstHandle = HandleTo<Const<Parameter<0>>>;
 
 impl<const IS_CONST: bool> Weak<IS_CONST> {
-    fn to<D>(handle: Given<D>) -> Self {
-        Self(handle.0.object().map(Object::downgrade))
+    fn to<D>(call: &Call, handle: Given<D>) -> Result<Self> {
+        let Some(object) = handle.0.object() else { return Ok(Self(None)) };
+        let mut charge = call.charge();
+        charge.set(LINK_BYTES)?;
+        Ok(Self(Some(Rc::new(Link { target: object.downgrade(), _charge: charge }))))
+    }
+
+    fn is_to(&self, handle: Given<ConstHandle>) -> bool {
+        match (&self.0, handle.0.object()) {
+            (Some(link), Some(object)) => link.target.upgrade().as_ref() == Some(object),
+            (link, object) => link.is_none() && object.is_none(),
+        }
     }
 
     fn is<const OTHER: bool>(&self, other: &Weak<OTHER>) -> bool {
         match (&self.0, &other.0) {
-            (Some(own), Some(other)) => own.is_same(other),
+            (Some(own), Some(other)) => own.target.is_same(&other.target),
             (own, other) => own.is_none() && other.is_none(),
         }
     }
 
     fn get<D>(&self, call: &Call) -> Result<Made<D>> {
-        Value::from_object(call.result_type(), self.0.as_ref().and_then(WeakObject::upgrade)).map(Made::new)
+        Value::from_object(call.result_type(), self.0.as_ref().and_then(|link| link.target.upgrade())).map(Made::new)
     }
 }
 
@@ -55,11 +76,12 @@ fn bind_kind<'b, const IS_CONST: bool, Handle: ScriptType + 'static>(
     t.method("opImplCast", Weak::<IS_CONST>::get::<Handle>);
     t.method("opAssign", HostRef::<Weak<IS_CONST>>::assign).params(["other"]).mutating();
     t.method("opHndlAssign", HostRef::<Weak<IS_CONST>>::assign).params(["other"]).mutating();
-    let point = |this: HostRef<Weak<IS_CONST>>, object: Given<Handle>| this.replace(Weak::to(object)).map(|()| Itself);
+    let point = |call: &Call, this: HostRef<Weak<IS_CONST>>, object: Given<Handle>| {
+        this.replace(Weak::to(call, object)?).map(|()| Itself)
+    };
     t.method("opHndlAssign", point).params(["object"]).mutating();
     t.method("opEquals", Weak::<IS_CONST>::is::<IS_CONST>).params(["other"]);
-    t.method("opEquals", |this: &Weak<IS_CONST>, object: Given<ConstHandle>| this.is(&Weak::<IS_CONST>::to(object)))
-        .params(["object"]);
+    t.method("opEquals", Weak::<IS_CONST>::is_to).params(["object"]);
     t
 }
 
