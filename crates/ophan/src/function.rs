@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
+use std::fmt;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::rc::{Rc, Weak};
@@ -18,6 +19,9 @@ use crate::object::Root;
 use crate::task::Job;
 use crate::{Args, Data, Error, Result, ScriptObject, Task};
 
+/// Invariant in both types: a subtype can implement `Data` differently, and was never checked.
+type Signature<A, R> = PhantomData<fn(A, R) -> (A, R)>;
+
 /// A function that is known to take `A` and return `R`.
 pub(crate) struct Checked<A, R> {
     pub core: Weak<Core>,
@@ -25,7 +29,7 @@ pub(crate) struct Checked<A, R> {
     function: NonNull<ophan_runtime::Function>,
     /// Set once its module is discarded.
     is_gone: Rc<Cell<bool>>,
-    signature: PhantomData<fn(A) -> R>,
+    signature: Signature<A, R>,
 }
 
 impl<A: Args, R: Data> Checked<A, R> {
@@ -89,6 +93,16 @@ impl<A, R> Clone for Checked<A, R> {
 }
 
 /// A global script function that takes the tuple `A` and returns `R`. See [`Module::function`](crate::Module::function).
+///
+/// Its types stay just those that were checked, so it does not even convert to a supertype:
+///
+/// ```compile_fail,E0308
+/// # use ophan::Function;
+/// struct Tagged<T>(T);
+/// fn widen(checked: Function<(), Tagged<fn(&u8)>>) -> Function<(), Tagged<fn(&'static u8)>> {
+///     checked
+/// }
+/// ```
 pub struct Function<A, R = ()>(pub(crate) Checked<A, R>);
 
 impl<A: Args, R: Data> Function<A, R> {
@@ -172,7 +186,7 @@ impl<A, R> Clone for Method<A, R> {
 /// A handle to a script's function, lambda or delegate, which a host can keep and call later.
 ///
 /// [`Binder::funcdef`](crate::Binder::funcdef) names its type for scripts.
-pub struct Callback<A, R = ()>(Root, PhantomData<fn(A) -> R>);
+pub struct Callback<A, R = ()>(Root, Signature<A, R>);
 
 impl<A: Args, R: Data> Callback<A, R> {
     /// Calls it. The arguments are a tuple: `()`, `(dt,)`, `(1, "two")`.
@@ -234,3 +248,15 @@ impl<A: Args + 'static, R: Data + 'static> Rooted for Callback<A, R> {
         &self.0
     }
 }
+
+macro_rules! debug_as_type {
+    ($($handle:ident),*) => {$(
+        impl<A, R> fmt::Debug for $handle<A, R> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(std::any::type_name::<Self>())
+            }
+        }
+    )*};
+}
+
+debug_as_type!(Function, Method, Callback);

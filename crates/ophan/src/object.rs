@@ -228,6 +228,12 @@ impl<T> Clone for Instance<T> {
     }
 }
 
+impl<T> fmt::Debug for Instance<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Instance").field(&self.0.0).finish()
+    }
+}
+
 impl<T: ScriptClass> ScriptType for Instance<T> {
     fn spec() -> Spec {
         Spec::of(Base::Declared(T::NAME)).handle()

@@ -89,6 +89,20 @@ impl From<&str> for Source<'_> {
     }
 }
 
+/// A module named `script`.
+impl From<&String> for Source<'_> {
+    fn from(text: &String) -> Self {
+        text.as_str().into()
+    }
+}
+
+/// A module named `script`.
+impl From<String> for Source<'_> {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
 pub(crate) fn reports(diagnostics: &[ophan_syntax::Diagnostic], sources: &SourceMap) -> Vec<Report> {
     diagnostics.iter().map(|diagnostic| Report::new(diagnostic, sources)).collect()
 }

@@ -98,7 +98,8 @@ pub(crate) enum Turn<R> {
 /// Dropping it unwinds the script's frames, which releases what they hold.
 pub struct Task<R = ()> {
     job: Option<Job>,
-    result: PhantomData<fn() -> R>,
+    /// Invariant, as the function that it came from is.
+    result: PhantomData<fn(R) -> R>,
 }
 
 impl<R: Data> Task<R> {

@@ -136,7 +136,11 @@ impl<'a> Batch<'a> {
         if let Some((key, rust_name)) = key
             && let Some(&other) = self.bound.ids.get(&key)
         {
-            return Err(format!("`{rust_name}` is already bound as `{}`", self.registry[other].name));
+            // Funcdefs of one signature convert to each other, so the first can stand for them all.
+            let is_in_template = self.registry[other].parent.is_some_and(|id| self.registry[id].template.is_some());
+            if !matches!(ty.storage, Storage::Funcdef(_)) || is_in_template {
+                return Err(format!("`{rust_name}` is already bound as `{}`", self.registry[other].name));
+            }
         }
         let mut def = TypeDef { parent: ty.parent.map(|index| self.ids[index]), ..ty.def.clone() };
         let is_same = |other: &TypeDef| {
@@ -156,7 +160,9 @@ impl<'a> Batch<'a> {
             def.kind = TypeKind::Funcdef(Signature::new(Type::VOID, Vec::new()));
         }
         let id = self.registry.add_type(def);
-        self.bound.ids.extend(key.map(|(key, _)| (key, id)));
+        if let Some((key, _)) = key {
+            self.bound.ids.entry(key).or_insert(id);
+        }
         Ok(id)
     }
 
@@ -252,6 +258,13 @@ impl<'a> Batch<'a> {
                     return Err("a constructor must return its type".into());
                 }
                 def.name.clone_from(&owner_def.name);
+            }
+            // The runtime copies and compares through these with one plain argument, which has no count before it.
+            let is_behaviour = def.role == FuncRole::Constructor
+                || matches!(&*def.name, "opAssign" | "opHndlAssign" | "opEquals" | "opCmp");
+            let takes_own_type = matches!(&signature.params[..], [only] if self.registry.is_subtype(owner, only.ty.id));
+            if signature.is_variadic && is_behaviour && takes_own_type {
+                return Err("what copies or compares its own type cannot be variadic".into());
             }
             // The convention reads such a result as the value's own slots.
             let is_value = !self.registry.is_object(Type::of(owner));

@@ -183,7 +183,8 @@ impl Binder {
         self.add_type(T::spec(), def, Storage::Inline)
     }
 
-    /// Binds the funcdef that a [`Callback<A, R>`] stands for.
+    /// Binds the funcdef that a [`Callback<A, R>`] stands for. Several may have the same types: a `Callback` accepts
+    /// them all, and declarations name the first.
     #[track_caller]
     pub fn funcdef<A: Args + 'static, R: Data + 'static>(&mut self, name: &str) -> TypeBinder<'_, Callback<A, R>> {
         let signature = SignatureSpec { params: A::declare(), result: ResultSpec::value(R::spec()) };

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::marker::PhantomData;
-use std::panic::Location;
+use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -154,7 +154,10 @@ impl<'b, D> TypeBinder<'b, D> {
         let pending = self.pending();
         pending.parameters = parameters.into_iter().map(String::from).collect();
         pending.check = Some(Arc::new(move |registry, types| {
-            check(&types.iter().map(|&ty| TypeArgument { registry, ty }).collect::<Vec<_>>())
+            // Unwinding through the compiler would leave half a module in the registry.
+            let arguments: Vec<_> = types.iter().map(|&ty| TypeArgument { registry, ty }).collect();
+            catch_unwind(AssertUnwindSafe(|| check(&arguments)))
+                .unwrap_or_else(|_| Err("the host's check panicked".into()))
         }));
         self
     }

@@ -6,6 +6,7 @@ use ophan_runtime::{Binding, Exception, Family, Fault, Function, Status, TypeInf
 use ophan_types::Passing;
 use smallvec::SmallVec;
 
+use super::result::check_null_result;
 use super::shim::{Shim, guarded};
 use crate::Call;
 
@@ -55,6 +56,9 @@ impl Dynamic {
         let result = result.or_else(|| ty.ty().is_void().then(|| Value::zero(ty)));
         let result =
             result.ok_or_else(|| Exception::new(format!("A host function did not return a '{}'", ty.name())))?;
+        if result.view().object().is_none() {
+            check_null_result(function)?;
+        }
         let mut written: SmallVec<[_; 4]> =
             outputs.iter().map(|&(at, ty, to)| (arguments[at].clone(), ty, to)).collect();
         written.push((result, ty, slots));

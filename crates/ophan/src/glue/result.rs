@@ -4,8 +4,8 @@ use std::any::Any;
 use std::fmt::Display;
 use std::marker::PhantomData;
 
-use ophan_runtime::{Array, Exception, Family, Fault, InRuntime, Object, Runtime, ScriptString, TypeInfo};
-use ophan_types::{Type, TypeId};
+use ophan_runtime::{Array, Exception, Family, Fault, Function, InRuntime, Object, Runtime, ScriptString, TypeInfo};
+use ophan_types::{FuncRole, Type, TypeId};
 
 use super::data::Data;
 use super::dynamic::{check_result, move_to};
@@ -49,7 +49,10 @@ macro_rules! output {
 
 // `Data` writes its own slots.
 output!([T: Data] T as AsValue, ResultSpec::value(T::spec()), |value, cursor, slots| {
-    value.write(|| cursor.site.function.result_type(), slots)?
+    value.write(|| cursor.site.function.result_type(), slots)?;
+    if T::IS_COUNTED && *slots == 0 {
+        check_null_result(cursor.site.function)?;
+    }
 });
 
 output!([] &'static str as AsItself, ResultSpec::value(String::spec()), |text, cursor, slots| {
@@ -65,6 +68,9 @@ output!([T: HostType] T as AsHost, ResultSpec::value(Host::<T>::spec().handle_un
 output!([D: ScriptType] Made<D> as AsItself, ResultSpec::value(D::spec()), |made, cursor, slots| {
     let (ty, value) = (cursor.site.function.result_type(), made.into_value());
     check_result(ty, &value)?;
+    if value.view().object().is_none() {
+        check_null_result(cursor.site.function)?;
+    }
     move_to(value, ty, slots)
 });
 
@@ -140,6 +146,16 @@ output!([D: ScriptType] Place<D> as AsItself, ResultSpec::reference(D::spec()), 
     }
     slots.write(owner.into_bits())
 });
+
+/// For a result that holds no object. Compiled code trusts a constructor to give one.
+#[inline]
+pub fn check_null_result(function: &Function) -> Result<(), Exception> {
+    let is_constructor = || function.runtime().registry()[function.id()].role == FuncRole::Constructor;
+    if function.result_type().family() == Family::Handle && is_constructor() {
+        return Err(Fault::NullPointer.into());
+    }
+    Ok(())
+}
 
 #[cold]
 fn wrong_result(ty: &TypeInfo) -> Exception {
