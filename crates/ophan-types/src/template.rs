@@ -191,7 +191,10 @@ impl Registry {
             // `const T` keeps a handle from changing, not its object.
             return Type { is_const_handle: argument.is_const_handle || ty.is_const, ..argument };
         }
-        Type { id: argument.id, is_const: ty.is_const || argument.is_const, ..ty }
+        // `T@` of a number, a string or a plain type is the value itself, which must never be taken for a pointer.
+        let is_value = self.primitive(argument.id).is_some()
+            || matches!(self[argument.id].kind, TypeKind::Plain | TypeKind::String | TypeKind::Void);
+        Type { id: argument.id, is_const: ty.is_const || argument.is_const, is_handle: ty.is_handle && !is_value, ..ty }
     }
 
     fn substitute_within(&mut self, id: TypeId, substitution: Substitution) -> TypeId {
