@@ -2,20 +2,17 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::fmt;
 use std::rc::{Rc, Weak};
 
 use ophan_check::Checker;
 use ophan_runtime::{AccountId, Owner, Runtime};
-use ophan_syntax::Diagnostic;
-use ophan_types::ModuleId;
 
 use crate::bind::spec::BoundTypes;
-use crate::bind::type_name;
 use crate::glue::state::Loans;
 use crate::library::Library;
 use crate::module::Compiled;
 use crate::reference::Reference;
-use crate::source::reports;
 use crate::tiers::Tiers;
 use crate::{
     Binder, Data, Dialect, EngineBuilder, Error, Handle, HostType, InterruptHandle, Module, Report, Result, Source,
@@ -32,7 +29,7 @@ pub struct Engine {
 /// What handles point to, weakly. One that is in use keeps it alive even if the engine is dropped meanwhile.
 pub(crate) struct Core {
     pub bound: RefCell<BoundTypes>,
-    /// By [`ModuleId`].
+    /// By `ModuleId`.
     pub modules: RefCell<Vec<Rc<Compiled>>>,
     pub library: Library,
     pub loans: Loans,
@@ -40,8 +37,8 @@ pub(crate) struct Core {
     pub is_closed: Cell<bool>,
     pub tiers: Rc<Tiers>,
     pub checker: RefCell<Checker>,
-    dialect: Dialect,
-    pragma: Option<Box<PragmaHook>>,
+    pub dialect: Dialect,
+    pub pragma: Option<Box<PragmaHook>>,
     pub runtime: Owner,
 }
 
@@ -113,26 +110,7 @@ impl Engine {
     /// Compiles a module and runs nothing. Bind its [`imports`](Module::imports), then
     /// [`initialize`](Module::initialize) it.
     pub fn compile<'a>(&self, source: impl Into<Source<'a>>) -> Result<Module> {
-        let (core, mut source) = (&self.core, source.into());
-        core.tiers.free_unused_code(&core.runtime);
-        let mut options = core.dialect.0.clone();
-        options.api_groups = source.groups.take();
-        let name = std::mem::take(&mut source.name);
-        let (sources, mut parsed) = source.parse(&core.dialect);
-        for pragma in &parsed.pragmas {
-            let refusal = core.pragma.as_ref().and_then(|hook| hook(&pragma.text).err());
-            parsed.diagnostics.extend(refusal.map(|message| Diagnostic::error(pragma.span, message)));
-        }
-        let id = ModuleId::new(core.modules.borrow().len());
-        let (checked, diagnostics) =
-            core.checker.borrow_mut().check(&mut core.runtime.registry_mut(), &parsed, &sources, id, &options);
-        let reports = reports(&diagnostics, &sources);
-        let Some(mut checked) = checked else { return Err(Error::Compile(reports.into())) };
-        let (bodies, depth) = (std::mem::take(&mut checked.bodies), checked.depth);
-        let compiled = Rc::new(Compiled::new(name, checked, &bodies, sources, reports));
-        core.tiers.add_bodies(bodies, depth);
-        core.modules.borrow_mut().push(compiled.clone());
-        Ok(Module::new(core, compiled))
+        self.core.compile(source.into(), None)
     }
 
     /// Loads a module whose `shared` classes, interfaces and functions every later module sees, as it sees bindings.
@@ -143,14 +121,10 @@ impl Engine {
         Ok(module)
     }
 
-    /// Evaluates an expression of type `R`, or runs statements if that is `()`. It sees what every module sees.
+    /// Evaluates an expression of type `R`, or runs statements if that is `()`. It sees what every module sees;
+    /// [`Module::eval`] also sees one module.
     pub fn eval<R: Data>(&self, snippet: &str) -> Result<R> {
-        let result = type_name(&mut self.core.runtime.registry_mut(), &self.core.bound.borrow(), &R::spec());
-        let result = result.map_err(Error::lookup)?;
-        let keyword = if result == "void" { "" } else { "return " };
-        let module = self.load(Source::text("eval", format!("{result} eval() {{ {keyword}{snippet}\n;}}")))?;
-        let outcome = module.function::<(), R>("eval").and_then(|function| function.call(()));
-        module.discard().and(outcome)
+        self.core.eval(snippet, None)
     }
 
     /// Finds a type that every module sees, from its name as a script writes it: `const array<Door@>@`.
@@ -228,6 +202,12 @@ impl Engine {
     /// Flushes what `print` has written to the [`output`](EngineBuilder::output).
     pub fn flush_output(&self) -> std::io::Result<()> {
         self.core.library.flush()
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Engine").field("memory_used", &self.memory_used()).finish_non_exhaustive()
     }
 }
 

@@ -6,6 +6,16 @@
 //!
 //! A bound type that keeps values should implement [`Trace`], so that cycles through it are collected, and pay for
 //! its memory with a [`Charge`], which [`Call::charge`](crate::Call::charge) gives.
+//!
+//! An argument is only lent, so keep it with [`ValueRef::to_value`]. This does not compile:
+//!
+//! ```compile_fail,E0521
+//! # use ophan::erased::{AnyIn, ValueRef};
+//! let kept: std::cell::Cell<Option<ValueRef<'static>>> = Default::default();
+//! ophan::Engine::new().bind(|b| {
+//!     b.function("keep", move |value: AnyIn| kept.set(Some(value.0)));
+//! });
+//! ```
 
 use std::marker::PhantomData;
 
@@ -30,7 +40,7 @@ impl<const N: usize> ScriptType for Parameter<N> {
     }
 }
 
-/// Names `D@`.
+/// Names `D@`. Where a type parameter stands for a number, a string or a plain type, that is just `D`.
 pub struct HandleTo<D>(PhantomData<D>);
 
 impl<D: ScriptType> ScriptType for HandleTo<D> {

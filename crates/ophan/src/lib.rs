@@ -17,6 +17,13 @@
 //! let door = engine.load("class Door {}").unwrap().class("Door").unwrap().create().unwrap();
 //! std::thread::spawn(move || drop(door));
 //! ```
+//!
+//! Nor can the engine itself be shared with one:
+//!
+//! ```compile_fail,E0277
+//! let engine = ophan::Engine::new();
+//! std::thread::scope(|scope| drop(scope.spawn(|| engine.collect_garbage())));
+//! ```
 
 #![deny(missing_docs)]
 
@@ -24,6 +31,7 @@ mod bind;
 mod borrow;
 mod builder;
 mod class;
+mod compile;
 mod engine;
 pub mod erased;
 mod error;

@@ -1,6 +1,7 @@
 //! A compiled module: its imports, globals, functions and classes.
 
 use std::cell::{Cell, RefCell};
+use std::fmt;
 use std::rc::{Rc, Weak};
 
 use ophan_check::tree::Body;
@@ -19,7 +20,9 @@ use crate::{
 /// What the engine keeps of a module.
 pub(crate) struct Compiled {
     name: String,
-    checked: CheckedModule,
+    /// The API groups that it may use, or `None` for all.
+    pub groups: Option<Vec<String>>,
+    pub checked: CheckedModule,
     /// Every function with a body, lambdas and generated ones included.
     defined: Vec<FuncId>,
     type_spans: FxHashMap<TypeId, Span>,
@@ -35,6 +38,7 @@ pub(crate) struct Compiled {
 impl Compiled {
     pub fn new(
         name: String,
+        groups: Option<Vec<String>>,
         checked: CheckedModule,
         bodies: &[(FuncId, Body)],
         sources: SourceMap,
@@ -42,6 +46,7 @@ impl Compiled {
     ) -> Self {
         Self {
             name,
+            groups,
             defined: bodies.iter().map(|(id, _)| *id).collect(),
             type_spans: checked.type_spans.iter().copied().collect(),
             function_spans: checked.function_spans.iter().copied().collect(),
@@ -68,6 +73,12 @@ impl Compiled {
 pub struct Module {
     core: Weak<Core>,
     compiled: Rc<Compiled>,
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Module").field(&self.name()).finish()
+    }
 }
 
 /// An `import … from "module"` declaration.
@@ -279,10 +290,17 @@ impl Module {
         found.map_err(|exception| core.uncaught(exception))
     }
 
+    /// Evaluates an expression of type `R`, or runs statements if that is `()`, as a function of this module would:
+    /// with its globals, functions, classes and enums, and only its API groups.
+    pub fn eval<R: Data>(&self, snippet: &str) -> Result<R> {
+        self.core()?.eval(snippet, Some(&self.compiled))
+    }
+
     /// Runs the module as a program: initialises it, calls `entry`, and runs all coroutines to their end.
     ///
     /// The entry takes nothing. The result is its `int`, or 0 if it returns something else. An exception ends only
-    /// its own coroutine, and one in any but the entry goes to `report`.
+    /// its own coroutine, and one in any but the entry goes to `report`. Running out of fuel or memory, and an
+    /// interruption, end them all.
     pub fn run(&self, entry: &str, report: impl FnMut(&Uncaught)) -> Result<i32> {
         let core = self.core()?;
         let registry = core.runtime.registry();

@@ -252,3 +252,51 @@ fn a_discarded_module_lets_go_and_refuses_its_handles() {
         Ok(())
     });
 }
+
+#[test]
+fn a_snippet_sees_its_module() {
+    on_each_backend(|builder| {
+        let engine = builder.build()?;
+        engine.declare("shared enum Side { Left, Right } shared int one() { return 1; }")?;
+        engine.bind(|b| _ = b.funcdef::<(), i32>("Count"))?;
+        let module = engine.load(
+            "int lives = 3; const int MOST = 9; enum Mood { Calm = 4 }
+             namespace World { string name = 'Ur'; }
+             class Door { private int key; int width = 2; int area(int height = MOST) { return width * height; } }
+             Door door;
+             int eval(int n = 5) { return n + lives; }",
+        )?;
+        assert_eq!(module.eval::<i32>("eval() + Calm + door.area() + Door().width + Right + one()")?, 34);
+        module.eval::<()>("lives = MOST; World::name += 'uk'; array<Door> doors(2); door = doors[1]")?;
+        assert_eq!((module.get::<i32>("lives")?, module.get::<String>("World::name")?), (9, "Uruk".into()));
+        assert_fails(module.eval::<i32>("door.key"), "private");
+        assert_fails(engine.eval::<i32>("lives"), "lives");
+
+        let later = module.eval::<ophan::Callback<(), i32>>("function() { return eval(1); }")?;
+        let never_called = module.eval::<ophan::Callback<(), i32>>("function() { return eval(2); }")?;
+        assert_eq!(later.call(())?, 10);
+        module.discard()?;
+        assert_fails(module.eval::<i32>("lives"), "discarded");
+        for callback in [later, never_called] {
+            let outcome = callback.call(());
+            assert!(matches!(outcome, Ok(1 | 2) | Err(ophan::Error::Exception(_))), "{outcome:?}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn funcdefs_can_share_a_signature() {
+    on_each_backend(|builder| {
+        let engine = builder.build()?;
+        engine.bind(|b| {
+            b.funcdef::<(i32,), i32>("Damage");
+            b.funcdef::<(i32,), i32>("Healing");
+            b.function("apply", |rule: ophan::Callback<(i32,), i32>| rule.call((4,)));
+        })?;
+        let script = "Damage@ d = function(n) { return -n; }; Healing@ h = function(n) { return 2 * n; };
+                      s += apply(d); s += apply(h); s += apply(function(n) { return n; })";
+        assert_eq!(crate::run(&engine, script)?, "-484");
+        Ok(())
+    });
+}

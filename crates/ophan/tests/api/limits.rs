@@ -1,6 +1,6 @@
 //! What holds an untrusted script back.
 
-use ophan::{Engine, Result, Source};
+use ophan::{Engine, EngineBuilder, Result, Source};
 
 use crate::{assert_fails, exception, on_each_backend, run};
 
@@ -18,8 +18,12 @@ fn the_budget_cannot_be_caught_even_through_a_callback() {
 }
 
 #[test]
-fn long_library_work_spends_the_budget() -> Result<()> {
-    let engine = Engine::new();
+fn long_library_work_spends_the_budget() {
+    on_each_backend(spend_in_the_library);
+}
+
+fn spend_in_the_library(builder: EngineBuilder) -> Result<()> {
+    let engine = builder.build()?;
     let module = engine.load(
         "string text; array<int> numbers(100000); dictionary table; grid<int> cells(400, 400);
          void main() { text.resize(1000000); for (int i = 0; i < 5000; i++) table['' + i] = i; }
@@ -59,8 +63,12 @@ fn coroutines_that_only_multiply_run_out_of_budget() -> Result<()> {
 }
 
 #[test]
-fn every_container_counts_against_the_memory_limit() -> Result<()> {
-    let engine = Engine::builder().memory_limit(1 << 20).build()?;
+fn every_container_counts_against_the_memory_limit() {
+    on_each_backend(fill_the_heap);
+}
+
+fn fill_the_heap(builder: EngineBuilder) -> Result<()> {
+    let engine = builder.memory_limit(1 << 20).build()?;
     for script in [
         "string t = 'x'; while (true) t += t",
         "array<int> a; while (true) a.insertLast(1)",
@@ -73,6 +81,52 @@ fn every_container_counts_against_the_memory_limit() -> Result<()> {
         assert_eq!(engine.memory_used(), 0, "{script}");
     }
     Ok(())
+}
+
+#[test]
+fn coroutines_that_fill_the_heap_end_the_run() {
+    on_each_backend(|builder| {
+        let engine = builder.memory_limit(1 << 20).build()?;
+        let module = engine.load(
+            "int made;
+             void more(dictionary@) { while (true) { createCoRoutine(more, null); made++; yield(); } }
+             void main() { createCoRoutine(more, null); }",
+        )?;
+        assert_eq!(exception(module.run("main", |uncaught| panic!("went on after {uncaught}"))), "Out of memory");
+        assert!((100..1000).contains(&module.get::<i32>("made")?));
+        module.discard()?;
+        assert_eq!(engine.memory_used(), 0);
+        Ok(())
+    });
+}
+
+#[test]
+fn weak_references_pay_for_their_links() -> Result<()> {
+    let engine = Engine::new();
+    let module = engine.load(
+        "class Node {} array<Node> nodes(100); array<weakref<Node>> links(100);
+         void main() { for (int i = 0; i < 100; i++) @links[i] = nodes[i]; }",
+    )?;
+    let before = engine.memory_used();
+    module.run("main", |_| {})?;
+    assert!(engine.memory_used() >= before + 100 * 64);
+    Ok(())
+}
+
+#[test]
+fn a_nested_pattern_compiles_at_the_end_of_the_stack() {
+    let pattern = format!("{}{}", "(a".repeat(80), ")*".repeat(80));
+    let script = format!(
+        "int found = -2;
+         class Deep {{ Deep() {{ try {{ array<Deep> next(1); }} catch {{}} if (found == -2) found = 'aa'.regexFind('{pattern}'); }} }}"
+    );
+    on_each_backend(|builder| {
+        let engine = builder.build()?;
+        let module = engine.load(&script)?;
+        module.class("Deep")?.create()?;
+        assert_eq!(module.get::<i32>("found")?, 0);
+        Ok(())
+    });
 }
 
 #[test]
@@ -100,10 +154,12 @@ fn a_module_sees_only_its_api_groups() -> Result<()> {
     let engine = Engine::new();
     engine.bind(|b| {
         b.group("save", |b| _ = b.function("wipe", || {}));
+        b.funcdef::<(), ()>("Action");
         b.function("beep", || {}).group("audio");
     })?;
     let source = |body: &str| Source::text("mod", format!("void main() {{ sqrt(2); {body}; }}")).groups(["audio"]);
-    engine.load(source("beep()"))?;
+    assert_fails(engine.load(source("beep()"))?.eval::<()>("wipe()"), "`save`");
     assert_fails(engine.load(source("wipe()")), "`save`");
+    assert_fails(engine.load(source("Action@ action = wipe; action()")), "`save`");
     Ok(())
 }

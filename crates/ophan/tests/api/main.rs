@@ -7,9 +7,10 @@ mod docs;
 mod files;
 mod hierarchies;
 mod limits;
-mod reflection;
 #[cfg(feature = "macros")]
 mod macros;
+mod misuse;
+mod reflection;
 
 use std::cell::RefCell;
 use std::io::Write;
@@ -28,7 +29,7 @@ fn on_each_backend(test: impl Fn(EngineBuilder) -> Result<()>) {
 /// Runs statements, and gives what they add to the string `s`.
 fn run(engine: &Engine, statements: &str) -> Result<String> {
     let script = format!("string test() {{ string s; {statements}; return s; }}");
-    engine.load(&*script)?.function::<(), String>("test")?.call(())
+    engine.load(script)?.function::<(), String>("test")?.call(())
 }
 
 /// The message of the exception that ended a call.

@@ -1,0 +1,56 @@
+//! Takes a source through the parser and the checker, as a module or as a snippet.
+
+use std::rc::Rc;
+
+use ophan_syntax::Diagnostic;
+use ophan_types::ModuleId;
+
+use crate::bind::type_name;
+use crate::engine::Core;
+use crate::module::Compiled;
+use crate::source::reports;
+use crate::{Data, Error, Module, Result, Source};
+
+/// The function that is written around a snippet.
+const SNIPPET: &str = "__eval";
+
+impl Core {
+    /// With `outer`, the source also sees what that module declares.
+    pub(crate) fn compile(self: &Rc<Self>, mut source: Source<'_>, outer: Option<&Compiled>) -> Result<Module> {
+        self.tiers.free_unused_code(&self.runtime);
+        let mut options = self.dialect.0.clone();
+        options.api_groups = source.groups.take();
+        let name = std::mem::take(&mut source.name);
+        let (sources, mut parsed) = source.parse(&self.dialect);
+        for pragma in &parsed.pragmas {
+            let refusal = self.pragma.as_ref().and_then(|hook| hook(&pragma.text).err());
+            parsed.diagnostics.extend(refusal.map(|message| Diagnostic::error(pragma.span, message)));
+        }
+        let id = ModuleId::new(self.modules.borrow().len());
+        let (checked, diagnostics) = {
+            let (mut checker, registry) = (self.checker.borrow_mut(), &mut *self.runtime.registry_mut());
+            match outer {
+                Some(outer) => checker.check_within(&outer.checked, registry, &parsed, &sources, id, &options),
+                None => checker.check(registry, &parsed, &sources, id, &options),
+            }
+        };
+        let reports = reports(&diagnostics, &sources);
+        let Some(mut checked) = checked else { return Err(Error::Compile(reports.into())) };
+        let (bodies, depth) = (std::mem::take(&mut checked.bodies), checked.depth);
+        let compiled = Rc::new(Compiled::new(name, options.api_groups, checked, &bodies, sources, reports));
+        self.tiers.add_bodies(bodies, depth);
+        self.modules.borrow_mut().push(compiled.clone());
+        Ok(Module::new(self, compiled))
+    }
+
+    pub(crate) fn eval<R: Data>(self: &Rc<Self>, snippet: &str, outer: Option<&Compiled>) -> Result<R> {
+        let result = type_name(&mut self.runtime.registry_mut(), &self.bound.borrow(), &R::spec());
+        let result = result.map_err(Error::lookup)?;
+        let keyword = if result == "void" { "" } else { "return " };
+        let mut source = Source::text("eval", format!("{result} {SNIPPET}() {{ {keyword}{snippet}\n;}}"));
+        source.groups = outer.and_then(|outer| outer.groups.clone());
+        let module = self.compile(source, outer)?;
+        let outcome = module.function::<(), R>(SNIPPET).and_then(|function| function.call(()));
+        module.discard().and(outcome)
+    }
+}
