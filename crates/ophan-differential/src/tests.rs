@@ -194,3 +194,30 @@ fn pages_that_one_size_gave_up_serve_another() {
     }";
     assert_eq!(call_main(&Engine::new(), script).unwrap(), 25 + 26 + 29);
 }
+
+#[test]
+fn chains_of_ten_thousand_and_nesting_of_256_run() {
+    let chain = |link: &str| link.repeat(10_000);
+    let nest = |open: &str, inside: &str, close: &str| format!("{}{inside}{}", open.repeat(256), close.repeat(256));
+    let bodies = [
+        (format!("return 0{};", chain(" + one")), 10_000),
+        (format!("return (\"\"{}).length();", chain(" + one")), 10_000),
+        (format!("return Step(){}.count;", chain(".next()")), 10_000),
+        (format!("return one == 1{} ? 1 : 0;", chain(" && one > 0")), 1),
+        (repeat(10_000, |n| format!("if (one == {}) return {n}; else ", 10_000 - n)) + "return -1;", 9999),
+        (format!("return {};", nest("(one + ", "0", ")")), 256),
+        (nest("for (int i = 0; i < one; i++) { ", "return 7;", "}") + "return 0;", 7),
+    ];
+    for (body, expected) in bodies {
+        let class = "class Step { int count; Step@ next() { count++; return this; } }";
+        let script = format!("int one = 1; {class} int main() {{ {body} }}");
+        assert_eq!(call_main(&Engine::builder().backend(Backend::Vm).build().unwrap(), &script).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_source_of_64_mib_runs() {
+    let padding = format!("// {}\n", "x".repeat(1020));
+    let script = padding.repeat(32 << 10) + &format!("int main() {{ return \"{}\".length(); }}", "y".repeat(32 << 20));
+    assert_eq!(call_main(&Engine::new(), &script).unwrap(), 32 << 20);
+}

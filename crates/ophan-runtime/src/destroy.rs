@@ -80,12 +80,24 @@ impl Dying {
 /// The object's count must have just reached zero.
 pub(crate) unsafe extern "C" fn destroy(pointer: NonNull<Header>) {
     // SAFETY: the object is intact, and its class outlives it.
-    let (header, class) = unsafe { (pointer.as_ref(), pointer.as_ref().class.as_ref()) };
+    let class = unsafe { pointer.as_ref().class.as_ref() };
     let runtime = class.runtime();
     if matches!(class.shape, Shape::String) {
         // SAFETY: it is a string, and dead.
         return unsafe { runtime.heap.free_sized(pointer, string::allocated_size(pointer)) };
     }
+    // SAFETY: the caller's promise.
+    unsafe { destroy_holder(pointer, runtime) }
+}
+
+/// Apart from `destroy`, so that freeing a string does not pay for the registers that this needs.
+///
+/// # Safety
+/// As for `destroy`.
+#[inline(never)]
+unsafe fn destroy_holder(pointer: NonNull<Header>, runtime: &Runtime) {
+    // SAFETY: the object is intact.
+    let header = unsafe { pointer.as_ref() };
     if header.has(Flag::HasWeak) {
         WeakObject::expire(header);
     }

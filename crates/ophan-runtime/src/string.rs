@@ -24,12 +24,12 @@ struct Extent {
 pub struct ScriptString(Option<Object>);
 
 impl ScriptString {
-    #[inline]
+    #[inline(always)]
     pub fn new(runtime: &Runtime, bytes: &[u8]) -> Result<Self, Exception> {
         Self::concat(runtime, &[bytes])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn concat(runtime: &Runtime, pieces: &[&[u8]]) -> Result<Self, Exception> {
         let length = pieces.iter().fold(0usize, |sum, piece| sum.saturating_add(piece.len()));
         let mut string = Self::with_capacity(runtime, length)?;
@@ -40,7 +40,7 @@ impl ScriptString {
         Ok(string)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_capacity(runtime: &Runtime, capacity: usize) -> Result<Self, Exception> {
         if capacity == 0 {
             return Ok(Self(None));

@@ -129,10 +129,14 @@ impl TypeInfo {
         std::ptr::eq(object.runtime(), self.runtime())
             && match &self.signature {
                 None => object.class().is_subtype_of(self.ty.id),
-                Some(signature) => Delegate::of(object).is_some_and(|delegate| {
-                    self.runtime().registry()[delegate.function().id()].signature.matches(signature)
-                }),
+                Some(signature) => self.is_delegate_with(object, signature),
             }
+    }
+
+    #[inline(never)]
+    fn is_delegate_with(&self, object: &Object, signature: &Signature) -> bool {
+        Delegate::of(object)
+            .is_some_and(|delegate| self.runtime().registry()[delegate.function().id()].signature.matches(signature))
     }
 
     /// Refuses a value that a place of this type cannot hold. Whether it is `const` is the caller's concern.

@@ -35,10 +35,15 @@ impl Root {
         Ok((core, object))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn object_in(&self, runtime: &Runtime) -> Result<Object> {
-        let (core, object) = self.get()?;
-        if std::ptr::eq(&*core.runtime, runtime) { Ok(object) } else { Err(Error::WrongEngine) }
+        // Our `Weak` keeps the address of its core from being used again.
+        let is_ours = runtime.embedder.get().is_some_and(|core| std::ptr::addr_eq(core.as_ptr(), self.core.as_ptr()));
+        match if is_ours { runtime.root(self.id) } else { None } {
+            Some(object) => Ok(object),
+            None if is_ours || self.core.strong_count() == 0 => Err(Error::EngineGone),
+            None => Err(Error::WrongEngine),
+        }
     }
 }
 

@@ -73,7 +73,7 @@ macro_rules! arg {
                 $declare
             }
 
-            #[inline]
+            #[inline(always)]
             unsafe fn push<'t>(
                 $item: Self::Item<'_>,
                 $info: impl FnOnce() -> &'t TypeInfo,
@@ -169,7 +169,7 @@ macro_rules! tuples {
                 vec![$($arg::declare()),*]
             }
 
-            #[inline]
+            #[inline(always)]
             unsafe fn push(items: Self::Items<'_>, function: &Function, slots: &mut Slots) -> Result<Self::Kept, Exception> {
                 // SAFETY: the caller's promise.
                 Ok([$(unsafe { $arg::push(items.$index, || function.param_type($index), slots) }?),*])

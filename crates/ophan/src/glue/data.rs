@@ -237,17 +237,18 @@ unsafe impl<T: Rooted> Data for Option<T> {
 }
 
 /// The object behind a root, if a place of type `ty` can hold it.
-#[inline]
+#[inline(always)]
 pub fn checked_object(root: Option<&Root>, ty: &TypeInfo) -> Result<Option<Object>, Exception> {
     let Some(root) = root else {
         return if ty.family() == Family::Handle { Ok(None) } else { Err(Fault::NullPointer.into()) };
     };
     let object = root.object_in(ty.runtime())?;
-    if ty.is_type_of(&object) {
-        Ok(Some(object))
-    } else {
-        Err(Exception::new(format!("The object is not of type '{}'", ty.name())))
-    }
+    if ty.is_type_of(&object) { Ok(Some(object)) } else { Err(not_of_type(ty)) }
+}
+
+#[cold]
+fn not_of_type(ty: &TypeInfo) -> Exception {
+    Exception::new(format!("The object is not of type '{}'", ty.name()))
 }
 
 macro_rules! rooted_data {
