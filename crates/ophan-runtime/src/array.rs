@@ -30,36 +30,43 @@ struct Fields {
     capacity: Cell<u32>,
 }
 
+/// A script's `array<T>`.
 #[repr(transparent)]
 #[derive(Clone, Debug)]
 pub struct Array(Object);
 
+#[deny(missing_docs)]
 impl Array {
     /// An empty array. Destructors of garbage may run first.
     ///
     /// # Panics
     /// If `class` is not an array's.
+    #[doc(hidden)]
     pub fn new(class: &Class) -> Result<Self, Exception> {
         assert!(matches!(class.shape, Shape::Array { .. }), "not the class of an array");
         Ok(Self(class.runtime().allocate(class)?))
     }
 
+    /// The object as an array, if it is one.
     #[inline]
     pub fn of(object: &Object) -> Option<&Self> {
         // SAFETY: `Self` is a transparent wrapper.
         matches!(object.class().shape, Shape::Array { .. }).then(|| unsafe { &*ptr::from_ref(object).cast() })
     }
 
+    /// The array as an object.
     #[inline]
     pub fn object(&self) -> &Object {
         &self.0
     }
 
+    /// The array as an object, with its count.
     #[inline]
     pub fn into_object(self) -> Object {
         self.0
     }
 
+    /// The `T` of `array<T>`.
     #[inline]
     pub fn element_type(&self) -> &TypeInfo {
         let Shape::Array { element } = &self.0.class().shape else { unreachable!("checked when wrapped") };
@@ -87,11 +94,13 @@ impl Array {
         if index < self.len() { Ok(self.address(index)) } else { Err(Fault::IndexOutOfBounds.into()) }
     }
 
+    /// The number of elements.
     #[inline]
     pub fn len(&self) -> usize {
         self.fields().length.get() as usize
     }
 
+    /// Whether it has no elements.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
@@ -113,12 +122,14 @@ impl Array {
         Ok(())
     }
 
+    #[doc(hidden)]
     pub fn reference(&self, index: usize) -> Result<Reference, Exception> {
         let address = self.checked_address(index)?;
         // SAFETY: there is an element, so there is a buffer, and the address is inside it.
         Ok(unsafe { Reference::new(Object::retain_bits(buffer_bits(self.fields())), address) })
     }
 
+    /// Appends a value, or that very object.
     #[inline]
     pub fn push(&self, value: ValueRef<'_>) -> Result<(), Exception> {
         self.element_type().check_accepts(value)?;
@@ -148,6 +159,7 @@ impl Array {
         Ok(())
     }
 
+    /// Removes these elements, and then releases them.
     pub fn remove(&self, range: Range<usize>) -> Result<(), Exception> {
         let length = self.len();
         if range.start > range.end || range.end > length {
@@ -170,6 +182,7 @@ impl Array {
         Ok(())
     }
 
+    /// Exchanges two elements.
     #[inline]
     pub fn swap(&self, a: usize, b: usize) -> Result<(), Exception> {
         let (a, b) = (self.checked_address(a)?, self.checked_address(b)?);

@@ -14,6 +14,7 @@ const SLICE: u64 = 1 << 14;
 #[derive(Clone, Debug, Default)]
 pub struct InterruptHandle(Arc<AtomicBool>);
 
+#[deny(missing_docs)]
 impl InterruptHandle {
     /// Scripts raise an exception that they cannot catch, until this is called with `false`.
     pub fn set(&self, is_interrupted: bool) {

@@ -64,6 +64,7 @@ pub struct Frame {
     pub length: u32,
 }
 
+/// A script exception. A bound function raises one by returning it.
 #[derive(Clone, Debug)]
 pub struct Exception(Box<Details>);
 
@@ -75,29 +76,36 @@ struct Details {
     omitted_frames: usize,
 }
 
+#[deny(missing_docs)]
 impl Exception {
+    /// An exception with this text, which scripts can catch.
     #[cold]
     pub fn new(message: impl Into<Vec<u8>>) -> Self {
         Self(Box::new(Details { message: message.into(), fault: None, trace: Vec::new(), omitted_frames: 0 }))
     }
 
+    /// Its text, which need not be UTF-8.
     pub fn message(&self) -> &[u8] {
         &self.0.message
     }
 
+    #[doc(hidden)]
     pub fn fault(&self) -> Option<Fault> {
         self.0.fault
     }
 
     /// The frames that it has passed, innermost first.
+    #[doc(hidden)]
     pub fn trace(&self) -> &[Frame] {
         &self.0.trace
     }
 
+    #[doc(hidden)]
     pub fn omitted_frames(&self) -> usize {
         self.0.omitted_frames
     }
 
+    /// False for a spent budget and for an interruption.
     pub fn is_catchable(&self) -> bool {
         !matches!(self.0.fault, Some(Fault::BudgetExhausted | Fault::Interrupted))
     }

@@ -360,7 +360,9 @@ pub struct Charge {
     bytes: usize,
 }
 
+#[deny(missing_docs)]
 impl Charge {
+    #[doc(hidden)]
     pub fn new(runtime: &Runtime) -> Self {
         runtime.pin();
         Self { runtime: runtime.into(), account: runtime.heap.current.get(), bytes: 0 }

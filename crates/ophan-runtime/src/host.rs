@@ -12,13 +12,16 @@ use crate::{Class, Exception, Header, Object, array, delegate};
 /// Reports the handles that a bound type holds, so that cycles through it are collected. A wrong report can leak
 /// an object or null a handle, but never free what is in use.
 pub trait Trace {
+    /// Shows `tracer` each of them, once.
     fn trace(&mut self, tracer: &mut Tracer<'_>);
 }
 
 /// Looks at each handle, and may set it to null.
 pub struct Tracer<'a>(&'a mut dyn FnMut(&mut Option<Object>));
 
+#[deny(missing_docs)]
 impl Tracer<'_> {
+    /// Reports one handle.
     pub fn visit(&mut self, handle: &mut Option<Object>) {
         (self.0)(handle);
     }
@@ -82,8 +85,10 @@ impl Class {
     }
 }
 
+#[deny(missing_docs)]
 impl Object {
     /// The Rust value, if this object holds a `T`.
+    #[doc(hidden)]
     #[inline]
     pub fn host<T: 'static>(&self) -> Option<&RefCell<T>> {
         // SAFETY: `Class::wrap` is the only way to make an object of such a class.

@@ -4,6 +4,8 @@
 //! [`Header`]. The [`Runtime`] turns the registry's declarations into the records that running code needs
 //! ([`Class`], [`Function`], [`TypeInfo`]) when they are first asked for, and keeps them at fixed addresses. The
 //! convention by which all functions are called is described in [`function`].
+//!
+//! `ophan` re-exports some of these types. Those deny `missing_docs`, and hide the methods that are not for embedders.
 
 #![allow(unsafe_code)]
 

@@ -53,11 +53,13 @@ impl Header {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Object(NonNull<Header>);
 
+#[deny(missing_docs)]
 impl Object {
     /// Takes over the count that a slot holds.
     ///
     /// # Safety
     /// `bits` must be zero, or a live object with a count that the caller gives up.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn from_bits(bits: u64) -> Option<Self> {
         NonNull::new(bits as *mut Header).map(Self)
@@ -67,6 +69,7 @@ impl Object {
     ///
     /// # Safety
     /// `bits` must be zero or a live object.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn retain_bits(bits: u64) -> Option<Self> {
         // SAFETY: the count is only looked at, never given up.
@@ -78,6 +81,7 @@ impl Object {
     ///
     /// # Safety
     /// The slot must hold zero or an object that stays alive while it is borrowed.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn in_slot(slot: &u64) -> Option<&Self> {
         // SAFETY: `Option<Object>` is a nullable pointer, which fits a slot on the little-endian targets we support.
@@ -92,12 +96,14 @@ impl Object {
     }
 
     /// The pointer, with its count.
+    #[doc(hidden)]
     #[inline]
     pub fn into_bits(self) -> u64 {
         ManuallyDrop::new(self).bits()
     }
 
     /// The pointer, without a count.
+    #[doc(hidden)]
     #[inline]
     pub fn bits(&self) -> u64 {
         self.0.as_ptr() as u64
@@ -120,6 +126,7 @@ impl Object {
         unsafe { self.0.as_ref() }
     }
 
+    #[doc(hidden)]
     #[inline]
     pub fn class(&self) -> &Class {
         self.header().class()
@@ -135,6 +142,7 @@ impl Object {
         self.header().count.get() == 1
     }
 
+    /// A way to find it again that does not keep it alive.
     pub fn downgrade(&self) -> WeakObject {
         self.header().set(Flag::HasWeak, true);
         let mut table = self.runtime().weak.borrow_mut();
@@ -169,7 +177,9 @@ impl Drop for Object {
 #[derive(Clone, Debug)]
 pub struct WeakObject(Rc<Cell<Option<NonNull<Header>>>>);
 
+#[deny(missing_docs)]
 impl WeakObject {
+    /// The object, unless it has died.
     pub fn upgrade(&self) -> Option<Object> {
         // SAFETY: `expire` empties the cell the moment the object's count reaches zero.
         self.0.get().and_then(|header| unsafe { Object::retain_bits(header.as_ptr() as u64) })

@@ -1,4 +1,4 @@
-//! Strings: counted bytes, shared on copy, and changed in place only when unshared.
+//! Strings: counted bytes, shared on copy, and changed in place only when unshared. Null is the empty string.
 
 use std::ptr::NonNull;
 
@@ -18,17 +18,20 @@ struct Extent {
     capacity: u32,
 }
 
-/// In a slot, null is the empty string.
+/// A script's `string`: bytes that are cheap to copy.
 #[repr(transparent)]
 #[derive(Clone, Default)]
 pub struct ScriptString(Option<Object>);
 
+#[deny(missing_docs)]
 impl ScriptString {
+    #[doc(hidden)]
     #[inline(always)]
     pub fn new(runtime: &Runtime, bytes: &[u8]) -> Result<Self, Exception> {
         Self::concat(runtime, &[bytes])
     }
 
+    #[doc(hidden)]
     #[inline(always)]
     pub fn concat(runtime: &Runtime, pieces: &[&[u8]]) -> Result<Self, Exception> {
         let length = pieces.iter().fold(0usize, |sum, piece| sum.saturating_add(piece.len()));
@@ -40,6 +43,7 @@ impl ScriptString {
         Ok(string)
     }
 
+    #[doc(hidden)]
     #[inline(always)]
     pub fn with_capacity(runtime: &Runtime, capacity: usize) -> Result<Self, Exception> {
         if capacity == 0 {
@@ -61,6 +65,7 @@ impl ScriptString {
     ///
     /// # Safety
     /// `bits` must be a string whose count the caller gives up.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn from_bits(bits: u64) -> Self {
         // SAFETY: the caller's promise.
@@ -69,6 +74,7 @@ impl ScriptString {
 
     /// # Safety
     /// The slot must hold a string that stays alive while it is borrowed.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn in_slot(slot: &u64) -> &Self {
         // SAFETY: `Self` is a nullable pointer.
@@ -77,6 +83,7 @@ impl ScriptString {
 
     /// # Safety
     /// The slot must hold a string and own its count, as the `this` of a method that is not `const` does.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn in_slot_mut(slot: &mut u64) -> &mut Self {
         // SAFETY: `Self` is a nullable pointer.
@@ -84,17 +91,20 @@ impl ScriptString {
     }
 
     /// The pointer, with its count.
+    #[doc(hidden)]
     #[inline]
     pub fn into_bits(self) -> u64 {
         self.0.map_or(0, Object::into_bits)
     }
 
     /// The pointer, without a count.
+    #[doc(hidden)]
     #[inline]
     pub fn bits(&self) -> u64 {
         self.0.as_ref().map_or(0, Object::bits)
     }
 
+    /// Its bytes, which need not be UTF-8.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
         let Some(object) = &self.0 else { return &[] };
@@ -102,6 +112,7 @@ impl ScriptString {
         unsafe { std::slice::from_raw_parts(object.at(BYTES_OFFSET as usize), (*extent(object)).length as usize) }
     }
 
+    #[doc(hidden)]
     #[inline]
     pub fn append(&mut self, runtime: &Runtime, bytes: &[u8]) -> Result<(), Exception> {
         if self.0.is_none() || !bytes.is_empty() {
@@ -113,6 +124,7 @@ impl ScriptString {
     }
 
     /// Cuts the string, or pads it with zeros.
+    #[doc(hidden)]
     pub fn resize(&mut self, runtime: &Runtime, length: usize) -> Result<(), Exception> {
         let old = self.len();
         if length < old && !self.0.as_ref().is_some_and(Object::is_unique) {
@@ -131,6 +143,7 @@ impl ScriptString {
     }
 
     /// The bytes, copied first if they are shared.
+    #[doc(hidden)]
     pub fn make_mut(&mut self, runtime: &Runtime) -> Result<&mut [u8], Exception> {
         let length = self.len();
         self.reserve(runtime, length)?;

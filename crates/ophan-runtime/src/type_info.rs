@@ -12,20 +12,25 @@ use crate::layout::Layout;
 use crate::link::Link;
 use crate::{Class, Delegate, Exception, Fault, Object, Runtime, ScriptString, Value, ValueRef};
 
+/// How the values of a type are held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[deny(missing_docs)]
 pub enum Family {
     /// `void`, and the parameters of templates.
     Nothing,
     /// A primitive type or an enum.
     Number(Primitive),
+    /// A bound type that is only numbers.
     Plain,
+    /// `string`
     String,
     /// Also the type of `null`.
     Handle,
+    /// A script class or a bound type, without `@`.
     Object,
 }
 
-/// There is one for each [`Type`], `const` included.
+/// A type, with its `const` and its `@`, and what can be done with values of it.
 pub struct TypeInfo {
     runtime: NonNull<Runtime>,
     ty: Type,
@@ -37,6 +42,7 @@ pub struct TypeInfo {
     arguments: OnceCell<Box<[Link<TypeInfo>]>>,
 }
 
+#[deny(missing_docs)]
 impl TypeInfo {
     pub(crate) fn new(runtime: &Runtime, ty: Type) -> Self {
         let registry = runtime.registry();
@@ -68,45 +74,54 @@ impl TypeInfo {
         unsafe { self.runtime.as_ref() }
     }
 
+    #[doc(hidden)]
     #[inline]
     pub fn ty(&self) -> Type {
         self.ty
     }
 
+    /// As a script writes it.
     pub fn name(&self) -> String {
         self.runtime().registry().type_name(self.ty)
     }
 
+    /// How its values are held.
     #[inline]
     pub fn family(&self) -> Family {
         self.family
     }
 
+    #[doc(hidden)]
     #[inline]
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
 
+    #[doc(hidden)]
     #[inline]
     pub fn slot_count(&self) -> usize {
         self.layout.parts.len()
     }
 
+    #[doc(hidden)]
     #[inline]
     pub fn is_counted(&self) -> bool {
         matches!(self.family, Family::String | Family::Handle | Family::Object)
     }
 
+    #[doc(hidden)]
     pub fn behaviours(&self) -> &Behaviours {
         &self.behaviours
     }
 
     /// A funcdef's.
+    #[doc(hidden)]
     pub fn signature(&self) -> Option<&Signature> {
         self.signature.as_ref()
     }
 
     /// The class of this type's own objects, if it is a script class or a host type.
+    #[doc(hidden)]
     #[inline]
     pub fn class(&self) -> Option<&Class> {
         self.class.get_or_init(|| self.runtime().class(self.ty.id).map(Link::new)).as_deref()

@@ -14,31 +14,37 @@ pub struct ValueRef<'a> {
     slots: &'a [u64],
 }
 
+#[deny(missing_docs)]
 impl<'a> ValueRef<'a> {
     /// # Safety
     /// `slots` must be exactly a value of that type, which stays alive for `'a`.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn new(ty: &'a TypeInfo, slots: &'a [u64]) -> Self {
         Self { ty, slots }
     }
 
+    /// Its type.
     #[inline]
     pub fn type_info(self) -> &'a TypeInfo {
         self.ty
     }
 
+    #[doc(hidden)]
     #[inline]
     pub fn slots(self) -> &'a [u64] {
         self.slots
     }
 
     /// A number or an enum value, converted as by a cast.
+    #[doc(hidden)]
     #[inline]
     pub fn number(self, to: Primitive) -> Option<u64> {
         let Family::Number(from) = self.ty.family() else { return None };
         Some(numeric::convert(from, to, self.slots[0]))
     }
 
+    /// The string, if it is one.
     #[inline]
     pub fn string(self) -> Option<&'a ScriptString> {
         // SAFETY: the slot holds a string that lives for `'a`.
@@ -74,9 +80,11 @@ pub struct Value {
     slots: SmallVec<[u64; 2]>,
 }
 
+#[deny(missing_docs)]
 impl Value {
     /// # Safety
     /// `slots` must be exactly a value of that type, whose count the caller gives up.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn from_slots(ty: &TypeInfo, slots: &[u64]) -> Self {
         ty.runtime().pin();
@@ -92,6 +100,7 @@ impl Value {
     }
 
     /// A number of type `from`, converted as by a cast. `None` if `ty` is not a number or an enum.
+    #[doc(hidden)]
     #[inline]
     pub fn from_number(ty: &TypeInfo, from: Primitive, bits: u64) -> Option<Self> {
         let Family::Number(to) = ty.family() else { return None };
@@ -99,6 +108,7 @@ impl Value {
         Some(unsafe { Self::from_slots(ty, &[numeric::convert(from, to, bits)]) })
     }
 
+    #[doc(hidden)]
     #[inline]
     pub fn from_string(runtime: &Runtime, string: ScriptString) -> Self {
         // SAFETY: a string has one slot.
@@ -115,17 +125,20 @@ impl Value {
         Ok(unsafe { Self::from_slots(ty, &[object.map_or(0, Object::into_bits)]) })
     }
 
+    /// Borrows it.
     #[inline]
     pub fn view(&self) -> ValueRef<'_> {
         ValueRef { ty: &self.ty, slots: &self.slots }
     }
 
+    /// Its type.
     #[inline]
     pub fn type_info(&self) -> &TypeInfo {
         &self.ty
     }
 
     /// Moves the value, with its count, to slots that own nothing.
+    #[doc(hidden)]
     #[inline]
     pub fn move_to(mut self, slots: &mut [u64]) {
         for (to, from) in slots.iter_mut().zip(&mut self.slots) {
@@ -232,8 +245,10 @@ impl Trace for ValueCell {
     }
 }
 
+#[deny(missing_docs)]
 impl Object {
     /// A script object's field, by its index in the registry. `None` if there is no such field.
+    #[doc(hidden)]
     pub fn field(&self, index: usize) -> Option<Value> {
         let (ty, address) = self.field_place(index)?;
         // SAFETY: the field is there.
@@ -241,6 +256,7 @@ impl Object {
     }
 
     /// Stores a value, or that very object, in a script object's field.
+    #[doc(hidden)]
     pub fn set_field(&self, index: usize, value: ValueRef<'_>) -> Result<(), Exception> {
         let (ty, address) = self.field_place(index).ok_or_else(|| Exception::new("The object has no such field"))?;
         ty.check_accepts(value)?;

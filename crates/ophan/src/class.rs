@@ -6,7 +6,7 @@ use ophan_types::{Access, FuncId, Registry, Type, TypeId, TypeKind};
 
 use crate::engine::Core;
 use crate::function::Checked;
-use crate::{Args, Data, Error, Method, Position, Result, ScriptObject};
+use crate::{Args, Data, Error, Method, Position, Result, ScriptObject, TypeUsage};
 
 /// A script's class or interface.
 #[derive(Clone, Debug)]
@@ -59,9 +59,9 @@ pub struct FunctionInfo {
     /// The whole of it, such as `bool Door::open(float speed = 1) const`.
     pub declaration: String,
     /// The type of each parameter, such as `float` or `const string&in`.
-    pub params: Vec<String>,
+    pub params: Vec<TypeUsage>,
     /// The type that it returns.
-    pub result: String,
+    pub result: TypeUsage,
     /// Neither `private` nor `protected`.
     pub is_public: bool,
     /// The text of each `[…]` before it.
@@ -71,14 +71,14 @@ pub struct FunctionInfo {
 }
 
 impl FunctionInfo {
-    pub(crate) fn new(core: &Core, id: FuncId) -> Self {
+    pub(crate) fn new(core: &Rc<Core>, id: FuncId) -> Self {
         let registry = core.runtime.registry();
         let def = &registry[id];
         Self {
             name: def.name.clone(),
             declaration: registry.declaration(id),
-            params: def.signature.params.iter().map(|param| registry.parameter_type(param)).collect(),
-            result: registry.type_name(def.signature.result),
+            params: def.signature.params.iter().map(|param| TypeUsage::of_param(core, param)).collect(),
+            result: TypeUsage::of_result(core, &def.signature),
             is_public: def.access == Access::Public,
             metadata: def.metadata.clone(),
             position: def.module.and_then(|module| core.modules.borrow()[module.index()].function_position(id)),

@@ -80,4 +80,4 @@ pub use crate::source::Source;
 pub use crate::task::Task;
 pub use crate::tiers::{Backend, Stage};
 pub use crate::trace::{Position, StackFrame, Uncaught};
-pub use crate::usage::TypeUsage;
+pub use crate::usage::{ReferenceKind, TypeUsage};

@@ -4,17 +4,29 @@ use std::any::Any;
 use std::rc::{Rc, Weak};
 
 use ophan_runtime::{InRuntime, TypeInfo};
-use ophan_types::{Type, TypeId};
+use ophan_types::{Param, Passing, Signature, Type, TypeId};
 
 use crate::bind::parse_type;
 use crate::engine::Core;
 use crate::{Error, Result};
+
+/// How a parameter or a result is passed by reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReferenceKind {
+    /// `&in`
+    In,
+    /// `&out`
+    Out,
+    /// `&inout` or `&`, and a returned reference.
+    InOut,
+}
 
 /// A type with its qualifiers and template arguments, such as `const array<Door@>@`.
 #[derive(Clone, Debug)]
 pub struct TypeUsage {
     core: Weak<Core>,
     ty: Type,
+    reference: Option<ReferenceKind>,
     name: String,
     arguments: Vec<TypeUsage>,
 }
@@ -24,7 +36,26 @@ impl TypeUsage {
         let registry = core.runtime.registry();
         let arguments = registry[ty.id].instance_of.iter().flat_map(|(_, arguments)| arguments);
         let arguments = arguments.map(|&argument| Self::new(core, argument)).collect();
-        Self { core: Rc::downgrade(core), ty, name: registry.type_name(ty), arguments }
+        Self { core: Rc::downgrade(core), ty, reference: None, name: registry.type_name(ty), arguments }
+    }
+
+    pub(crate) fn of_param(core: &Rc<Core>, param: &Param) -> Self {
+        let reference = match param.passing {
+            Passing::Value => None,
+            Passing::In => Some(ReferenceKind::In),
+            Passing::Out => Some(ReferenceKind::Out),
+            Passing::InOut => Some(ReferenceKind::InOut),
+        };
+        Self { reference, name: core.runtime.registry().parameter_type(param), ..Self::new(core, param.ty) }
+    }
+
+    pub(crate) fn of_result(core: &Rc<Core>, signature: &Signature) -> Self {
+        let mut usage = Self::new(core, signature.result);
+        if signature.returns_reference {
+            usage.reference = Some(ReferenceKind::InOut);
+            usage.name.push('&');
+        }
+        usage
     }
 
     /// The type of an erased value.
@@ -63,6 +94,11 @@ impl TypeUsage {
         self.ty.is_handle
     }
 
+    /// For a parameter or a result that is written with `&`.
+    pub fn reference(&self) -> Option<ReferenceKind> {
+        self.reference
+    }
+
     /// The arguments of a template's instance.
     pub fn arguments(&self) -> &[TypeUsage] {
         &self.arguments
@@ -92,6 +128,6 @@ impl TypeUsage {
 
 impl PartialEq for TypeUsage {
     fn eq(&self, other: &Self) -> bool {
-        self.ty == other.ty && self.core.ptr_eq(&other.core)
+        (self.ty, self.reference) == (other.ty, other.reference) && self.core.ptr_eq(&other.core)
     }
 }

@@ -105,11 +105,11 @@ impl Handler {
 }
 
 fn parameter_types(method: &FunctionInfo) -> Vec<&str> {
-    method.params.iter().map(|ty| ty.trim_start_matches("const ")).collect()
+    method.params.iter().map(|ty| ty.name().trim_start_matches("const ")).collect()
 }
 
 fn fits(callback: Callback, method: &FunctionInfo) -> bool {
-    method.result == "void"
+    method.result.name() == "void"
         && match parameter_types(method).as_slice() {
             [] => true,
             ["float" | "double"] => callback.may_take_time(),

@@ -39,8 +39,10 @@ fn the_library_reference_is_current() -> Result<()> {
 }
 
 #[test]
-fn the_manual_shows_the_first_example() {
-    assert!(read("embedding.md").contains(&include_str!("../../examples/first.rs").replace('\r', "")));
+fn the_manual_and_the_readme_show_the_first_example() {
+    let example = include_str!("../../examples/first.rs").replace('\r', "");
+    assert!(read("embedding.md").contains(&example));
+    assert!(read("../README.md").contains(&example));
 }
 
 #[test]

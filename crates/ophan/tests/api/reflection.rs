@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ophan::erased::{self, AnyIn, HostRef, Value};
-use ophan::{Call, Engine, Exception, HostType, Result, TypeUsage};
+use ophan::{Call, Engine, Exception, HostType, ReferenceKind, Result, TypeUsage};
 
 use crate::{assert_fails, exception, on_each_backend, run};
 
@@ -96,5 +96,18 @@ fn types_are_found_by_name_and_by_id() -> Result<()> {
     door.set_user_data("arch")?;
     assert_eq!(module.function::<(), String>("f")?.call(())?, "archnone");
     assert!(door.user_data::<i32>().is_none());
+    Ok(())
+}
+
+#[test]
+fn a_signature_is_described_with_its_references() -> Result<()> {
+    let engine = Engine::new();
+    let module = engine.load("int g; int &f(const string &in, float &out, array<int> &, bool) { return g; }")?;
+    let function = module.functions()?.remove(0);
+    let kinds: Vec<_> = function.params.iter().map(TypeUsage::reference).collect();
+    assert_eq!(kinds, [Some(ReferenceKind::In), Some(ReferenceKind::Out), Some(ReferenceKind::InOut), None]);
+    assert!(function.params[0].is_const());
+    assert_eq!(function.params[2].arguments()[0].name(), "int");
+    assert_eq!(function.result.name(), "int&");
     Ok(())
 }
