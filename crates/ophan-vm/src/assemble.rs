@@ -1,5 +1,6 @@
 //! Lays out a function's instructions and resolves its jumps.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use ophan_ir::cfg::Cfg;
@@ -66,6 +67,8 @@ struct Assembler<'a> {
     /// A conditional jump reaches 32,767 words. Where that is too little, each goes over an unconditional one.
     far_branches: bool,
     words: Vec<u64>,
+    /// The steps so far, and the words of each.
+    steps: Vec<(Opcode, Range<usize>)>,
     /// The instructions whose offsets are still to be filled in, and whether each is conditional.
     jumps: Vec<(usize, BlockId, bool)>,
     handlers: Vec<Handler>,
@@ -79,6 +82,7 @@ impl<'a> Assembler<'a> {
             registers,
             far_branches,
             words: vec![],
+            steps: vec![],
             jumps: vec![],
             handlers: vec![],
             loop_entries: vec![],
@@ -126,7 +130,19 @@ impl<'a> Assembler<'a> {
                 false => u64::from(offset as u32) << 32,
             };
         }
+        self.fuse_runs();
         Some(self)
+    }
+
+    fn fuse_runs(&mut self) {
+        for adjacent in self.steps.chunk_by(|(_, before), (_, after)| before.end == after.start) {
+            let opcodes: Vec<_> = adjacent.iter().map(|step| step.0).collect();
+            for (index, (_, words)) in adjacent.iter().enumerate() {
+                if let Some(run) = Opcode::run_of(&opcodes[index..]) {
+                    self.words[words.start] = self.words[words.start] & !u64::from(u16::MAX) | word(run, [0; 3]);
+                }
+            }
+        }
     }
 
     fn steps(&mut self, id: BlockId, constants: &FxHashSet<Value>) {
@@ -152,7 +168,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn step(&mut self, step: &Step) {
-        let registers = self.registers;
+        let (registers, position) = (self.registers, self.words.len());
         self.words.push(word(
             step.opcode,
             step.operands.map(|operand| match operand {
@@ -169,6 +185,7 @@ impl<'a> Assembler<'a> {
                 self.words.extend(pack(results.iter().flat_map(|&(slot, value)| [slot as u16, registers.of(value)])));
             }
         }
+        self.steps.push((step.opcode, position..self.words.len()));
     }
 
     fn end(&mut self, id: BlockId, end: End, next: Option<BlockId>) {
@@ -235,7 +252,7 @@ impl<'a> Assembler<'a> {
         let mut readers = FxHashMap::<u16, usize>::default();
         moves.iter().for_each(|&(_, from)| *readers.entry(from).or_default() += 1);
         let mut sources: FxHashMap<_, _> = moves.iter().copied().collect();
-        let mut emit = |to, from| self.words.push(word(Opcode::Move, [to, from, 0]));
+        let mut emit = |to, from| self.step(&Step::new(Opcode::Move, [to, from, 0].map(Operand::Number)));
         // Writing a register that nothing still reads may free its source for writing in turn.
         for &(mut to, _) in &moves {
             while readers.get(&to).is_none_or(|&count| count == 0)

@@ -122,6 +122,6 @@ impl Code {
                 opcode.operands().chars().enumerate().filter_map(operand).collect::<Vec<_>>().join(", ")
             }
         };
-        format!("{:18} {operands}", format!("{opcode:?}"))
+        format!("{:21} {operands}", format!("{opcode:?}"))
     }
 }

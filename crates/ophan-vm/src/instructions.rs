@@ -35,21 +35,48 @@ impl Instruction {
 }
 
 macro_rules! instructions {
-    (|$m:ident, $i:ident| $($name:ident $operands:literal => $effect:expr,)*) => {
+    (
+        |$m:ident, $i:ident| $($name:ident $operands:literal => $effect:expr,)*
+        ; $($run:ident = $first:ident $($rest:ident)+,)*
+    ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[repr(u16)]
         pub(crate) enum Opcode {
             $($name,)*
+            $($run,)*
         }
 
         impl Opcode {
-            pub const ALL: &[Self] = &[$(Self::$name,)*];
+            pub const ALL: &[Self] = &[$(Self::$name,)* $(Self::$run,)*];
 
             pub fn operands(self) -> &'static str {
                 match self {
                     $(Self::$name => $operands,)*
+                    $(Self::$run => Self::$first.operands(),)*
                 }
             }
+
+            /// The first run that these instructions start with.
+            pub fn run_of(opcodes: &[Self]) -> Option<Self> {
+                match opcodes {
+                    $([Self::$first, $(Self::$rest,)+ ..] => Some(Self::$run),)*
+                    _ => None,
+                }
+            }
+        }
+
+        #[allow(non_snake_case, unused, reason = "one for each opcode, not all of which have operands or go on")]
+        impl Machine<'_> {
+            $(
+                #[inline(always)]
+                unsafe fn $name(&mut self, $i: &Instruction) -> Result<(), Stop> {
+                    let $m = self;
+                    // SAFETY: `assemble` keeps registers inside the frame and jumps inside the code, and the IR makes
+                    // the checks that its loads, stores and calls need.
+                    unsafe { $effect };
+                    Ok(())
+                }
+            )*
         }
 
         /// Runs until an instruction stops the machine.
@@ -57,14 +84,20 @@ macro_rules! instructions {
         /// # Safety
         /// The machine must be at an instruction of its code, with that code's frame.
         #[inline(always)]
-        pub(crate) unsafe fn run($m: &mut Machine<'_>) -> Result<std::convert::Infallible, Stop> {
+        pub(crate) unsafe fn run(machine: &mut Machine<'_>) -> Result<std::convert::Infallible, Stop> {
             loop {
-                // SAFETY: `assemble` keeps registers inside the frame and jumps inside the code, and the IR makes
-                // the checks that its loads, stores and calls need.
+                // SAFETY: the caller's promise, which each instruction keeps true.
                 unsafe {
-                    let $i = $m.fetch();
-                    match $i.opcode {
-                        $(Opcode::$name => $effect,)*
+                    let instruction = machine.fetch();
+                    match instruction.opcode {
+                        $(Opcode::$name => machine.$name(instruction)?,)*
+                        $(Opcode::$run => {
+                            machine.$first(instruction)?;
+                            $(
+                                let next = machine.fetch();
+                                machine.$rest(next)?;
+                            )+
+                        })*
                     }
                 }
             }
@@ -221,4 +254,51 @@ instructions! { |m, i|
 
     Enter "u" => { m.check_depth(i.a)?; m.charge()? },
     Charge "" => m.charge()?,
+    ;
+
+    // A *run* is instructions that often follow each other, of which only the last may jump. The first one's opcode
+    // is replaced by the run's, and the others stay as they are, so a jump can still land among them.
+    NextWhileLess = Charge Add32Small IfLessInt,
+    NextWhileAtMost = Charge Add32Small IfAtMostInt,
+    NextWhileLessUnsigned = Charge Add32Small IfLessUnsigned,
+    NextWhileLessSmall = Charge Add32Small IfLessSmall,
+    ChargeAndAddSmall = Charge Add32Small,
+    ChargeAndAdd = Charge Add32,
+    TwoMoves = Move Move,
+    Global32 = Wide Load32,
+    Global64 = Wide Load64,
+    TwoLoads32 = Load32 Load32,
+    TwoLoads64 = Load64 Load64,
+    TwoStores32 = Store32 Store32,
+    AddSmallAndStore = Add32Small Store32,
+    AddAndStore = Add32 Store32,
+    FieldElement32 = Load64 GetElement32,
+    FieldElement64 = Load64 GetElement64,
+    SetFieldElement32 = Load64 SetElement32,
+    LoadAndRetain = Load64 Retain,
+    ElementAndRetain = GetElement64 Retain,
+    ExchangeAndRelease = Load64 Store64 Release,
+    TwoReleases = Release Release,
+    CallMethod = Method CallIndirect,
+    CallInterfaceMethod = InterfaceMethod CallIndirect,
+
+    MulAddFloat = MulFloat AddFloat,
+    MulSubFloat = MulFloat SubFloat,
+    TwoMulsFloat = MulFloat MulFloat,
+    TwoAddsFloat = AddFloat AddFloat,
+    TwoSubsFloat = SubFloat SubFloat,
+    LoadAndAddFloat = Load32 AddFloat,
+    LoadAndSubFloat = Load32 SubFloat,
+    LoadAndMulFloat = Load32 MulFloat,
+    AddAndStoreFloat = AddFloat Store32,
+
+    MulAddDouble = MulDouble AddDouble,
+    MulSubDouble = MulDouble SubDouble,
+    TwoMulsDouble = MulDouble MulDouble,
+    TwoAddsDouble = AddDouble AddDouble,
+    TwoSubsDouble = SubDouble SubDouble,
+    LoadAndAddDouble = Load64 AddDouble,
+    LoadAndSubDouble = Load64 SubDouble,
+    LoadAndMulDouble = Load64 MulDouble,
+    AddAndStoreDouble = AddDouble Store64,
 }

@@ -41,7 +41,7 @@ pub(crate) struct Step {
 }
 
 impl Step {
-    fn new(opcode: Opcode, operands: [Operand; 3]) -> Self {
+    pub fn new(opcode: Opcode, operands: [Operand; 3]) -> Self {
         Self { opcode, operands, trailer: Trailer::None }
     }
 
