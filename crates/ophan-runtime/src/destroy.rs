@@ -14,7 +14,7 @@ const MAX_NESTING: u32 = 32;
 /// A destructor that runs inside more than this many others makes all that it releases wait.
 const MAX_DESTRUCTOR_NESTING: u32 = 48;
 /// The call depth that a destructor gets while a stack overflow unwinds, as each of its many frames may run one.
-const DEPTH_AFTER_OVERFLOW: i64 = 100;
+const DEPTH_AFTER_OVERFLOW: i64 = 32;
 
 #[derive(Default)]
 pub(crate) struct Dying {
