@@ -1,0 +1,1 @@
+//! Node graphs for Ophan: the model, its validation, and a compiler to AngelScript.

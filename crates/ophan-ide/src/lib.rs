@@ -1,0 +1,1 @@
+//! Internal to Ophan: the language server and the debug adapter.

@@ -1,0 +1,1 @@
+//! JavaScript behaviours for Ophan games.

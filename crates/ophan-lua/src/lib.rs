@@ -1,0 +1,1 @@
+//! Lua 5.4 behaviours for Ophan games.
