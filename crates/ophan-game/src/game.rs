@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use ophan::{Backend, Dialect, DiskLoader, Engine, LibraryPart, Loader};
 
-use crate::api::{self, State};
+use crate::api;
 use crate::input::Replay;
 use crate::project::{Document, Manifest, Project};
 use crate::scheduler::{Blueprint, Scheduler, Scope};
 use crate::script::{Callback, Scripts, Site};
+use crate::state::State;
 use crate::world::NO_ENTITY;
 use crate::{Context, Entry, LoadError};
 
@@ -51,15 +52,14 @@ impl GameBuilder {
 
     /// Reads the project in `folder`, compiles its scripts and constructs their instances. No callback runs yet.
     pub fn load(self, folder: impl AsRef<Path>) -> Result<Game, LoadError> {
-        let mut files = DiskLoader::within(folder.as_ref());
-        let project = Project::read(folder.as_ref(), &mut files)?;
+        let (project, files) = Project::read(folder.as_ref())?;
         let input = self.input_file.as_deref().map(open_input).transpose()?;
         let replay = input.as_ref().map(Replay::read).transpose()?.unwrap_or_default();
 
         let Manifest { fixed_rate, limits, .. } = project.manifest;
-        let state = Rc::new(State::new(self.console, fixed_rate));
+        let state = Rc::new(State::new(self.console, files, fixed_rate));
         let engine = engine(self.backend, self.optimize, limits.memory, &state)?;
-        let scripts = Scripts::new(&engine, &state, files, self.context);
+        let scripts = Scripts::new(&engine, &state, state.files(), self.context);
         let blueprints = attach_all(&project, &state, scripts, limits.fuel)?;
         let documents = [&project.manifest_document, &project.scene_document].into_iter().chain(&input);
         documents.flat_map(Document::notices).for_each(|notice| state.say(&notice));

@@ -10,14 +10,20 @@
 #![deny(missing_docs)]
 
 mod api;
+mod assets;
 mod console;
 mod game;
 mod input;
 mod project;
 mod scheduler;
 mod script;
+mod state;
+mod value;
 mod world;
 
+pub use assets::Snapshot;
 pub use console::{Entry, Level, LoadError};
 pub use game::{Game, GameBuilder};
 pub use project::Context;
+pub use value::{Value, ValueKind};
+pub use world::Id;

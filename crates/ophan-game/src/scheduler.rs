@@ -5,8 +5,8 @@ use std::rc::Rc;
 use ophan::{Engine, Error, ScriptObject};
 
 use crate::LoadError;
-use crate::api::State;
 use crate::script::{Behaviour, Callback, Setting, describe};
+use crate::state::State;
 use crate::world::{Id, NO_ENTITY};
 
 /// How many instances ahead of the one that is running an object is fetched into the cache.

@@ -11,10 +11,9 @@ pub use attachment::Context;
 pub(crate) use attachment::{Attachment, PublicValue};
 pub(crate) use document::{Document, whole};
 pub(crate) use manifest::Manifest;
-use ophan::{DiskLoader, Loader};
 pub(crate) use scene::Scene;
 
-use crate::LoadError;
+use crate::{LoadError, Snapshot};
 
 const MANIFEST: &str = "ophan.toml";
 
@@ -27,27 +26,23 @@ pub(crate) struct Project {
 
 impl Project {
     /// Reads the manifest and the scene that it starts with.
-    pub fn read(folder: &Path, files: &mut DiskLoader) -> Result<Self, LoadError> {
-        let manifest_document = open(files, MANIFEST).map_err(|reason| {
+    pub fn read(folder: &Path) -> Result<(Self, Snapshot), LoadError> {
+        let files = Snapshot::read(folder)?;
+        let manifest_document = files.document(MANIFEST).map_err(|reason| {
             LoadError::new(format!("{}: cannot read it: {reason}", folder.join(MANIFEST).display()))
         })?;
         let manifest = Manifest::read(&manifest_document)?;
 
         let path = format!("scenes/{}.toml", manifest.start_scene);
-        let scene_document = open(files, &path).map_err(|reason| {
+        let scene_document = files.document(&path).map_err(|reason| {
             manifest_document
                 .error(manifest.start_scene_offset, format_args!("cannot read the scene `{path}`: {reason}"))
         })?;
-        Ok(Self { scene: Scene::read(&scene_document)?, scene_document, manifest, manifest_document })
+        Ok((Self { scene: Scene::read(&scene_document)?, scene_document, manifest, manifest_document }, files))
     }
 
     /// Lets go of the files, which can be large, and keeps the project's name.
     pub fn into_name(self) -> String {
         self.manifest.name
     }
-}
-
-fn open(files: &mut DiskLoader, path: &str) -> Result<Document, String> {
-    let name = files.resolve("", path)?;
-    Ok(Document::new(&name, files.read(&name)?))
 }

@@ -9,14 +9,14 @@ use std::rc::Rc;
 
 pub(crate) use behaviour::Behaviour;
 pub(crate) use callback::Callback;
-use ophan::{Class, DiskLoader, Engine, Error, Import, Loader, Module, Report, Severity, Source};
+use ophan::{Class, Engine, Error, Import, Loader, Module, Report, Severity, Source};
 pub(crate) use properties::Setting;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::api::State;
 use crate::console::did_you_mean;
 use crate::project::{Attachment, Document};
-use crate::{Context, Entry, Level, LoadError};
+use crate::state::State;
+use crate::{Context, Entry, Level, LoadError, Snapshot};
 
 /// How many errors a project's attachments are reported for. One slip can be repeated in every entity of a scene.
 const MAX_ERRORS: usize = 100;
@@ -40,7 +40,7 @@ type Request<'a> = (&'a str, Option<&'a str>);
 pub(crate) struct Scripts<'a> {
     engine: &'a Engine,
     state: &'a State,
-    files: DiskLoader,
+    files: Snapshot,
     context: Context,
     /// By project path. `None` if it does not compile.
     modules: FxHashMap<String, Option<Module>>,
@@ -54,7 +54,7 @@ pub(crate) struct Scripts<'a> {
 }
 
 impl<'a> Scripts<'a> {
-    pub fn new(engine: &'a Engine, state: &'a State, files: DiskLoader, context: Context) -> Self {
+    pub fn new(engine: &'a Engine, state: &'a State, files: Snapshot, context: Context) -> Self {
         Self {
             engine,
             state,
@@ -109,7 +109,7 @@ impl<'a> Scripts<'a> {
 
     fn behaviour(&mut self, site: Site) -> Result<Option<Rc<Behaviour>>, LoadError> {
         let file = &site.attachment.file;
-        let path = self.files.resolve("", file);
+        let path = self.files.resolve(file);
         let path = path.map_err(|reason| site.error(format_args!("cannot read the script `{file}`: {reason}")))?;
         if ![".as", ".angelscript"].iter().any(|extension| path.to_ascii_lowercase().ends_with(extension)) {
             let message =
@@ -145,7 +145,8 @@ impl<'a> Scripts<'a> {
 
     fn bind(&mut self, importer: &Module, import: &Import, open: &mut Vec<Unbound>) -> Result<(), String> {
         let written = import.from().replace('\\', "/");
-        let path = self.files.resolve("", &written).or_else(|_| self.files.resolve(importer.name(), &written))?;
+        let path =
+            self.files.resolve(&written).or_else(|_| Loader::resolve(&mut self.files, importer.name(), &written))?;
         let bound = self.load(&path, open).and_then(|module| module.map_or(Ok(()), |module| import.bind(&module)));
         bound.map_err(|error| error.to_string())
     }

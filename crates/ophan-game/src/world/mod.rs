@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use table::IdTable;
 
 /// An entity's number. None is given out twice in one run.
-pub(crate) type Id = u32;
+pub type Id = u32;
 
 /// What scripts get for "none", and the parent of the entities at the top of a scene.
 pub(crate) const NO_ENTITY: Id = 0;

@@ -1,0 +1,34 @@
+//! The Script API. Every language, the node palette and the reference are derived from these bindings, in which a
+//! `uint` is always an entity.
+
+/// Makes a closure that owns a clone of `state`, and is inlined into its shim. Only an argument can have that attribute.
+macro_rules! with {
+    ($state:ident, $closure:expr) => {{
+        let $state = std::rc::Rc::clone($state);
+        std::convert::identity(
+            #[inline(always)]
+            $closure,
+        )
+    }};
+}
+
+mod console;
+mod entity;
+mod input;
+mod time;
+
+use std::rc::Rc;
+
+use ophan::Binder;
+
+use crate::state::State;
+
+/// What a call costs if it writes to the console or searches, so that an endless loop of them ends soon too.
+pub(crate) const HEAVY_CALL_FUEL: usize = 50;
+
+pub(crate) fn bind(b: &mut Binder, state: &Rc<State>) {
+    console::bind(b, state);
+    time::bind(b, state);
+    b.group("entity", |b| entity::bind(b, state));
+    b.group("input", |b| input::bind(b, state));
+}

@@ -1,0 +1,242 @@
+//! A project's files as they were at one moment. A game reads nothing else, so no path can lead out of the project.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::SystemTime;
+
+use ophan::Loader;
+use ophan_syntax::include::{candidates, normalise_path};
+use rustc_hash::FxHashMap;
+
+use crate::LoadError;
+use crate::project::Document;
+
+/// The folder of the mods, which are no part of the game's own files.
+pub(crate) const MODS: &str = "mods/";
+const METADATA: &str = ".rmeta";
+const SKIPPED_FOLDERS: &[&str] = &["node_modules", "target", "__MACOSX"];
+/// What runs with its owner's permissions, and so is never overlaid.
+const CODE: &[&str] = &["as", "angelscript", "lua", "js", "mjs", "graph"];
+/// What else a game can use. Any other file is kept only if it is small enough to be something that scripts include.
+const DATA: &[&str] = &["toml", "obj", "mtl", "gltf", "glb", "bin", "png", "jpg", "jpeg", "wav", "ogg", "oga", "mp3"];
+const MAX_OTHER_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_BYTES: u64 = 1 << 30;
+const MAX_TOTAL_BYTES: u64 = 8 << 30;
+const MAX_FILES: usize = 500_000;
+const OUTSIDE: &str = "it is outside the project";
+
+/// The files of a project, as the game or one mod sees them. A clone shares them.
+///
+/// Paths are relative to the project, and may have `\` or another letter case.
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    tree: Rc<Tree>,
+    /// The folders of the mods that are loaded, in their order, each with its last `/`.
+    overlays: Rc<[String]>,
+    /// The folder of the mod whose view this is, or nothing for the game's.
+    home: Rc<str>,
+}
+
+#[derive(Default)]
+struct Tree {
+    root: PathBuf,
+    files: BTreeMap<String, File>,
+    /// The first path with each lower-case spelling.
+    spellings: FxHashMap<String, String>,
+    total_bytes: u64,
+}
+
+#[derive(Clone)]
+struct File {
+    /// Or why it was not read, which matters only if it is asked for.
+    bytes: Result<Rc<[u8]>, String>,
+    stamp: Option<(SystemTime, u64)>,
+}
+
+impl Snapshot {
+    /// Reads the files under `folder`, except those that are hidden.
+    pub fn read(folder: &Path) -> Result<Self, LoadError> {
+        Ok(Self { tree: Rc::new(Tree::read(folder, &Tree::default())?), ..Self::default() })
+    }
+
+    /// The same view of what the folder holds now. Large files that have not been touched are not read again.
+    pub fn refreshed(&self) -> Result<Self, LoadError> {
+        Ok(Self { tree: Rc::new(Tree::read(&self.tree.root, &self.tree)?), ..self.clone() })
+    }
+
+    /// The folder that it was read from.
+    pub fn folder(&self) -> &Path {
+        &self.tree.root
+    }
+
+    /// The project path of the file that `path` means, or why there is none.
+    ///
+    /// A mod's own folder comes first. Then, for all but scripts, come the loaded mods from the last, and then the game.
+    pub fn resolve(&self, path: &str) -> Result<String, String> {
+        let own = Some(&*self.home).filter(|home| !home.is_empty());
+        let overlays = self.overlays.iter().rev().map(String::as_str).filter(|_| can_overlay(path));
+        let names: Vec<_> = own.into_iter().chain(overlays).chain([""]).map(|top| join(top, path)).collect();
+        self.first_of(&names).ok_or_else(|| self.why_missing(&names[0]))
+    }
+
+    /// The content of a file whose path [`Self::resolve`] gave.
+    pub fn bytes(&self, path: &str) -> Result<Rc<[u8]>, String> {
+        let file = self.tree.files.get(path).filter(|_| self.can_see(path));
+        file.ok_or_else(|| self.why_missing(path))?.bytes.clone()
+    }
+
+    /// The paths of the game's files, and those that mods add to them, in order.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let own = self.tree.files.keys().map(String::as_str).filter(|path| !path.starts_with(MODS));
+        let added = self.overlays.iter().flat_map(|top| self.paths_under(top).map(|path| &path[top.len()..]));
+        own.chain(added.filter(|path| can_overlay(path))).collect::<BTreeSet<_>>().into_iter()
+    }
+
+    /// The project paths that start with `prefix`, whoever may see them.
+    pub(crate) fn paths_under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        let from_first = self.tree.files.range(prefix.to_owned()..).map(|(path, _)| path.as_str());
+        from_first.take_while(move |path| path.starts_with(prefix))
+    }
+
+    /// The Asset ID of a file: the `id` in the `.rmeta` beside it, or else its project path.
+    pub fn asset_id(&self, path: &str) -> Result<String, LoadError> {
+        let Some(name) = self.first_of(&[format!("{path}{METADATA}")]) else { return Ok(path.to_owned()) };
+        let document = self.document(&name).map_err(|reason| LoadError::new(format!("{name}: {reason}")))?;
+        document.with_toml(document.text(), 0, |top| {
+            top.allow_top_keys(&["version", "id"], &[])?;
+            let field = top.required("id")?;
+            let id = Some(field.string()?).filter(|id| !id.is_empty());
+            id.map(String::from).ok_or_else(|| field.expected("a string that is not empty"))
+        })
+    }
+
+    /// A text file, for reading with lines and columns.
+    pub(crate) fn document(&self, path: &str) -> Result<Document, String> {
+        let name = self.resolve(path)?;
+        Ok(Document::new(&name, self.bytes(&name)?.to_vec()))
+    }
+
+    fn first_of(&self, names: &[String]) -> Option<String> {
+        let spelled = |name: &String| match self.tree.files.get_key_value(name) {
+            Some((name, _)) => Some(name),
+            None => self.tree.spellings.get(&name.to_lowercase()),
+        };
+        names.iter().filter_map(spelled).find(|name| self.can_see(name)).cloned()
+    }
+
+    fn can_see(&self, path: &str) -> bool {
+        let is_overlaid = || can_overlay(path) && self.overlays.iter().any(|top| path.starts_with(top));
+        !path.starts_with(MODS) || (!self.home.is_empty() && path.starts_with(&*self.home)) || is_overlaid()
+    }
+
+    fn why_missing(&self, path: &str) -> String {
+        let is_link_outside = |(name, file): (&String, &File)| {
+            path.strip_prefix(name).is_some_and(|rest| rest.starts_with('/')) && file.bytes.is_err()
+        };
+        if path.starts_with(['/', '\\'])
+            || path.starts_with("..")
+            || path.as_bytes().get(1) == Some(&b':')
+            || self.tree.files.range(..path.to_owned()).next_back().is_some_and(is_link_outside)
+        {
+            OUTSIDE.into()
+        } else if !self.can_see(path) {
+            if self.home.is_empty() { "it belongs to a mod" } else { "it is outside this mod and the game" }.into()
+        } else {
+            "there is no such file".into()
+        }
+    }
+}
+
+impl Loader for Snapshot {
+    fn resolve(&mut self, from: &str, path: &str) -> Result<String, String> {
+        let names = candidates(from, path, &[&*self.home, ""]);
+        self.first_of(&names).ok_or_else(|| self.why_missing(&names[0]))
+    }
+
+    fn read(&mut self, name: &str) -> Result<Vec<u8>, String> {
+        self.bytes(name).map(|bytes| bytes.to_vec())
+    }
+}
+
+fn join(folder: &str, path: &str) -> String {
+    normalise_path(&format!("{folder}{path}"))
+}
+
+/// What follows the last dot of a file's name, in lower case.
+pub(crate) fn extension(path: &str) -> String {
+    Path::new(path).extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+fn can_overlay(path: &str) -> bool {
+    let is_manifest = ["ophan.toml", "mod.toml"].contains(&path.rsplit('/').next().unwrap_or(path));
+    !is_manifest && DATA.contains(&&*extension(path.strip_suffix(METADATA).unwrap_or(path)))
+}
+
+impl Tree {
+    fn read(folder: &Path, earlier: &Self) -> Result<Self, LoadError> {
+        let fail = |reason: String| LoadError::new(format!("{}: cannot read it: {reason}", folder.display()));
+        let root = folder.canonicalize().map_err(|error| fail(error.to_string()))?;
+        let mut tree = Self { root: root.clone(), ..Self::default() };
+        tree.add_folder("", &mut vec![root], earlier).map_err(fail)?;
+        tree.spellings = tree.files.keys().rev().map(|path| (path.to_lowercase(), path.clone())).collect();
+        Ok(tree)
+    }
+
+    /// Adds the last of `open`, which are the real paths of the folders that lead here.
+    fn add_folder(&mut self, prefix: &str, open: &mut Vec<PathBuf>, earlier: &Self) -> Result<(), String> {
+        let entries = match fs::read_dir(&open[open.len() - 1]) {
+            Ok(entries) => entries,
+            Err(error) if prefix.is_empty() => return Err(error.to_string()),
+            Err(_) => return Ok(()),
+        };
+        for entry in entries.flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+            let Ok(real) = (if is_link { entry.path().canonicalize() } else { Ok(entry.path()) }) else { continue };
+            let Some(metadata) = fs::metadata(&real).ok().filter(|_| !name.starts_with('.')) else { continue };
+            let path = format!("{prefix}{name}");
+            if is_link && !self.may_link(&path, &real) {
+                self.files.insert(path, File { bytes: Err(OUTSIDE.into()), stamp: None });
+            } else if metadata.is_file() {
+                let file = self.read_file(&real, &metadata, earlier.files.get(&path));
+                self.files.insert(path, file);
+            } else if metadata.is_dir() && !SKIPPED_FOLDERS.contains(&&*name) && !open.contains(&real) {
+                open.push(real);
+                self.add_folder(&format!("{path}/"), open, earlier)?;
+                open.pop();
+            }
+            if self.files.len() > MAX_FILES {
+                return Err(format!("it has more than {MAX_FILES} files"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a link stays in the project, and one inside a mod in that mod.
+    fn may_link(&self, path: &str, target: &Path) -> bool {
+        let in_mod = path.strip_prefix(MODS).and_then(|rest| rest.split_once('/'));
+        let top = in_mod.map_or(Ok(self.root.clone()), |(name, _)| self.root.join(MODS).join(name).canonicalize());
+        top.is_ok_and(|top| target.starts_with(top))
+    }
+
+    fn read_file(&mut self, path: &Path, metadata: &fs::Metadata, earlier: Option<&File>) -> File {
+        let (length, kind) = (metadata.len(), extension(&path.to_string_lossy()));
+        let stamp = metadata.modified().ok().map(|time| (time, length));
+        let limit =
+            if CODE.contains(&&*kind) || DATA.contains(&&*kind) { MAX_FILE_BYTES } else { MAX_OTHER_FILE_BYTES };
+        // Two saves of a script can have one time and length, so only what is slow to read is taken on trust.
+        let unchanged = earlier.filter(|file| length > MAX_OTHER_FILE_BYTES && stamp.is_some() && file.stamp == stamp);
+        let bytes = if length > limit {
+            Err(format!("it is larger than {} MiB", limit >> 20))
+        } else if self.total_bytes + length > MAX_TOTAL_BYTES {
+            Err(format!("the project is larger than {} GiB", MAX_TOTAL_BYTES >> 30))
+        } else {
+            self.total_bytes += length;
+            let read = || fs::read(path).map(Rc::from).map_err(|error| error.to_string());
+            unchanged.map_or_else(read, |file| file.bytes.clone())
+        };
+        File { bytes, stamp }
+    }
+}

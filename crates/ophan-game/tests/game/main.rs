@@ -1,0 +1,4 @@
+//! Small games, played through the public API.
+
+mod harness;
+mod snapshot;
