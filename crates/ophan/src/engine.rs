@@ -32,6 +32,8 @@ pub(crate) struct Core {
     /// By `ModuleId`.
     pub modules: RefCell<Vec<Rc<Compiled>>>,
     pub library: Library,
+    /// The types and functions before this are the standard library's.
+    pub end_of_library: ophan_types::Mark,
     pub loans: Loans,
     /// The engine has been dropped, and only a task or a call in progress keeps this.
     pub is_closed: Cell<bool>,
@@ -72,6 +74,7 @@ impl Engine {
         let runtime = Owner::default();
         let bound = RefCell::default();
         binder.declare(&runtime, &bound)?;
+        let end_of_library = runtime.registry().mark();
         runtime.set_budget(u64::MAX);
         runtime.set_memory_limit(AccountId::MAIN, settings.memory_limit);
         if let Some(depth) = settings.depth_limit {
@@ -81,6 +84,7 @@ impl Engine {
             bound,
             modules: RefCell::default(),
             library,
+            end_of_library,
             loans: Loans::default(),
             is_closed: Cell::new(false),
             tiers: Tiers::install(&runtime, settings.backend, settings.optimize),
@@ -168,6 +172,11 @@ impl Engine {
         self.core.runtime.budget()
     }
 
+    /// A way to spend that fuel outside a script.
+    pub fn meter(&self) -> crate::Meter {
+        crate::Meter(Rc::downgrade(&self.core))
+    }
+
     /// A way to stop this engine's scripts from another thread.
     pub fn interrupt_handle(&self) -> InterruptHandle {
         self.core.runtime.interrupt_handle()
@@ -187,6 +196,11 @@ impl Engine {
     pub fn collect_garbage(&self) {
         self.core.runtime.collect_garbage();
         self.core.tiers.free_unused_code(&self.core.runtime);
+    }
+
+    /// Describes the bound functions and types, and lets a host call those functions with dynamic values.
+    pub fn bindings(&self) -> crate::reflect::Bindings {
+        crate::reflect::Bindings::new(&self.core)
     }
 
     /// A reference of all that is bound, in Markdown.

@@ -32,7 +32,7 @@ pub struct TypeUsage {
 }
 
 impl TypeUsage {
-    fn new(core: &Rc<Core>, ty: Type) -> Self {
+    pub(crate) fn new(core: &Rc<Core>, ty: Type) -> Self {
         let registry = core.runtime.registry();
         let arguments = registry[ty.id].instance_of.iter().flat_map(|(_, arguments)| arguments);
         let arguments = arguments.map(|&argument| Self::new(core, argument)).collect();

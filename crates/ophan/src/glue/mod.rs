@@ -11,6 +11,7 @@ pub mod dynamic;
 pub mod erased;
 pub mod param;
 pub mod plain;
+pub mod reflected;
 pub mod result;
 pub mod shim;
 pub mod state;

@@ -40,7 +40,7 @@ use crate::{Binder, Exception};
 type Result<T = ()> = std::result::Result<T, Exception>;
 
 /// How many bytes a library function may copy or search for one unit of fuel.
-const BYTES_PER_FUEL: usize = 32;
+pub(crate) const BYTES_PER_FUEL: usize = 32;
 
 /// A part of the standard library that a host can leave [`without`](crate::EngineBuilder::without).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@ mod bad_bindings;
 mod binding;
 mod calling;
 mod docs;
+mod dynamic_calls;
 mod files;
 mod hierarchies;
 mod limits;
