@@ -3,7 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
+use crate::assets::Models;
 use crate::input::Keyboard;
+use crate::maths::Random;
 use crate::world::{Id, NO_ENTITY, World};
 use crate::{Entry, Snapshot};
 
@@ -12,6 +14,8 @@ type Console = Box<dyn FnMut(&Entry)>;
 pub(crate) struct State {
     pub world: RefCell<World>,
     pub keyboard: RefCell<Keyboard>,
+    pub random: RefCell<Random>,
+    pub models: RefCell<Models>,
     /// The entity of the instance that is running.
     pub entity: Cell<Id>,
     /// The frame that is being played, counted from 1.
@@ -30,6 +34,8 @@ impl State {
         Self {
             world: RefCell::default(),
             keyboard: RefCell::default(),
+            random: RefCell::default(),
+            models: RefCell::default(),
             entity: Cell::new(NO_ENTITY),
             frame: Cell::new(0),
             delta_time: 1.0 / f64::from(fixed_rate),

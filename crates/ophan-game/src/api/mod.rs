@@ -15,7 +15,11 @@ macro_rules! with {
 mod console;
 mod entity;
 mod input;
+mod maths;
+mod random;
+mod rotations;
 mod time;
+mod vectors;
 
 use std::rc::Rc;
 
@@ -29,6 +33,8 @@ pub(crate) const HEAVY_CALL_FUEL: usize = 50;
 pub(crate) fn bind(b: &mut Binder, state: &Rc<State>) {
     console::bind(b, state);
     time::bind(b, state);
+    maths::bind(b);
+    random::bind(b, state);
     b.group("entity", |b| entity::bind(b, state));
     b.group("input", |b| input::bind(b, state));
 }

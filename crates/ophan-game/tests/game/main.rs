@@ -1,4 +1,5 @@
 //! Small games, played through the public API.
 
 mod harness;
+mod maths;
 mod snapshot;
