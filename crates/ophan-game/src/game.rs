@@ -96,7 +96,7 @@ fn attach_all<'a>(
     fuel: u64,
 ) -> Result<Vec<Blueprint>, LoadError> {
     let Project { manifest, manifest_document, scene, scene_document } = project;
-    let ids = scene.spawn(scene_document, &mut state.world.borrow_mut())?;
+    let ids = scene.spawn(scene_document, state, crate::project::Placement::First)?;
     let of_entities = scene.entities.iter().zip(ids).map(|(entity, id)| (Scope::Component, id, &*entity.scripts));
     let groups = [(Scope::Global, NO_ENTITY, &*manifest.scripts), (Scope::Scene, NO_ENTITY, &*scene.scripts)];
 

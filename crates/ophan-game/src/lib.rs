@@ -25,7 +25,9 @@ mod world;
 pub use assets::{Material, Mesh, Model, ModelNode, Pose, Snapshot, Texture, Transparency};
 pub use console::{Entry, Level, LoadError};
 pub use game::{Game, GameBuilder};
+/// The version of `glam` whose vectors and quaternions a [`World`] takes.
+pub use glam;
 pub use maths::{Color, Quaternion, RayHit, Vector2, Vector4};
 pub use project::Context;
 pub use value::{Value, ValueKind};
-pub use world::Id;
+pub use world::{Camera, Drawn, EntityBuilder, Geometry, Id, NO_ENTITY, Shape, Transform, World, WorldError};

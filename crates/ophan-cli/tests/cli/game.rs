@@ -285,13 +285,6 @@ fn a_later_format_is_refused_before_its_keys() {
 }
 
 #[test]
-fn what_has_no_effect_yet_gets_one_notice() {
-    let outcome = play("[[entity]]\nshape = 'Cube'\n[[entity]]\nshape = 'Cube'", &[], ONE_FRAME);
-    assert_console(&outcome, 0, &[]);
-    assert_eq!(outcome.stderr, "[notice] scenes/main.toml:3:1: `shape` has no effect in this version of Ophan\n");
-}
-
-#[test]
 fn files_saved_on_windows_load() {
     let script = r#"class A { void Start() { Log("found"); } }"#;
     let scene = r#"[[script]]

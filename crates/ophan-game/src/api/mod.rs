@@ -19,6 +19,7 @@ mod maths;
 mod random;
 mod rotations;
 mod time;
+mod transform;
 mod vectors;
 
 use std::rc::Rc;

@@ -79,7 +79,7 @@ fn rotate_towards(from: Quat, target: Quat, degrees: f32) -> Quat {
     if whole <= degrees.max(0.0) { target } else { from.slerp(target, degrees / whole) }
 }
 
-fn look(forward: Vec3, up: Vec3) -> Quat {
+pub(super) fn look(forward: Vec3, up: Vec3) -> Quat {
     let Some(forward) = forward.try_normalize() else { return Quat::IDENTITY };
     match forward.cross(up).try_normalize() {
         Some(right) => Quat::from_mat3(&Mat3::from_cols(right, right.cross(forward), -forward)),

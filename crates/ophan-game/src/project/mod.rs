@@ -11,7 +11,7 @@ pub use attachment::Context;
 pub(crate) use attachment::{Attachment, PublicValue};
 pub(crate) use document::{Document, whole};
 pub(crate) use manifest::Manifest;
-pub(crate) use scene::Scene;
+pub(crate) use scene::{Placement, Scene};
 
 use crate::{LoadError, Snapshot};
 

@@ -15,7 +15,7 @@ struct Page<T> {
     occupied: usize,
 }
 
-pub(super) struct IdTable<T> {
+pub(crate) struct IdTable<T> {
     pages: Vec<Option<Box<Page<T>>>>,
     /// A scene may give its entities ids that lie far apart, and each of those would take a page to itself.
     outliers: FxHashMap<Id, T>,
@@ -48,8 +48,9 @@ impl<T> IdTable<T> {
         if self.get_paged(id).is_some() { self.get_paged_mut(id) } else { self.outliers.get_mut(&id) }
     }
 
+    /// The fast part of [`Self::get`], which misses an outlier.
     #[inline(always)]
-    fn get_paged(&self, id: Id) -> Option<&T> {
+    pub fn get_paged(&self, id: Id) -> Option<&T> {
         let (page, slot) = place(id);
         self.pages.get(page)?.as_ref()?.slots[slot].as_ref()
     }
