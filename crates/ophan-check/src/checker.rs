@@ -55,41 +55,6 @@ impl Checker {
         (Some(module), diagnostics)
     }
 
-    /// As `check`, for a snippet that also sees the types, functions and globals of the module `outer`.
-    pub fn check_within(
-        &mut self,
-        outer: &CheckedModule,
-        registry: &mut Registry,
-        parsed: &Parsed,
-        sources: &SourceMap,
-        id: ModuleId,
-        options: &Options,
-    ) -> (Option<CheckedModule>, Vec<Diagnostic>) {
-        self.index(registry, options);
-        let host = self.host.clone();
-        // What the host has published is there already.
-        for &id in outer.types.iter().filter(|&&id| registry[id].parent.is_none()) {
-            if host.entry_at(&registry[id].namespace, &registry[id].name).is_none_or(|entry| entry.ty.is_none()) {
-                self.host.add_type(registry, id);
-            }
-        }
-        for &id in outer.functions.iter().chain(&outer.imports) {
-            let entry = host.entry_at(&registry[id].namespace, &registry[id].name);
-            if entry.is_none_or(|entry| !entry.functions.contains(&id)) {
-                self.host.add_function(registry, id);
-            }
-        }
-        for &(id, _) in &outer.globals {
-            let namespace = self.host.add_namespace_path(&registry[id].namespace);
-            self.host.entry_mut(namespace, &registry[id].name).global = Some(id);
-        }
-        let params = outer.function_spans.iter().flat_map(|&(id, _)| &registry[id].signature.params);
-        params.filter_map(|param| param.default.as_ref()).for_each(|text| self.defaults.add(text, &options.syntax));
-        let outcome = self.check(registry, parsed, sources, id, options);
-        self.host = host;
-        outcome
-    }
-
     /// Lets later modules declare anew the `shared` entities that `module` declared first.
     pub fn forget_shared(&mut self, registry: &Registry, module: ModuleId) {
         self.index_names(registry);
@@ -103,7 +68,7 @@ impl Checker {
         functions.iter().for_each(|&id| self.host.add_function(registry, id));
     }
 
-    fn index(&mut self, registry: &Registry, options: &Options) {
+    pub(crate) fn index(&mut self, registry: &Registry, options: &Options) {
         self.index_names(registry);
         let new_functions = registry.functions().skip(self.defaults.functions_seen);
         for (_, def) in new_functions.filter(|(_, def)| def.module.is_none() || def.traits.is_shared) {

@@ -95,6 +95,7 @@ impl<'a> Context<'a> {
         self.in_source_order(|cx| {
             cx.diagnostics.extend_from_slice(cx.syntax_diagnostics);
             cx.initialise_globals(variables);
+            cx.options.snippet.iter().for_each(|snippet| body::check_snippet(cx, snippet));
             while let Some(pending) = cx.pending_bodies.pop_front() {
                 if !pending.block().is_some_and(|block| broken_bodies.contains(&block)) {
                     body::check(cx, pending);

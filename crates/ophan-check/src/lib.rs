@@ -14,6 +14,7 @@ mod lookup;
 mod members;
 mod module;
 mod options;
+mod snippet;
 mod symbols;
 pub mod tree;
 mod type_names;
@@ -22,7 +23,11 @@ pub use checker::Checker;
 pub use module::{CheckedModule, Initializer};
 pub use ophan_syntax::Span;
 pub use options::{Options, PropertyAccessors, Warnings};
+pub use snippet::Snippet;
 
+/// If the host binds `void(bool holds, const ?&in left, const ?&in right)` under this name, an `assert` of a
+/// comparison calls that.
+pub const ASSERT_COMPARISON: &str = "__assertComparison";
 /// How many classes, or interfaces, may stand in one line of inheritance.
 pub const MAX_INHERITANCE_DEPTH: usize = 1024;
 /// How many parameters a function may have.

@@ -13,6 +13,10 @@ pub struct CheckedModule {
     /// Its global functions, likewise.
     pub functions: Vec<FuncId>,
     pub imports: Vec<FuncId>,
+    /// The namespace, the name and the meaning of each `typedef`.
+    pub typedefs: Vec<(String, String, TypeId)>,
+    /// For each `using namespace` outside functions, the namespace that it is in and the one that it names.
+    pub usings: Vec<(String, String)>,
     /// Where each of `types` is named.
     pub type_spans: Vec<(TypeId, Span)>,
     /// Where each function, method and import that it adds to the registry is named, in the order of their ids.
@@ -27,8 +31,9 @@ pub struct CheckedModule {
 
 impl CheckedModule {
     pub(crate) fn new(id: ModuleId) -> Self {
-        let (types, functions, imports, type_spans, function_spans, globals, bodies) = Default::default();
-        Self { id, types, functions, imports, type_spans, function_spans, globals, bodies, depth: 0 }
+        let (types, functions, imports, typedefs, usings, type_spans, function_spans, globals, bodies) =
+            Default::default();
+        Self { id, types, functions, imports, typedefs, usings, type_spans, function_spans, globals, bodies, depth: 0 }
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Options {
     pub allow_empty_modules: bool,
     /// The API groups whose bindings the module may use, or `None` for all.
     pub api_groups: Option<Vec<String>>,
+    /// Statements that the module has in the place of declarations.
+    pub snippet: Option<crate::Snippet>,
 }
 
 /// Which functions named `get_x` or `set_x` make a property `x`.

@@ -9,6 +9,8 @@ use ophan_types::numeric::{BinaryOp, Comparison, UnaryOp};
 use ophan_types::{FuncId, Primitive, TypeId, index_type};
 use smallvec::{SmallVec, smallvec};
 
+use crate::Probes;
+
 index_type!(Value);
 index_type!(BlockId);
 index_type!(SiteId);
@@ -96,7 +98,7 @@ pub enum Op {
         interface: Option<TypeId>,
         slot: u32,
     },
-    /// The arguments are the first slots. Raises.
+    /// The arguments are the first slots. Raises, unless it is a probe.
     Call(Box<Call>),
 
     /// Starts a function that loops or calls, inlined `depth` calls deep: checks the depth, then is a `Charge`.
@@ -132,6 +134,9 @@ pub enum Target {
 impl Op {
     /// Such an instruction is the last of its block, which ends in [`End::Try`].
     pub fn can_raise(&self) -> bool {
+        if let Self::Call(call) = self {
+            return !matches!(call.target, Target::Helper(Helper::Probe(_)));
+        }
         matches!(
             self,
             Self::Divide(..)
@@ -139,7 +144,6 @@ impl Op {
                 | Self::StringByte
                 | Self::Require(_)
                 | Self::New
-                | Self::Call(_)
                 | Self::Enter { .. }
                 | Self::Charge
         )
@@ -306,6 +310,7 @@ pub struct Function {
     pub(crate) never_null: Vec<Value>,
     /// The functions whose code is in here, so that a reload of one of them can discard this.
     pub inlined: Vec<FuncId>,
+    pub(crate) probes: Probes,
 }
 
 impl Function {
@@ -313,7 +318,16 @@ impl Function {
 
     pub(crate) fn new(id: FuncId) -> Self {
         let blocks = vec![Block::empty()];
-        Self { id, blocks, results: vec![], sites: vec![], types: vec![], never_null: vec![], inlined: vec![] }
+        Self {
+            id,
+            blocks,
+            results: vec![],
+            sites: vec![],
+            types: vec![],
+            never_null: vec![],
+            inlined: vec![],
+            probes: Probes::None,
+        }
     }
 
     pub fn params(&self) -> &[Value] {

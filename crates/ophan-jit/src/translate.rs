@@ -152,7 +152,9 @@ impl Translator<'_, '_> {
                 // The results are defined before the status is looked at, as clean-up code may need one of them.
                 let (status, results) = self.call(call, inst, &args);
                 inst.results.iter().zip(results).for_each(|(&result, value)| self.define(result, value));
-                self.fail_if(status, None);
+                if inst.op.can_raise() {
+                    self.fail_if(status, None);
+                }
             } else if let Some(result) = self.inst(inst, &args, is_cold) {
                 self.define(inst.results[0], result);
             }

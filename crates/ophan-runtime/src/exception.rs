@@ -153,6 +153,9 @@ impl Runtime {
     /// Notes that the pending exception has reached these frames, the innermost first.
     pub fn add_frames(&self, frames: &[Frame]) {
         let mut exception = self.take_exception();
+        if let ([], [first, ..]) = (exception.trace(), frames) {
+            let _ = self.notify(|observer| observer.raised(self, &exception, *first));
+        }
         let kept = frames.len().min(TRACE_LIMIT - exception.0.trace.len());
         exception.0.trace.extend(&frames[..kept]);
         exception.0.omitted_frames += frames.len() - kept;

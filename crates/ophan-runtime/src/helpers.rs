@@ -5,6 +5,7 @@ use std::ptr::NonNull;
 use ophan_types::Primitive;
 use ophan_types::numeric::{self, BinaryOp};
 
+use crate::probe::Probe;
 use crate::{Class, Delegate, Exception, Fault, Function, Header, Object, Runtime, ScriptString, Status, TypeInfo};
 
 /// An operation that is rare or slow enough to be a call with slots, like that of a host function.
@@ -22,6 +23,7 @@ pub enum Helper {
     Raise,
     /// Ends the pending exception, or raises it again if it cannot be caught.
     Catch,
+    Probe(Probe),
 }
 
 pub type HelperEntry = unsafe extern "C" fn(runtime: &Runtime, slots: *mut u64) -> Status;
@@ -35,12 +37,13 @@ impl Helper {
             Self::NewDelegate => new_delegate,
             Self::Raise => raise,
             Self::Catch => catch,
+            Self::Probe(probe) => probe.entry(),
         }
     }
 
-    /// Whether destructors may run during it.
+    /// Whether script code, such as a destructor, may run during it.
     pub fn runs_scripts(self) -> bool {
-        self == Self::NewDelegate
+        matches!(self, Self::NewDelegate | Self::Probe(Probe::Statement))
     }
 }
 

@@ -14,6 +14,7 @@ use crate::collector::Collector;
 use crate::destroy::Dying;
 use crate::heap::Heap;
 use crate::link::{Builtin, Links};
+use crate::probe::{MAIN_STRAND, Observer, Strand};
 use crate::roots::Roots;
 use crate::{Exception, Executor, Header, InterruptHandle, WeakObject, stack};
 
@@ -41,6 +42,8 @@ pub struct Runtime {
     pins: Cell<usize>,
     registry: RefCell<Registry>,
     executor: OnceCell<Rc<dyn Executor>>,
+    pub(crate) observer: OnceCell<Rc<dyn Observer>>,
+    pub(crate) last_strand: Cell<Strand>,
     pub(crate) roots: RefCell<Roots>,
     pub(crate) weak: RefCell<FxHashMap<NonNull<Header>, WeakObject>>,
     pub(crate) collector: Collector,
@@ -184,6 +187,8 @@ impl Default for Owner {
             pins: Cell::new(0),
             registry: RefCell::default(),
             executor: OnceCell::new(),
+            observer: OnceCell::new(),
+            last_strand: Cell::new(MAIN_STRAND),
             roots: RefCell::default(),
             weak: RefCell::default(),
             collector: Collector::default(),

@@ -61,6 +61,17 @@ impl<'a> ValueRef<'a> {
         }
     }
 
+    /// A field of a plain value, by its index in the registry.
+    #[doc(hidden)]
+    pub fn plain_field(self, index: usize) -> Option<Value> {
+        let (runtime, mut start) = (self.ty.runtime(), 0);
+        let fields = &runtime.registry()[self.ty.ty().id].fields;
+        let ty = runtime.type_info(fields.get(index).filter(|_| self.ty.family() == Family::Plain)?.ty);
+        fields[..index].iter().for_each(|field| start += runtime.type_info(field.ty).slot_count());
+        // SAFETY: the slots of a plain value are those of its fields, in order, and none is counted.
+        Some(unsafe { Value::from_slots(ty, &self.slots[start..][..ty.slot_count()]) })
+    }
+
     /// Keeps the value. An object stays the very same one; see [`TypeInfo::copy`].
     #[inline]
     pub fn to_value(self) -> Value {

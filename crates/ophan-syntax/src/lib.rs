@@ -16,6 +16,7 @@ mod options;
 mod parser;
 mod preprocess;
 pub mod render;
+pub mod snippet;
 pub mod source;
 mod stack;
 mod symbol;

@@ -118,6 +118,11 @@ impl SourceMap {
         &self.files[id.index()]
     }
 
+    /// The file with this [`FileId::index`].
+    pub fn get(&self, index: usize) -> Option<&SourceFile> {
+        self.files.get(index).map(|file| &**file)
+    }
+
     pub fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
         self.files.iter().enumerate().map(|(index, file)| (FileId(index as u32), &**file))
     }

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use crate::debug::Debugger;
 use crate::engine::PragmaHook;
 use crate::library::Settings;
 use crate::{Backend, Dialect, Engine, LibraryPart, Result};
@@ -17,6 +18,8 @@ pub struct EngineBuilder {
     pub(crate) memory_limit: usize,
     pub(crate) depth_limit: Option<u32>,
     pub(crate) library: Settings,
+    pub(crate) debugger: Option<Box<dyn Debugger>>,
+    pub(crate) profile: bool,
 }
 
 impl EngineBuilder {
@@ -29,6 +32,8 @@ impl EngineBuilder {
             memory_limit: 1 << 30,
             depth_limit: None,
             library: Settings::default(),
+            debugger: None,
+            profile: false,
         }
     }
 
@@ -84,6 +89,22 @@ impl EngineBuilder {
     pub fn without(mut self, part: LibraryPart) -> Self {
         self.library.omitted.push(part);
         self
+    }
+
+    /// Makes a failed `assert` of a comparison show both values, at some cost to each one that holds.
+    pub fn explain_assertions(mut self, explain: bool) -> Self {
+        self.library.explains_assertions = explain;
+        self
+    }
+
+    /// Lets a debugger follow the scripts. They then run on the VM without the optimiser, and are not profiled.
+    pub fn debugger(self, debugger: impl Debugger + 'static) -> Self {
+        Self { debugger: Some(Box::new(debugger)), ..self }
+    }
+
+    /// Counts and times every call of a script function, on any back end; see [`Engine::profiler`].
+    pub fn profile(self, profile: bool) -> Self {
+        Self { profile, ..self }
     }
 
     /// Fails only if the granted folder cannot be opened.

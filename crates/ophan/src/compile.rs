@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use ophan_syntax::Diagnostic;
+use ophan_check::Options;
+use ophan_syntax::{Diagnostic, Parsed, SourceMap};
 use ophan_types::ModuleId;
 
 use crate::bind::type_name;
+use crate::debug::Tracker;
 use crate::engine::Core;
 use crate::module::Compiled;
 use crate::source::reports;
@@ -16,7 +18,7 @@ const SNIPPET: &str = "__eval";
 
 impl Core {
     /// With `outer`, the source also sees what that module declares.
-    pub(crate) fn compile(self: &Rc<Self>, mut source: Source<'_>, outer: Option<&Compiled>) -> Result<Module> {
+    pub(crate) fn compile(self: &Rc<Self>, mut source: Source<'_>, outer: Option<&Rc<Compiled>>) -> Result<Module> {
         self.tiers.free_unused_code(&self.runtime);
         let mut options = self.dialect.0.clone();
         options.api_groups = source.groups.take();
@@ -26,24 +28,39 @@ impl Core {
             let refusal = self.pragma.as_ref().and_then(|hook| hook(&pragma.text).err());
             parsed.diagnostics.extend(refusal.map(|message| Diagnostic::error(pragma.span, message)));
         }
+        Ok(Module::new(self, self.check(name, sources, &parsed, options, outer.map_or(&[], std::slice::from_ref))?))
+    }
+
+    /// Adds a module that also sees what the `outer` ones declare.
+    pub(crate) fn check(
+        &self,
+        name: String,
+        sources: SourceMap,
+        parsed: &Parsed,
+        options: Options,
+        outer: &[Rc<Compiled>],
+    ) -> Result<Rc<Compiled>> {
         let id = ModuleId::new(self.modules.borrow().len());
         let (checked, diagnostics) = {
             let (mut checker, registry) = (self.checker.borrow_mut(), &mut *self.runtime.registry_mut());
-            match outer {
-                Some(outer) => checker.check_within(&outer.checked, registry, &parsed, &sources, id, &options),
-                None => checker.check(registry, &parsed, &sources, id, &options),
+            match &outer.iter().map(|module| &module.checked).collect::<Vec<_>>()[..] {
+                [] => checker.check(registry, parsed, &sources, id, &options),
+                outer => checker.check_within(outer, registry, parsed, &sources, id, &options),
             }
         };
         let reports = reports(&diagnostics, &sources);
         let Some(mut checked) = checked else { return Err(Error::Compile(reports.into())) };
         let (bodies, depth) = (std::mem::take(&mut checked.bodies), checked.depth);
+        let tracker = self.tracker.as_ref().filter(|_| outer.is_empty());
+        let lines = tracker.map(|_| Tracker::lines(&self.runtime.registry(), &bodies, &sources));
         let compiled = Rc::new(Compiled::new(name, options.api_groups, checked, &bodies, sources, reports));
         self.tiers.add_bodies(bodies, depth);
         self.modules.borrow_mut().push(compiled.clone());
-        Ok(Module::new(self, compiled))
+        tracker.zip(lines).into_iter().for_each(|(tracker, lines)| tracker.announce(&compiled.sources, &lines));
+        Ok(compiled)
     }
 
-    pub(crate) fn eval<R: Data>(self: &Rc<Self>, snippet: &str, outer: Option<&Compiled>) -> Result<R> {
+    pub(crate) fn eval<R: Data>(self: &Rc<Self>, snippet: &str, outer: Option<&Rc<Compiled>>) -> Result<R> {
         let result = type_name(&mut self.runtime.registry_mut(), &self.bound.borrow(), &R::spec());
         let result = result.map_err(Error::lookup)?;
         let keyword = if result == "void" { "" } else { "return " };

@@ -6,24 +6,27 @@ use std::fmt;
 use std::rc::{Rc, Weak};
 
 use ophan_check::Checker;
+use ophan_ir::Probes;
 use ophan_runtime::{AccountId, Owner, Runtime};
 
 use crate::bind::spec::BoundTypes;
+use crate::debug::Tracker;
 use crate::glue::state::Loans;
 use crate::library::Library;
 use crate::module::Compiled;
+use crate::profile::Recorder;
 use crate::reference::Reference;
 use crate::tiers::Tiers;
 use crate::{
-    Binder, Data, Dialect, EngineBuilder, Error, Handle, HostType, InterruptHandle, Module, Report, Result, Source,
-    TypeUsage,
+    Backend, Binder, Data, Dialect, EngineBuilder, Error, Handle, HostType, InterruptHandle, Module, Report, Result,
+    Source, TypeUsage,
 };
 
 pub(crate) type PragmaHook = dyn Fn(&str) -> Result<(), String>;
 
 /// One world of bindings, modules and objects. Dropping it releases them all, which runs their destructors.
 pub struct Engine {
-    core: Rc<Core>,
+    pub(crate) core: Rc<Core>,
 }
 
 /// What handles point to, weakly. One that is in use keeps it alive even if the engine is dropped meanwhile.
@@ -41,6 +44,8 @@ pub(crate) struct Core {
     pub checker: RefCell<Checker>,
     pub dialect: Dialect,
     pub pragma: Option<Box<PragmaHook>>,
+    pub tracker: Option<Rc<Tracker>>,
+    pub recorder: Option<Rc<Recorder>>,
     pub runtime: Owner,
 }
 
@@ -80,6 +85,16 @@ impl Engine {
         if let Some(depth) = settings.depth_limit {
             runtime.set_depth_limit(depth);
         }
+        let tracker = settings.debugger.map(Tracker::new);
+        let recorder = (settings.profile && tracker.is_none()).then(Rc::<Recorder>::default);
+        let tiers = if let Some(tracker) = &tracker {
+            runtime.set_observer(tracker.clone());
+            Tiers::install(&runtime, Backend::Vm, false, Probes::Statements)
+        } else {
+            recorder.iter().for_each(|recorder| runtime.set_observer(recorder.clone()));
+            let probes = if recorder.is_some() { Probes::Calls } else { Probes::None };
+            Tiers::install(&runtime, settings.backend, settings.optimize, probes)
+        };
         let core = Rc::new(Core {
             bound,
             modules: RefCell::default(),
@@ -87,10 +102,12 @@ impl Engine {
             end_of_library,
             loans: Loans::default(),
             is_closed: Cell::new(false),
-            tiers: Tiers::install(&runtime, settings.backend, settings.optimize),
+            tiers,
             checker: RefCell::default(),
             dialect: settings.dialect,
             pragma: settings.pragma,
+            tracker,
+            recorder,
             runtime,
         });
         core.runtime.embedder.get_or_init(|| Rc::downgrade(&core) as Weak<dyn Any>);

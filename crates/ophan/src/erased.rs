@@ -29,6 +29,7 @@ pub use crate::glue::dynamic::DynamicFunction;
 pub use crate::glue::erased::{AnyOut, ArrayOf};
 pub use crate::glue::result::Place;
 pub use crate::library::text;
+pub use crate::show::describe;
 pub use crate::value::{cast, make, new_array, read, wrap};
 
 /// Names a type parameter of the template that is being bound, by position.

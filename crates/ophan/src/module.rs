@@ -291,7 +291,7 @@ impl Module {
     }
 
     /// Evaluates an expression of type `R`, or runs statements if that is `()`, as a function of this module would:
-    /// with its globals, functions, classes and enums, and only its API groups.
+    /// with its globals, functions, types and `using namespace`s, and only its API groups.
     pub fn eval<R: Data>(&self, snippet: &str) -> Result<R> {
         self.core()?.eval(snippet, Some(&self.compiled))
     }

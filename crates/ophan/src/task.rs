@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 use std::task::Poll;
 
+use ophan_runtime::probe::{MAIN_STRAND, Strand};
 use ophan_runtime::{Exception, Function, Object};
 use ophan_types::{FuncId, TypeId};
 use ophan_vm::Progress;
@@ -20,6 +21,7 @@ pub(crate) struct Job {
     function: FuncId,
     slots: Vec<u64>,
     result_at: usize,
+    strand: Strand,
     _arguments: Vec<Object>,
     core: Rc<Core>,
 }
@@ -41,7 +43,16 @@ impl Job {
         let result_at = slots.len();
         // A returned reference takes two.
         slots.resize(result_at + function.result_type().slot_count().max(2), 0);
-        Ok(Self { frames: None, function: function.id(), slots, result_at, _arguments: arguments, core: core.clone() })
+        let strand = core.runtime.new_strand();
+        Ok(Self {
+            frames: None,
+            function: function.id(),
+            slots,
+            result_at,
+            strand,
+            _arguments: arguments,
+            core: core.clone(),
+        })
     }
 
     /// # Panics
@@ -50,7 +61,9 @@ impl Job {
         let def = &core.runtime.registry()[function];
         assert!(def.receiver().is_none() && def.signature.params.is_empty(), "an entry takes nothing");
         // SAFETY: just checked.
-        unsafe { Self::new::<()>(core, core.runtime.function(function), None, ()) }
+        let mut job = unsafe { Self::new::<()>(core, core.runtime.function(function), None, ()) }?;
+        job.strand = MAIN_STRAND;
+        Ok(job)
     }
 
     /// Runs it until it suspends, or else gives its result to `finish`, which owns that. Only what can suspend runs
@@ -61,6 +74,7 @@ impl Job {
         finish: impl FnOnce(&Function, &mut [u64]) -> R,
     ) -> Result<Turn<R>, Exception> {
         let (function, tiers) = (self.core.runtime.function(self.function), &self.core.tiers);
+        let _turn = self.core.runtime.observe_turn(self.strand);
         if self.frames.is_none() && !function.is_host() && (fuel.is_some() || tiers.can_suspend(function)) {
             // SAFETY: `new` made the slots for this function, and we keep the arguments and the runtime.
             self.frames = Some(unsafe { tiers.start_task(function, &self.slots) }?);
@@ -85,6 +99,14 @@ impl Job {
             }
             if ty.ty().id == TypeId::INT { result[0] as i32 } else { 0 }
         })
+    }
+}
+
+impl Drop for Job {
+    /// The frames unwind in a turn of their own.
+    fn drop(&mut self) {
+        let _turn = self.core.runtime.observe_turn(self.strand);
+        self.frames = None;
     }
 }
 

@@ -12,7 +12,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::{Rc, Weak};
 
 use ophan_check::tree::Body;
-use ophan_ir::{BlockId, Op, Target};
+use ophan_ir::{BlockId, Op, Probes, Target};
 use ophan_runtime::{Entry, Exception, Executor, Function, Runtime, Symbol};
 use ophan_types::{FuncId, FuncKind, ModuleId};
 use ophan_vm::{Code, LoopEntry, Policy, Purpose, Task, Vm};
@@ -74,6 +74,7 @@ struct Loop {
 pub(crate) struct Tiers {
     backend: Backend,
     optimize: bool,
+    probes: Probes,
     bodies: RefCell<Bodies>,
     forms: RefCell<FxHashMap<FuncId, Forms>>,
     suspension: RefCell<Suspension>,
@@ -84,10 +85,11 @@ pub(crate) struct Tiers {
 }
 
 impl Tiers {
-    pub fn install(runtime: &Runtime, backend: Backend, optimize: bool) -> Rc<Self> {
+    pub fn install(runtime: &Runtime, backend: Backend, optimize: bool, probes: Probes) -> Rc<Self> {
         let tiers = Rc::new_cyclic(|this: &Weak<Self>| Self {
             backend,
             optimize,
+            probes,
             bodies: RefCell::default(),
             forms: RefCell::default(),
             suspension: RefCell::default(),
@@ -168,7 +170,7 @@ impl Tiers {
                 _ => Ok(Rc::new(ophan_ir::lower_forwarder(registry, id))),
             };
         };
-        let optimize = self.optimize;
+        let (optimize, probes) = (self.optimize, self.probes);
         let build = || {
             let verify = |ir: &ophan_ir::Function| {
                 debug_assert_eq!(
@@ -179,7 +181,7 @@ impl Tiers {
                     ir.to_text(registry)
                 );
             };
-            let mut ir = ophan_ir::lower(registry, id, body);
+            let mut ir = ophan_ir::lower(registry, id, body, probes);
             verify(&ir);
             if optimize {
                 ophan_ir::optimize(&mut ir, registry, &|callee| bodies.get(&callee).map(|(body, _)| body));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ophan_runtime::{Exception, Frame};
 use ophan_syntax::source::to_text;
-use ophan_syntax::{Diagnostic, SourceMap, Span};
+use ophan_syntax::{Diagnostic, SourceFile, SourceMap, Span};
 
 use crate::engine::Core;
 use crate::{Error, Report};
@@ -24,8 +24,12 @@ pub struct Position {
 
 impl Position {
     pub(crate) fn new(sources: &SourceMap, span: Span) -> Self {
-        let at = sources.line_column(span);
-        Self { file: sources.file(span.file).name().clone(), line: at.line, column: at.column }
+        Self::within(sources.file(span.file), span.start)
+    }
+
+    fn within(file: &SourceFile, offset: u32) -> Self {
+        let at = file.line_column(offset);
+        Self { file: file.name().clone(), line: at.line, column: at.column }
     }
 }
 
@@ -95,6 +99,16 @@ impl fmt::Display for Uncaught {
 }
 
 impl Core {
+    /// Reads the file that a frame of this engine is in.
+    pub(crate) fn with_file<R>(&self, at: Frame, read: impl FnOnce(&SourceFile) -> R) -> Option<R> {
+        let module = self.runtime.registry()[at.function].module?;
+        self.modules.borrow().get(module.index())?.sources.get(at.file as usize).map(read)
+    }
+
+    pub(crate) fn position(&self, at: Frame) -> Option<Position> {
+        self.with_file(at, |file| Position::within(file, at.offset))
+    }
+
     #[cold]
     pub(crate) fn uncaught(&self, exception: Exception) -> Error {
         let (registry, modules) = (self.runtime.registry(), self.modules.borrow());

@@ -55,6 +55,9 @@ impl<'a> BodyChecker<'_, 'a> {
             Syntax::Member { name, template_args, .. } => (self.expr(callee), &template_args[..], name.span),
             _ => (self.expr(callee), &[][..], *span),
         };
+        if let Some(assertion) = self.explained_assertion(&callee, args) {
+            return assertion;
+        }
         let args = self.arguments(args);
         self.after_void_argument(args, |this, args| this.call_operand(callee, template_args, args, span))
     }
@@ -206,9 +209,10 @@ impl<'a> BodyChecker<'_, 'a> {
     pub(super) fn check_access(&mut self, function: FuncId, span: Span) {
         let registry = &self.cx.registry;
         let def = &registry[function];
-        let is_inside = self.scope.class.zip(def.owner).is_some_and(|(class, owner)| {
-            class == owner || def.access == Access::Protected && registry.is_subtype(class, owner)
-        });
+        let is_inside = self.cx.options.is_privileged()
+            || self.scope.class.zip(def.owner).is_some_and(|(class, owner)| {
+                class == owner || def.access == Access::Protected && registry.is_subtype(class, owner)
+            });
         let lacks_group = |groups: &Vec<String>| !def.group.is_empty() && !groups.contains(&def.group);
         let problem = match def.access {
             Access::Private if !is_inside => "is private".into(),

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod arithmetic;
+mod assertions;
 mod assignment;
 mod calls;
 mod conditional;
@@ -25,6 +26,7 @@ mod overloads;
 mod properties;
 mod ranking;
 mod returns;
+mod snippet;
 mod statements;
 mod switch;
 mod variables;
@@ -35,6 +37,7 @@ use ophan_types::{FuncId, FuncRole, Passing, Type, TypeId};
 use self::constructors::Construction;
 use self::locals::Locals;
 use self::operand::Operand;
+pub(crate) use self::snippet::check_snippet;
 pub(crate) use self::variables::{GlobalValue, enum_value, global_value};
 use crate::context::{Context, start_of};
 use crate::lookup::Scope;

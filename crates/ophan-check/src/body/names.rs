@@ -148,7 +148,7 @@ impl BodyChecker<'_, '_> {
             Some(self.property(this, &accessors, is_indexed, span))
         } else if let Some(index) = member.index {
             let field = &self.cx.registry[class].fields[index as usize];
-            if field.access == Access::Private && field.owner != class {
+            if field.access == Access::Private && field.owner != class && !self.cx.options.is_privileged() {
                 return Some(self.hidden_field(class, index, span));
             }
             self.note_field_use(index, span);
@@ -173,7 +173,7 @@ impl BodyChecker<'_, '_> {
                 return self.property(Some(object), &accessors, is_indexed, span);
             } else if let Some(index) = member.index {
                 let is_public = self.cx.registry[id].fields[index as usize].access == Access::Public;
-                let is_visible = is_public || self.scope.class == Some(id);
+                let is_visible = is_public || self.scope.class == Some(id) || self.cx.options.is_privileged();
                 return if is_visible { self.field(object, index, span) } else { self.hidden_field(id, index, span) };
             } else if !member.methods.is_empty() {
                 return Operand::untyped(Form::Method(Box::new(object), member.methods.clone()), span);

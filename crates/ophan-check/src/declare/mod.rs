@@ -106,6 +106,7 @@ impl<'a> Context<'a> {
                 ItemKind::Using(path) => {
                     let used = self.add_namespaces(NamespaceId::GLOBAL, path);
                     self.symbols[namespace].usings.push(used);
+                    self.module.usings.push((self.symbols[namespace].path.clone(), self.symbols[used].path.clone()));
                 }
                 _ => flat.push((item, Scope::new(self.ast, namespace))),
             }

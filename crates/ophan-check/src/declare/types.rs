@@ -32,6 +32,11 @@ impl<'a> Context<'a> {
             ItemKind::Typedef { ty, name } => {
                 let id = self.resolve_type(scope, *ty).id;
                 self.name_type(scope, *name, TypeName::Type(id));
+                self.module.typedefs.push((
+                    self.symbols[scope.namespace].path.clone(),
+                    self.ast[name.symbol].into(),
+                    id,
+                ));
             }
             ItemKind::Funcdef(signature) => {
                 let def = self.new_type(item, scope, signature.name, placeholder_funcdef());

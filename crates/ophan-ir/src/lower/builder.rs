@@ -301,6 +301,10 @@ impl Builder {
         self.pads.clear();
     }
 
+    pub fn is_inside_try(&self) -> bool {
+        !self.handlers.is_empty()
+    }
+
     fn outer_counts(&self) -> usize {
         self.handlers.last().map_or(0, |handler| handler.outer_counts)
     }

@@ -9,12 +9,14 @@ mod expression;
 mod forwarder;
 mod intrinsic;
 mod place;
+mod probes;
 mod statement;
 mod usage;
 
 use ophan_check::Span;
 use ophan_check::tree::{Body, LocalId};
 use ophan_runtime::layout::{FieldLayout, HEADER_SIZE, Layout};
+use ophan_runtime::probe::Probe;
 use ophan_runtime::{Fault, Frame, Symbol};
 use ophan_types::{FuncId, Passing, Registry, Signature, Type, TypeId};
 use rustc_hash::FxHashMap;
@@ -23,6 +25,7 @@ use smallvec::{SmallVec, smallvec};
 use self::builder::{Builder, Label, Var};
 pub use self::forwarder::lower_forwarder;
 use self::place::{Owner, Place};
+pub use self::probes::{Probes, stopping_places};
 use self::usage::Usage;
 use crate::ir::Values;
 use crate::{Function, Op, Ty, Value, optimize};
@@ -34,7 +37,7 @@ const MOST_VARIABLES: usize = 512;
 type Types = SmallVec<[Ty; 4]>;
 
 /// Recurses as deep as the tree is.
-pub fn lower(registry: &Registry, id: FuncId, body: &Body) -> Function {
+pub fn lower(registry: &Registry, id: FuncId, body: &Body, probes: Probes) -> Function {
     let signature = &registry[id].signature;
     let mut lowering = Lowering {
         registry,
@@ -48,9 +51,13 @@ pub fn lower(registry: &Registry, id: FuncId, body: &Body) -> Function {
         exits: Vec::new(),
         fields: FxHashMap::default(),
     };
+    lowering.builder.function.probes = probes;
     lowering.function();
     let mut function = lowering.builder.function;
     optimize::simplify(&mut function);
+    if probes != Probes::None {
+        probes::probe_exits(&mut function);
+    }
     function
 }
 
@@ -115,6 +122,7 @@ impl Lowering<'_> {
         let (body, signature) = (self.body, self.signature);
         let groups = declare_signature(&mut self.builder, self.registry);
         self.locate(body.span);
+        self.probe_entry();
         if !usage::is_leaf(self.registry, body) {
             self.builder.emit(Op::Enter { depth: 0 }, &[], &[]);
         }
@@ -126,6 +134,7 @@ impl Lowering<'_> {
                 Passing::InOut if !self.registry.is_object(param.ty) => {
                     let place = Place::Memory { base: values[1], offset: 0, owner: Owner::Object(values[0]) };
                     self.locals[local.index()] = Some(place);
+                    self.probe_local(Probe::Reference, local, values);
                 }
                 Passing::Out if !self.registry.is_object(param.ty) => {
                     self.outputs.push(local);
@@ -189,6 +198,9 @@ impl Lowering<'_> {
             }
             Usage::Changed | Usage::Referenced => self.new_cell(values, ty, mark),
         };
+        if let Place::Memory { base: cell, .. } = place {
+            self.probe_local(Probe::Variable, local, &[cell]);
+        }
         self.locals[local.index()] = Some(place);
     }
 

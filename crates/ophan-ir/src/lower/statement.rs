@@ -13,6 +13,7 @@ impl Lowering<'_> {
     pub(super) fn statement(&mut self, id: StmtId) {
         let (stmt, mark) = (&self.body[id], self.builder.mark());
         self.locate(stmt.span);
+        self.probe_statement(stmt);
         match &stmt.kind {
             StmtKind::Block(stmts) => self.in_scope(|this| stmts.iter().for_each(|&stmt| this.statement(stmt))),
             StmtKind::Declare { local, initial: None } => self.bind_zero(*local),
@@ -116,6 +117,7 @@ impl Lowering<'_> {
         self.builder.jump(on_continue);
         self.builder.place(on_continue);
         self.locate(self.body[id].span);
+        self.probe_turn(&self.body[id]);
         self.builder.emit(Op::Charge, &[], &[]);
         step.iter().for_each(|&expr| self.effect(expr));
         test(self);

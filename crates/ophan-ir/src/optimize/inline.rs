@@ -38,7 +38,7 @@ pub(super) fn inline_calls<'a>(
         }
         let callee = callees.entry(id).or_insert_with(|| {
             let body = body_of(id).filter(|body| body.exprs.len() + body.stmts.len() <= LARGEST_TREE)?;
-            let mut callee = lower(registry, id, body);
+            let mut callee = lower(registry, id, body, function.probes);
             super::tidy(&mut callee);
             Some(callee)
         });

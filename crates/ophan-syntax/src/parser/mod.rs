@@ -113,6 +113,12 @@ impl<'a> Parser<'a> {
         if self.at(Kind::End) { Ok(expr) } else { Err(self.expected("the end of the expression")) }
     }
 
+    pub fn lone_block(&mut self) -> Parse<StmtId> {
+        let block = self.block()?;
+        let unopened = || Diagnostic::error(self.span_at(self.position - 1), "this `}` closes nothing");
+        if self.at(Kind::End) { Ok(block) } else { Err(self.error(unopened())) }
+    }
+
     fn token_at(&self, position: usize) -> Token {
         self.tokens[position.min(self.tokens.len() - 1)]
     }

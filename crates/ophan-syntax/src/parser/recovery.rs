@@ -87,6 +87,7 @@ impl Parser<'_> {
                 return Diagnostic { hint: quoted.chars().next().and_then(character_hint).map(String::from), ..error };
             }
             Kind::End => "the end of the file".into(),
+            _ if text.is_empty() => "the end of the input".into(),
             Kind::String | Kind::Heredoc => "a string".into(),
             kind if kind.category() == "keyword" => format!("the keyword `{quoted}`"),
             _ => format!("`{quoted}`"),

@@ -1,11 +1,13 @@
 //! `any`, which holds a value of any type, and `ref`, which is a handle to any object.
 
-use ophan_runtime::{Family, Object, Trace, Tracer};
+use ophan_runtime::{Family, InRuntime, Object, Trace, Tracer};
 
 use super::Result;
+use super::contents::{Contents, peek};
 use super::stored::Stored;
 use crate::erased::{AnyIn, AnyOut, Host, HostRef, cast};
 use crate::glue::plain::Number;
+use crate::show::as_value;
 use crate::{Binder, Data, HostType, Itself, TypeBinder};
 
 #[derive(Default)]
@@ -96,4 +98,9 @@ fn cast_ref(this: HostRef<Ref>, mut out: AnyOut) -> Result {
         out.set(cast(object.as_ref(), out.type_info())?.view())?;
     }
     Ok(())
+}
+
+pub fn contents(object: &Object) -> Option<Contents> {
+    let in_any = peek(object, |any: &Any| any.0.value(object.runtime()));
+    in_any.or_else(|| peek(object, |handle: &Ref| handle.0.as_ref().and_then(as_value))).map(Contents::One)
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::Result;
 use super::string::spend;
+use crate::erased::{AnyIn, describe};
 use crate::{Binder, Call, Exception, ScriptString};
 
 pub type Output = RefCell<Box<dyn Write>>;
@@ -24,10 +25,16 @@ pub fn bind_print(b: &mut Binder, output: &Rc<Output>) {
     }
 }
 
-pub fn bind_assert(b: &mut Binder) {
+pub fn bind_assert(b: &mut Binder, explains: bool) {
     b.function("assert", |condition: bool| if condition { Ok(()) } else { Err("Assertion failed") })
         .params(["condition"])
         .doc("Raises an exception unless the condition holds.");
+    if explains {
+        b.function(ophan_check::ASSERT_COMPARISON, |holds: bool, left: AnyIn, right: AnyIn| match holds {
+            true => Ok(()),
+            false => Err(format!("Assertion failed: left is {}, right is {}", describe(left.0), describe(right.0))),
+        });
+    }
 }
 
 pub fn bind_exceptions(b: &mut Binder) {

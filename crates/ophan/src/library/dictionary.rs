@@ -3,10 +3,13 @@
 //! Copying a value and releasing one run script code, which may use the same dictionary. So neither is done while
 //! it is borrowed.
 
+use std::ops::Range;
+
 use ophan_runtime::{Family, Fault, InRuntime, Object, Trace, Tracer, Value};
-use ophan_types::Primitive;
+use ophan_types::{Primitive, Type};
 
 use super::Result;
+use super::contents::{Contents, peek};
 use super::stored::Stored;
 use super::string::spend;
 use super::table::{Bookmark, Table};
@@ -286,4 +289,19 @@ fn advance(_: This, at: Given<CursorHandle>) -> Result<Made<CursorHandle>> {
 
 fn key_at(this: This, at: Given<CursorHandle>) -> Result<ScriptString> {
     Ok(this.borrow()?.0.seek(&mut cursor(&at)?.0).ok_or(Fault::IndexOutOfBounds)?.clone())
+}
+
+pub fn contents(object: &Object) -> Option<Contents> {
+    let whole = peek(object, |dictionary: &Dictionary| Contents::Entries(dictionary.0.len()));
+    whole.or_else(|| peek(object, |value: &DictionaryValue| Contents::One(value.0.value(object.runtime()))))
+}
+
+/// An entry that holds nothing is given as `null`.
+pub fn entries(object: &Object, range: Range<usize>) -> Option<Vec<(ScriptString, Value)>> {
+    let runtime = object.runtime();
+    let entry = |(key, slot): &(ScriptString, Slot)| {
+        let value = slot.read(|stored| stored.value(runtime)).ok().flatten();
+        (key.clone(), value.unwrap_or_else(|| Value::zero(runtime.type_info(Type::NULL))))
+    };
+    peek(object, |dictionary: &Dictionary| dictionary.0.iter().take(range.end).skip(range.start).map(entry).collect())
 }

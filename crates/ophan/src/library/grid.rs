@@ -1,8 +1,9 @@
 //! `grid<T>`: a table of elements, kept row by row in an array that scripts never see.
 
-use ophan_runtime::{Array, Fault, Trace, Tracer};
+use ophan_runtime::{Array, Fault, Object, Trace, Tracer};
 
 use super::array::Element;
+use super::contents::{Contents, peek};
 use super::{Result, elements};
 use crate::erased::{Given, HostRef, Place, new_array};
 use crate::{Binder, Call, Exception, HostType, ListForm};
@@ -100,4 +101,8 @@ fn resize(call: &Call, this: HostRef<Grid>, width: u32, height: u32) -> Result {
         elements::assign(cells, index, old_cells.get(old_index)?.view())
     })?;
     this.replace(new)
+}
+
+pub fn contents(object: &Object) -> Option<Contents> {
+    peek(object, |grid: &Grid| Some(Contents::Cells(grid.width as usize, grid.cells.clone()?)))?
 }

@@ -6,6 +6,7 @@ mod any;
 mod array;
 mod complex;
 mod console;
+mod contents;
 mod coroutine;
 mod datetime;
 mod dictionary;
@@ -30,6 +31,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use self::console::Output;
+pub(crate) use self::contents::{Contents, contents};
 use self::coroutine::Coroutines;
 use self::folder::Folder;
 pub use self::format::text;
@@ -64,6 +66,7 @@ pub(crate) struct Settings {
     pub folder: Option<PathBuf>,
     pub arguments: Vec<Vec<u8>>,
     pub omitted: Vec<LibraryPart>,
+    pub explains_assertions: bool,
 }
 
 /// The state that the library shares with its engine.
@@ -93,7 +96,7 @@ impl Library {
         vector::bind(b);
         console::bind_exceptions(b);
         if has(LibraryPart::Assert) {
-            console::bind_assert(b);
+            console::bind_assert(b, settings.explains_assertions);
         }
         if has(LibraryPart::Print) {
             console::bind_print(b, &output);

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use ophan_runtime::{Charge, Value, WeakObject};
+use ophan_runtime::{Charge, Object, Value, WeakObject};
 
 use super::Result;
+use super::contents::{Contents, peek};
 use crate::erased::{Const, Given, HandleTo, Host, HostRef, Made, Parameter};
+use crate::show::as_value;
 use crate::{Binder, Call, HostType, Itself, ScriptType, TypeArgument, TypeBinder};
 
 /// What a link takes outside the script heap, with its entry in the runtime's table.
@@ -90,4 +92,10 @@ fn is_reference_type(arguments: &[TypeArgument]) -> std::result::Result<(), Stri
         Some(argument) => Err(format!("it takes a reference type without `@`, not `{}`", argument.name())),
         None => Ok(()),
     }
+}
+
+pub fn contents(object: &Object) -> Option<Contents> {
+    let link = peek(object, |weak: &Weak<false>| weak.0.clone())
+        .or_else(|| peek(object, |weak: &Weak<true>| weak.0.clone()))?;
+    Some(Contents::One(link.and_then(|link| as_value(&link.target.upgrade()?))))
 }

@@ -3,6 +3,7 @@
 mod bad_bindings;
 mod binding;
 mod calling;
+mod debugging;
 mod docs;
 mod dynamic_calls;
 mod files;
@@ -11,7 +12,9 @@ mod limits;
 #[cfg(feature = "macros")]
 mod macros;
 mod misuse;
+mod profiling;
 mod reflection;
+mod snippets;
 
 use std::cell::RefCell;
 use std::io::Write;
