@@ -11,7 +11,7 @@ pub fn play(args: &Play) -> u8 {
     let console = output.clone();
     let mut builder = Game::builder()
         .backend(args.execution.backend.into())
-        .optimize(!args.execution.no_optimize)
+        .engine(|engine| engine.optimize(!args.execution.no_optimize))
         .context(args.context)
         .console(move |entry| write(&console, entry));
     if let Some(file) = &args.input {

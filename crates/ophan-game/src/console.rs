@@ -26,7 +26,8 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub(crate) fn new(level: Level, text: impl Into<String>) -> Self {
+    /// An entry that says `text`.
+    pub fn new(level: Level, text: impl Into<String>) -> Self {
         Self { level, text: text.into() }
     }
 
@@ -61,13 +62,31 @@ pub struct LoadError {
 }
 
 impl LoadError {
-    pub(crate) fn new(text: impl Into<String>) -> Self {
+    /// One error, which starts with its file and, where there is one, its line.
+    pub fn new(text: impl Into<String>) -> Self {
         Self { entries: vec![Entry::new(Level::Error, text)] }
+    }
+
+    pub(crate) fn at(place: Option<&str>, message: impl fmt::Display) -> Self {
+        Self::new(place.map_or_else(|| message.to_string(), |place| format!("{place}: {message}")))
+    }
+
+    /// Has each of `entries` once, however many modules or attachments have met it.
+    pub(crate) fn of(entries: Vec<Entry>) -> Self {
+        Self { entries: indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter(entries).into_iter().collect() }
+    }
+
+    /// Both results, or all that is wrong with either.
+    pub(crate) fn both<A, B>(a: Result<A, Self>, b: Result<B, Self>) -> Result<(A, B), Self> {
+        match (a, b) {
+            (Err(a), Err(b)) => Err(Self::of([a.entries, b.entries].concat())),
+            (a, b) => Ok((a?, b?)),
+        }
     }
 
     /// Fails if there are any `entries`.
     pub(crate) fn check(entries: Vec<Entry>) -> Result<(), Self> {
-        if entries.is_empty() { Ok(()) } else { Err(Self { entries }) }
+        if entries.is_empty() { Ok(()) } else { Err(Self::of(entries)) }
     }
 
     /// The errors, each of which starts with its file and, where there is one, its line.

@@ -9,25 +9,27 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+#[macro_use]
 mod api;
+mod angelscript;
 mod assets;
 mod console;
 mod game;
 mod input;
 mod maths;
 mod project;
-mod scheduler;
-mod script;
+pub mod scheduler;
 mod state;
 mod value;
 mod world;
 
+pub use angelscript::AngelScript;
 pub use assets::{Material, Mesh, Model, ModelNode, Pose, Snapshot, Texture, Transparency};
 pub use console::{Entry, Level, LoadError};
-pub use game::{Game, GameBuilder};
+pub use game::{Game, GameBuilder, Phase, Timings};
 /// The version of `glam` whose vectors and quaternions a [`World`] takes.
 pub use glam;
 pub use maths::{Color, Quaternion, RayHit, Vector2, Vector4};
-pub use project::Context;
+pub use scheduler::{Context, Script};
 pub use value::{Value, ValueKind};
 pub use world::{Camera, Drawn, EntityBuilder, Geometry, Id, NO_ENTITY, Shape, Transform, World, WorldError};

@@ -24,7 +24,12 @@ impl Translator<'_, '_> {
             }
             Target::Host(id) => {
                 let function = runtime.function(id);
-                (self.emitter.address(function.entry.get() as *const ()), self.emitter.address(function))
+                let record = self.emitter.address(function);
+                // A sandbox swaps the entry of a function that it denies.
+                match runtime.registry()[id].group.is_empty() {
+                    true => (self.emitter.address(function.entry.get() as *const ()), record),
+                    false => (self.emitter.load(I64, record, Function::ENTRY_OFFSET), record),
+                }
             }
             Target::Entry(id) => {
                 let (function, state) = (self.emitter.address(runtime.function(id)), self.emitter.address(runtime));

@@ -102,6 +102,12 @@ impl Object {
         ManuallyDrop::new(self).bits()
     }
 
+    /// A number that no other live object has. A reload may change it.
+    #[inline]
+    pub fn address(&self) -> usize {
+        self.0.addr().get()
+    }
+
     /// The pointer, without a count.
     #[doc(hidden)]
     #[inline]

@@ -151,6 +151,8 @@ pub struct FuncDef {
     /// Set on an instance of a template function.
     pub type_arguments: Vec<Type>,
     pub intrinsic: Option<Intrinsic>,
+    /// The binding that a script's method calls instead of this one, with `this` before the arguments.
+    pub in_methods: Option<FuncId>,
     /// The API group of a binding, such as `entity`; empty for what every module may use.
     pub group: String,
     pub metadata: Vec<String>,
@@ -173,6 +175,7 @@ impl FuncDef {
             type_parameters: Vec::new(),
             type_arguments: Vec::new(),
             intrinsic: None,
+            in_methods: None,
             group: String::new(),
             metadata: Vec::new(),
             doc: String::new(),

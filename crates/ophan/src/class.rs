@@ -164,6 +164,14 @@ impl Class {
         Method::choose(&core, self.id, &format!("{}::{name}", self.name), &overloads)
     }
 
+    /// Whether it has a constructor without parameters.
+    pub fn has_default_constructor(&self) -> bool {
+        Core::upgrade(&self.core).is_ok_and(|core| {
+            let constructors = core.runtime.registry()[self.id].constructors.clone();
+            Checked::<(), ()>::choose(&core, &self.name, &constructors).is_ok()
+        })
+    }
+
     /// Makes an object with the default constructor.
     pub fn create(&self) -> Result<ScriptObject> {
         self.create_with::<()>(())

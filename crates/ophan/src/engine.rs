@@ -16,6 +16,7 @@ use crate::library::Library;
 use crate::module::Compiled;
 use crate::profile::Recorder;
 use crate::reference::Reference;
+use crate::sandbox::{Sandbox, Walls};
 use crate::tiers::Tiers;
 use crate::{
     Backend, Binder, Data, Dialect, EngineBuilder, Error, Handle, HostType, InterruptHandle, Module, Report, Result,
@@ -38,6 +39,8 @@ pub(crate) struct Core {
     /// The types and functions before this are the standard library's.
     pub end_of_library: ophan_types::Mark,
     pub loans: Loans,
+    /// Those of the sandbox that is running.
+    pub walls: RefCell<Option<Rc<Walls>>>,
     /// The engine has been dropped, and only a task or a call in progress keeps this.
     pub is_closed: Cell<bool>,
     pub tiers: Rc<Tiers>,
@@ -101,6 +104,7 @@ impl Engine {
             library,
             end_of_library,
             loans: Loans::default(),
+            walls: RefCell::default(),
             is_closed: Cell::new(false),
             tiers,
             checker: RefCell::default(),
@@ -207,6 +211,16 @@ impl Engine {
     /// The bytes that count against that cap.
     pub fn memory_used(&self) -> usize {
         self.core.runtime.memory_used(AccountId::MAIN)
+    }
+
+    /// Makes a sandbox that allows these API groups, and this many bytes apart from the engine's own cap.
+    pub fn sandbox(&self, groups: &[&str], memory_limit: usize) -> Result<Sandbox> {
+        Sandbox::new(&self.core, groups, memory_limit)
+    }
+
+    /// Runs `during` outside any sandbox that is running.
+    pub fn outside_sandbox<R>(&self, during: impl FnOnce() -> R) -> R {
+        self.core.within(None, during)
     }
 
     /// Frees all garbage cycles now. Allocation does that by itself, in small steps.

@@ -22,6 +22,7 @@ use std::marker::PhantomData;
 pub use ophan_runtime::{Array, Charge, Family, Object, Trace, Tracer, TypeInfo, Value, ValueRef, WeakObject};
 
 use crate::HostType;
+pub use crate::any_callback::AnyCallback;
 pub use crate::bind::Dynamic;
 use crate::bind::spec::{Base, ScriptType, Spec};
 pub use crate::borrow::HostRef;

@@ -218,7 +218,7 @@ impl<A: Args> Callback<A> {
 
 /// The function of a delegate, with its `this` if it takes one.
 #[inline]
-fn target(delegate: &Object) -> Result<(&ophan_runtime::Function, Option<Object>), Exception> {
+pub(crate) fn target(delegate: &Object) -> Result<(&ophan_runtime::Function, Option<Object>), Exception> {
     let delegate = Delegate::of(delegate).ok_or(Fault::NullPointer)?;
     let (function, this) = (delegate.function(), delegate.target());
     if this.is_none() && function.runtime().registry()[function.id()].receiver().is_some() {

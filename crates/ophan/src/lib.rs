@@ -27,6 +27,7 @@
 
 #![deny(missing_docs)]
 
+mod any_callback;
 mod bind;
 mod borrow;
 mod builder;
@@ -48,6 +49,7 @@ mod profile;
 mod reference;
 pub mod reflect;
 mod repl;
+mod sandbox;
 mod show;
 mod snippet;
 mod source;
@@ -86,6 +88,7 @@ pub use crate::object::{Handle, Instance, ScriptClass, ScriptObject};
 pub use crate::options::Dialect;
 pub use crate::profile::{FunctionCost, Profile, Profiler};
 pub use crate::repl::Repl;
+pub use crate::sandbox::Sandbox;
 pub use crate::source::Source;
 pub use crate::task::Task;
 pub use crate::tiers::{Backend, Stage};

@@ -19,6 +19,12 @@ impl Meter {
         Core::upgrade(&self.0)?.runtime.spend(fuel)
     }
 
+    /// Counts memory that the host holds for scripts against the heap's cap, or that of the sandbox that is running.
+    pub fn charge(&self, bytes: usize) -> Result<crate::erased::Charge, Exception> {
+        let mut charge = crate::erased::Charge::new(&Core::upgrade(&self.0)?.runtime);
+        charge.set(bytes).map(|()| charge)
+    }
+
     /// The fuel that is left.
     pub fn left(&self) -> u64 {
         Core::upgrade(&self.0).map_or(0, |core| core.runtime.budget())

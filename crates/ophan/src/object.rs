@@ -112,6 +112,11 @@ impl ScriptObject {
         object.set_field(index, number.view()).map_err(|exception| core.uncaught(exception))
     }
 
+    /// The object as an erased value, for [`cast`](crate::erased::cast) and for its [`address`](Object::address).
+    pub fn erased(&self) -> Result<Object> {
+        self.0.get().map(|(_, object)| object)
+    }
+
     /// Starts to load the object into the cache, for a loop that will call it a few turns from now.
     #[inline(always)]
     pub fn prefetch(&self) {

@@ -38,7 +38,7 @@ impl<'a> Reference<'a> {
             reference.add_global(&def.namespace, variable(registry, def));
         }
         for (_, def) in registry.functions() {
-            if def.is_host() && def.owner.is_none() && def.type_arguments.is_empty() {
+            if def.is_host() && def.owner.is_none() && def.type_arguments.is_empty() && !def.name.starts_with('$') {
                 reference.add_global(&def.namespace, function(registry, def));
             }
         }

@@ -39,12 +39,23 @@ impl Job {
         let mut slots = Slots::new(this.as_ref());
         // SAFETY: the caller's promise.
         let arguments = unsafe { A::push(args, function, &mut slots) }?.into_iter().chain([this]).flatten().collect();
-        let mut slots = slots.as_mut_slice().to_vec();
+        // SAFETY: those are the function's slots.
+        Ok(unsafe { Self::from_slots(core, function, slots.as_mut_slice().to_vec(), arguments) })
+    }
+
+    /// # Safety
+    /// `slots` must be the arguments of `function`, which is of that engine, and `arguments` must keep them alive.
+    pub unsafe fn from_slots(
+        core: &Rc<Core>,
+        function: &Function,
+        mut slots: Vec<u64>,
+        arguments: Vec<Object>,
+    ) -> Self {
         let result_at = slots.len();
         // A returned reference takes two.
         slots.resize(result_at + function.result_type().slot_count().max(2), 0);
         let strand = core.runtime.new_strand();
-        Ok(Self {
+        Self {
             frames: None,
             function: function.id(),
             slots,
@@ -52,7 +63,7 @@ impl Job {
             strand,
             _arguments: arguments,
             core: core.clone(),
-        })
+        }
     }
 
     /// # Panics

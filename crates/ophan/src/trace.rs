@@ -84,6 +84,11 @@ impl Uncaught {
         self.exception.is_catchable()
     }
 
+    /// Whether it is the heap's cap that was met.
+    pub fn is_out_of_memory(&self) -> bool {
+        self.exception.fault() == Some(ophan_runtime::Fault::OutOfMemory)
+    }
+
     pub(crate) fn exception(&self) -> &Exception {
         &self.exception
     }

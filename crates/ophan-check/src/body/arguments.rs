@@ -61,7 +61,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// An object is copied unless the callee may share it: through `const &in` or `&inout`.
-    fn pass(&mut self, arg: Operand, (ty, passing): (Type, Passing)) -> Argument {
+    pub(super) fn pass(&mut self, arg: Operand, (ty, passing): (Type, Passing)) -> Argument {
         let is_place_of_type =
             matches!(arg.form, Form::Node(..)) && (arg.ty.id, arg.ty.is_handle) == (ty.id, true) && ty.is_handle;
         if passing == Passing::Out {

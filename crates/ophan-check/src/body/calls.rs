@@ -165,7 +165,14 @@ impl<'a> BodyChecker<'_, 'a> {
         args: Vec<Arg<'a>>,
         span: Span,
     ) -> Operand {
-        let args = self.pass_all(Routine::Function(function), args, span);
+        let mut args = self.pass_all(Routine::Function(function), args, span);
+        if let Some(replacement) = self.cx.registry[function].in_methods
+            && self.is_in_group(function)
+            && let Some(this) = self.this(span)
+        {
+            args.insert(0, self.pass(this, self.param(Routine::Function(replacement), 0)));
+            return self.emit_call(replacement, receiver, args, span);
+        }
         self.emit_call(function, receiver, args, span)
     }
 
@@ -205,6 +212,11 @@ impl<'a> BodyChecker<'_, 'a> {
         ancestors.map_while(|class| registry[class].vtable.get(def.slot? as usize).copied()).last().unwrap_or(method)
     }
 
+    fn is_in_group(&self, function: FuncId) -> bool {
+        let group = &self.cx.registry[function].group;
+        group.is_empty() || self.cx.options.api_groups.as_ref().is_none_or(|groups| groups.contains(group))
+    }
+
     /// Reports a function that this one may not call or take a handle to.
     pub(super) fn check_access(&mut self, function: FuncId, span: Span) {
         let registry = &self.cx.registry;
@@ -213,14 +225,13 @@ impl<'a> BodyChecker<'_, 'a> {
             || self.scope.class.zip(def.owner).is_some_and(|(class, owner)| {
                 class == owner || def.access == Access::Protected && registry.is_subtype(class, owner)
             });
-        let lacks_group = |groups: &Vec<String>| !def.group.is_empty() && !groups.contains(&def.group);
         let problem = match def.access {
             Access::Private if !is_inside => "is private".into(),
             Access::Protected if !is_inside => "is protected".into(),
             _ if self.is_shared && def.module.is_some() && !def.traits.is_shared => {
                 "is not shared, so shared code cannot use it".into()
             }
-            _ if self.cx.options.api_groups.as_ref().is_some_and(lacks_group) => {
+            _ if !self.is_in_group(function) => {
                 format!("is in the API group `{}`, which this module may not use", def.group)
             }
             _ => return,

@@ -140,6 +140,7 @@ impl BodyChecker<'_, '_> {
 
     /// A `?` parameter gets a handle only where the script writes `@`, or where there is nothing else to give.
     fn as_anything(&mut self, operand: Operand) -> Operand {
+        let operand = self.as_function_of_any_type(operand);
         let operand = self.read(operand);
         if self.passes_as_handle(&operand) { operand } else { self.as_object(operand) }
     }

@@ -1,7 +1,7 @@
 //! Functions as values: handles to global functions, lambdas and delegates.
 
 use ophan_syntax::{Diagnostic, Span, ast};
-use ophan_types::{FuncDef, FuncId, FuncKind, Passing, Signature, Type, TypeDef, TypeId, TypeKind};
+use ophan_types::{FuncDef, FuncId, FuncKind, Param, Passing, Signature, Type, TypeDef, TypeId, TypeKind};
 
 use super::operand::{Form, Operand};
 use super::overloads::Routine;
@@ -25,21 +25,54 @@ impl BodyChecker<'_, '_> {
                 Diagnostic::error(span, format!("`{name}` is overloaded, and nothing here says which one is meant"));
             return self.reject(self.with_candidates(diagnostic, functions));
         };
-        let def = &self.cx.registry[function];
-        let fits = |&&id: &&TypeId| {
-            self.cx.registry.funcdef(id).is_some_and(|funcdef| is_same_signature(funcdef, &def.signature))
-        };
-        let funcdef = self.cx.symbols.funcdefs.iter().find(fits).copied().unwrap_or_else(|| {
-            let def = &self.cx.registry[function];
-            let mut signature = def.signature.clone();
+        let funcdef = self.funcdef_of(function);
+        self.function_handle(function, funcdef, span)
+    }
+
+    fn funcdef_of(&mut self, function: FuncId) -> TypeId {
+        let FuncDef { name, signature, .. } = &self.cx.registry[function];
+        self.funcdef_for(&name.clone(), signature.clone())
+    }
+
+    /// A funcdef with this signature, which is made if none is declared.
+    fn funcdef_for(&mut self, name: &str, mut signature: Signature) -> TypeId {
+        let fits = |&&id: &&TypeId| self.cx.registry.funcdef(id).is_some_and(|it| is_same_signature(it, &signature));
+        self.cx.symbols.funcdefs.iter().find(fits).copied().unwrap_or_else(|| {
             signature.params.iter_mut().for_each(|param| param.default = None);
             let unnamed =
-                TypeDef { module: Some(self.cx.module.id), ..TypeDef::new(&def.name, TypeKind::Funcdef(signature)) };
+                TypeDef { module: Some(self.cx.module.id), ..TypeDef::new(name, TypeKind::Funcdef(signature)) };
             let id = self.cx.registry.add_type(unnamed);
             self.cx.symbols.funcdefs.push(id);
             id
-        });
-        self.function_handle(function, funcdef, span)
+        })
+    }
+
+    /// Where the dialect has bound methods, a `?` takes one, and also a lambda that names its parameters' types, which
+    /// then returns nothing. Any other operand is given back.
+    pub(super) fn as_function_of_any_type(&mut self, operand: Operand) -> Operand {
+        let span = operand.span;
+        match operand.form {
+            _ if !self.cx.options.bound_method_delegates => operand,
+            Form::Method(_, ref methods) if methods.len() > 1 => self.sole_function(methods, span),
+            Form::Method(object, methods) => {
+                let signature = &self.cx.registry[methods[0]].signature;
+                let Some(method) = self.delegate_target(&object, &methods, signature) else {
+                    return self.fail(span, "this method cannot be bound to this object");
+                };
+                self.check_access(method, span);
+                let funcdef = self.funcdef_of(method);
+                self.delegate(*object, method, funcdef, span)
+            }
+            Form::Lambda(id, params) => {
+                let typed = params.iter().map(|param| param.map(|(ty, passing)| Param::new(ty, passing)));
+                let Some(params) = typed.collect() else {
+                    return self.fail(span, "nothing here says what the lambda takes, so its parameters need types");
+                };
+                let funcdef = self.funcdef_for("function", Signature::new(Type::VOID, params));
+                self.lambda_handle(id, funcdef)
+            }
+            _ => operand,
+        }
     }
 
     pub(super) fn lambda(&mut self, id: ast::ExprId, params: &[ast::LambdaParam], span: Span) -> Operand {

@@ -92,8 +92,9 @@ impl BodyChecker<'_, '_> {
         if from.is_error() || to.ty.id == TypeId::ERROR {
             return direct(true, cost::NONE);
         } else if to.ty.id == TypeId::ANY {
+            let is_bound_method = matches!(from.form, Form::Method(..)) && self.cx.options.bound_method_delegates;
             return direct(
-                !from.ty.is_void() || matches!(from.form, Form::Functions(_) | Form::Lambda(..)),
+                !from.ty.is_void() || is_bound_method || matches!(from.form, Form::Functions(_) | Form::Lambda(..)),
                 cost::TO_ANY,
             );
         }

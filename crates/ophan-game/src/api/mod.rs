@@ -4,7 +4,7 @@
 /// Makes a closure that owns a clone of `state`, and is inlined into its shim. Only an argument can have that attribute.
 macro_rules! with {
     ($state:ident, $closure:expr) => {{
-        let $state = std::rc::Rc::clone($state);
+        let $state = Clone::clone($state);
         std::convert::identity(
             #[inline(always)]
             $closure,
@@ -12,30 +12,42 @@ macro_rules! with {
     }};
 }
 
+mod attributes;
 mod console;
 mod entity;
 mod input;
 mod maths;
 mod random;
 mod rotations;
+mod spawning;
 mod time;
 mod transform;
+mod values;
 mod vectors;
 
 use std::rc::Rc;
 
 use ophan::Binder;
 
+use crate::scheduler::Host;
 use crate::state::State;
 
 /// What a call costs if it writes to the console or searches, so that an endless loop of them ends soon too.
 pub(crate) const HEAVY_CALL_FUEL: usize = 50;
 
-pub(crate) fn bind(b: &mut Binder, state: &Rc<State>) {
-    console::bind(b, state);
-    time::bind(b, state);
+/// The part that needs no world.
+pub(crate) fn bind_core(b: &mut Binder, host: &Host) {
+    console::bind(b, host);
+    time::bind(b, host);
     maths::bind(b);
+    values::bind(b, host);
+}
+
+pub(crate) fn bind(b: &mut Binder, state: &Rc<State>) {
     random::bind(b, state);
     b.group("entity", |b| entity::bind(b, state));
+    b.group("entity", |b| attributes::bind(b, state));
+    b.group("entity", |b| spawning::bind(b, state));
+    b.group("scene", |b| spawning::bind_scenes(b, state));
     b.group("input", |b| input::bind(b, state));
 }

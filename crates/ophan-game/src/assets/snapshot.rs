@@ -39,7 +39,7 @@ pub struct Snapshot {
     home: Rc<str>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Tree {
     root: PathBuf,
     files: BTreeMap<String, File>,
@@ -114,8 +114,28 @@ impl Snapshot {
 
     /// A text file, for reading with lines and columns.
     pub(crate) fn document(&self, path: &str) -> Result<Document, String> {
-        let name = self.resolve(path)?;
-        Ok(Document::new(&name, self.bytes(&name)?.to_vec()))
+        self.document_at(&self.resolve(path)?)
+    }
+
+    /// The same for a path that [`Self::resolve`] gave.
+    pub(crate) fn document_at(&self, path: &str) -> Result<Document, String> {
+        Ok(Document::new(path, self.bytes(path)?.to_vec()))
+    }
+
+    /// The view of the mod in `folder`.
+    pub(crate) fn seen_from(&self, folder: &Rc<str>) -> Self {
+        Self { home: folder.clone(), ..self.clone() }
+    }
+
+    /// Whether the file at a project path is the game's, or one of this view's mod that stands in for one.
+    pub(crate) fn overlays_game(&self, path: &str) -> bool {
+        self.first_of(&[path.strip_prefix(&*self.home).unwrap_or(path).into()]).is_some()
+    }
+
+    pub(crate) fn insert(&mut self, path: &str, content: &[u8]) {
+        Rc::make_mut(&mut self.tree)
+            .files
+            .insert(normalise_path(path), File { bytes: Ok(content.into()), stamp: None });
     }
 
     fn first_of(&self, names: &[String]) -> Option<String> {

@@ -42,11 +42,15 @@ impl Document {
         self.sources.file(self.file).line(offset as u32)
     }
 
-    /// `FILE:LINE:COL: message`
-    fn locate(&self, offset: usize, message: impl Display) -> String {
+    /// `FILE:LINE:COL`
+    pub fn place(&self, offset: usize) -> String {
         let file = self.sources.file(self.file);
         let position = file.line_column(offset as u32);
-        format!("{}:{}:{}: {message}", file.name(), position.line, position.column)
+        format!("{}:{}:{}", file.name(), position.line, position.column)
+    }
+
+    fn locate(&self, offset: usize, message: impl Display) -> String {
+        format!("{}: {message}", self.place(offset))
     }
 
     pub fn error(&self, offset: usize, message: impl Display) -> LoadError {
@@ -224,7 +228,7 @@ impl<'a> Field<'a> {
         Ok(Table { origin: self.origin, entries, offset: self.offset() })
     }
 
-    fn elements(self) -> Option<impl Iterator<Item = Field<'a>>> {
+    pub fn elements(self) -> Option<impl Iterator<Item = Field<'a>>> {
         Some(self.value().as_array()?.iter().map(move |value| Field { value, ..self }))
     }
 
@@ -251,6 +255,19 @@ impl<'a> Field<'a> {
             (_, i64::MAX) => self.expected(format_args!("a whole number, at least {least}")),
             _ => self.expected(format_args!("a whole number from {least} to {most}")),
         })
+    }
+
+    /// A number of bytes, or a string such as `"64 MiB"`.
+    pub fn size(self) -> Result<usize, LoadError> {
+        let Some(text) = self.value().as_str() else { return self.integer_in(1, i64::MAX) };
+        let (digits, unit) = text.split_at(text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len()));
+        let unit = unit.trim().to_ascii_uppercase();
+        let power = ["", "K", "M", "G"].iter().position(|&it| it == unit.trim_end_matches('B').trim_end_matches('I'));
+        let bytes =
+            digits.parse::<usize>().ok().zip(power).and_then(|(count, power)| count.checked_mul(1 << (10 * power)));
+        bytes
+            .filter(|&bytes| bytes > 0)
+            .ok_or_else(|| self.expected("a number of bytes, or a size such as `\"64 MiB\"`"))
     }
 
     /// A finite number, which may be written `1`.

@@ -2,10 +2,9 @@
 
 use super::document::{Document, Field, Table};
 use super::{Attachment, LoadError};
+use crate::ValueKind;
+use crate::scheduler::Limits;
 
-/// Ends an endless loop within a second on the VM.
-const DEFAULT_FUEL: u64 = 5_000_000;
-const DEFAULT_MEMORY: usize = 1 << 30;
 const DEFAULT_FIXED_RATE: u32 = 60;
 
 pub(crate) struct Manifest {
@@ -15,26 +14,19 @@ pub(crate) struct Manifest {
     /// Fixed steps in a second.
     pub fixed_rate: u32,
     pub limits: Limits,
+    pub events: Vec<(String, Vec<ValueKind>)>,
     pub scripts: Vec<Attachment>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Limits {
-    /// For one callback.
-    pub fuel: u64,
-    /// In bytes, for all scripts together.
-    pub memory: usize,
 }
 
 impl Manifest {
     pub(super) fn read(document: &Document) -> Result<Self, LoadError> {
         document.with_toml(document.text(), 0, |top| {
             top.allow_top_keys(
-                &["version", "name", "start_scene", "fixed_rate", "limits", "script"],
-                &["gravity", "seed", "input", "events", "navigation", "mods", "reload"],
+                &["version", "name", "start_scene", "fixed_rate", "limits", "script", "events"],
+                &["gravity", "seed", "input", "navigation", "mods", "reload"],
             )?;
             let start_scene = top.required("start_scene")?;
-            let limits = top.optional("limits", |field| Limits::read(field.table()?))?;
+            let limits = top.optional("limits", |field| read_limits(field.table()?, Limits::GAME))?;
             Ok(Self {
                 name: top.optional("name", Field::string)?.unwrap_or_default().into(),
                 start_scene: start_scene.path()?.into(),
@@ -42,19 +34,28 @@ impl Manifest {
                 fixed_rate: top
                     .optional("fixed_rate", |field| field.integer_in(1, 10_000))?
                     .unwrap_or(DEFAULT_FIXED_RATE),
-                limits: limits.unwrap_or(Limits { fuel: DEFAULT_FUEL, memory: DEFAULT_MEMORY }),
+                limits: limits.unwrap_or(Limits::GAME),
+                events: top
+                    .optional("events", |field| field.table()?.fields().map(read_event).collect())?
+                    .unwrap_or_default(),
                 scripts: top.each("script", Attachment::read)?,
             })
         })
     }
 }
 
-impl Limits {
-    fn read(table: Table) -> Result<Self, LoadError> {
-        table.allow_keys(&["fuel", "memory"], &[])?;
-        Ok(Self {
-            fuel: table.optional("fuel", |field| field.integer_in(1, i64::MAX))?.unwrap_or(DEFAULT_FUEL),
-            memory: table.optional("memory", |field| field.integer_in(1, i64::MAX))?.unwrap_or(DEFAULT_MEMORY),
-        })
-    }
+/// Reads `fuel` and `memory`, either of which may be left out.
+pub(crate) fn read_limits(table: Table, default: Limits) -> Result<Limits, LoadError> {
+    table.allow_keys(&["fuel", "memory"], &[])?;
+    Ok(Limits {
+        fuel: table.optional("fuel", |field| field.integer_in(1, i64::MAX))?.unwrap_or(default.fuel),
+        memory: table.optional("memory", Field::size)?.unwrap_or(default.memory),
+    })
+}
+
+fn read_event(field: Field) -> Result<(String, Vec<ValueKind>), LoadError> {
+    let elements =
+        field.elements().ok_or_else(|| field.expected("a list of types, such as `[\"Entity\", \"Integer\"]`"))?;
+    let kinds = elements.map(|element| element.string()?.parse().map_err(|reason| element.error(reason)));
+    Ok((field.key.into(), kinds.collect::<Result<_, _>>()?))
 }

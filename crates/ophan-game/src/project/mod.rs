@@ -7,8 +7,7 @@ mod scene;
 
 use std::path::Path;
 
-pub use attachment::Context;
-pub(crate) use attachment::{Attachment, PublicValue};
+pub(crate) use attachment::{Attachment, Written};
 pub(crate) use document::{Document, whole};
 pub(crate) use manifest::Manifest;
 pub(crate) use scene::{Placement, Scene};
@@ -19,30 +18,28 @@ const MANIFEST: &str = "ophan.toml";
 
 pub(crate) struct Project {
     pub manifest: Manifest,
-    pub manifest_document: Document,
-    pub scene: Scene,
-    pub scene_document: Document,
+    /// The manifest's file.
+    pub document: Document,
+    pub files: Snapshot,
 }
 
 impl Project {
-    /// Reads the manifest and the scene that it starts with.
-    pub fn read(folder: &Path) -> Result<(Self, Snapshot), LoadError> {
+    pub fn read(folder: &Path) -> Result<Self, LoadError> {
+        let unreadable =
+            |reason| LoadError::new(format!("{}: cannot read it: {reason}", folder.join(MANIFEST).display()));
+        // A folder that is no project may be very large.
+        let is_manifest = |entry: std::fs::DirEntry| entry.file_name().eq_ignore_ascii_case(MANIFEST);
+        if !folder.read_dir().is_ok_and(|entries| entries.flatten().any(is_manifest)) {
+            return Err(unreadable("there is no such file".into()));
+        }
         let files = Snapshot::read(folder)?;
-        let manifest_document = files.document(MANIFEST).map_err(|reason| {
-            LoadError::new(format!("{}: cannot read it: {reason}", folder.join(MANIFEST).display()))
-        })?;
-        let manifest = Manifest::read(&manifest_document)?;
-
-        let path = format!("scenes/{}.toml", manifest.start_scene);
-        let scene_document = files.document(&path).map_err(|reason| {
-            manifest_document
-                .error(manifest.start_scene_offset, format_args!("cannot read the scene `{path}`: {reason}"))
-        })?;
-        Ok((Self { scene: Scene::read(&scene_document)?, scene_document, manifest, manifest_document }, files))
+        let document = files.document(MANIFEST).map_err(unreadable)?;
+        Ok(Self { manifest: Manifest::read(&document)?, document, files })
     }
 
-    /// Lets go of the files, which can be large, and keeps the project's name.
-    pub fn into_name(self) -> String {
-        self.manifest.name
+    /// One with the default settings and no files.
+    pub fn empty() -> Self {
+        let document = Document::new(MANIFEST, b"version = 1\nstart_scene = 'main'".into());
+        Self { manifest: Manifest::read(&document).expect("it is valid"), document, files: Snapshot::default() }
     }
 }

@@ -20,6 +20,7 @@ pub struct FunctionBinding {
     pub(super) type_parameters: Vec<String>,
     pub(super) is_mutating: bool,
     pub(super) builds_lists: bool,
+    pub(super) is_for_methods: bool,
     pub(super) location: &'static Location<'static>,
 }
 
@@ -44,6 +45,7 @@ impl FunctionBinding {
             type_parameters: Vec::new(),
             is_mutating: false,
             builds_lists: false,
+            is_for_methods: false,
             location: Location::caller(),
         }
     }
@@ -99,6 +101,13 @@ impl FunctionBinding {
     /// Makes it the constructor, or a method, of its type's [`ListForm`](crate::ListForm). Scripts cannot call it.
     pub fn builds_lists(&mut self) -> &mut Self {
         self.builds_lists = true;
+        self
+    }
+
+    /// Makes it what the methods of scripts call instead of the global function of the same name that was bound just
+    /// before it. Its first parameter is an [`AnyIn`](crate::erased::AnyIn) that gets `this`, and the rest are the same.
+    pub fn for_methods(&mut self) -> &mut Self {
+        self.is_for_methods = true;
         self
     }
 

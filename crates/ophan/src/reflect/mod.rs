@@ -53,6 +53,7 @@ impl Bindings {
         let functions = registry
             .functions()
             .filter(|(_, def)| def.is_host() && def.owner.is_none() && def.type_arguments.is_empty())
+            .filter(|(_, def)| !def.name.starts_with('$'))
             .map(|(id, _)| Function::new(core, id, &mut shapes))
             .collect();
         Self { functions, enumerations, structures }

@@ -1,0 +1,235 @@
+//! A script class and its objects as the scheduler sees them. Callbacks are looked up once, for all instances.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::task::Poll;
+
+use ophan::{Class, FunctionInfo, Method, Position, ScriptObject, Task};
+
+use super::Directory;
+use super::types::PublicType;
+use crate::console::nearest;
+use crate::scheduler::{Behaviour, Birth, Callback, Coroutine, Failure, Host, Instance, InstanceId, Signal};
+use crate::world::Id;
+use crate::{Context, Entry, Level, LoadError, Value, ValueKind};
+
+enum Handler {
+    Plain(Method<()>),
+    Timed(Method<(f32,)>),
+    TimedExactly(Method<(f64,)>),
+    Touched(Method<(Id,)>),
+}
+
+#[derive(Clone)]
+pub(crate) struct ClassBehaviour(Rc<Shared>);
+
+struct Shared {
+    handlers: [Option<Handler>; Callback::ALL.len()],
+    directory: Rc<Directory>,
+    host: Host,
+    class: Class,
+    /// The public fields that hold public values, and their types.
+    fields: (Vec<Rc<str>>, Vec<PublicType>),
+}
+
+pub(crate) struct ClassInstance {
+    pub object: ScriptObject,
+    shared: Rc<Shared>,
+    id: InstanceId,
+    entity: Id,
+    address: Cell<usize>,
+}
+
+impl ClassBehaviour {
+    /// Leaves out the callbacks that the game's context skips, and warns of near misses.
+    pub fn new(host: &Host, directory: &Rc<Directory>, class: Class) -> Result<Self, LoadError> {
+        if !class.has_default_constructor() {
+            let text = format!("`{}` cannot be attached, which takes a constructor without parameters", class.name());
+            return Err(LoadError::new(located(class.position(), &text)));
+        }
+        let mut handlers = [const { None }; _];
+        for &callback in Callback::ALL {
+            let fitting = |name: &&str| {
+                let overloads = class.methods().iter().filter(|method| method.name == **name && fits(callback, method));
+                overloads.max_by_key(|method| method.params.len())
+            };
+            let Some(method) = callback.names().iter().find_map(fitting) else {
+                for miss in class.methods().iter().filter(|method| callback.resembles(&method.name)) {
+                    let text = format!("`{}` is not a callback; did you mean `{}`?", miss.name, callback.declaration());
+                    host.say_once(&Entry::new(Level::Warning, located(miss.position.as_ref(), &text)));
+                }
+                continue;
+            };
+            if host.context().runs(tag(&method.metadata)) {
+                handlers[callback as usize] = Some(Handler::new(&class, method)?);
+            }
+        }
+        let public = class.fields().iter().filter(|field| field.is_public).filter_map(|field| {
+            let ty = PublicType::named(&field.type_name, field.metadata.iter().any(|text| text == "Entity"))?;
+            Some((Rc::from(&*field.name), ty))
+        });
+        let fields = public.unzip();
+        Ok(Self(Rc::new(Shared { handlers, directory: directory.clone(), host: host.clone(), class, fields })))
+    }
+
+    /// Makes an instance of an object of this class.
+    pub fn adopt(&self, object: ScriptObject, id: InstanceId, entity: Id) -> ophan::Result<ClassInstance> {
+        let instance = ClassInstance { object, shared: self.0.clone(), id, entity, address: Cell::new(0) };
+        instance.register()?;
+        Ok(instance)
+    }
+}
+
+impl Shared {
+    fn field_type(&self, name: &str) -> Option<PublicType> {
+        self.fields.0.iter().rposition(|field| **field == *name).map(|index| self.fields.1[index])
+    }
+}
+
+impl Behaviour for ClassBehaviour {
+    fn create(&self, birth: &Birth) -> Result<Rc<dyn Instance>, Failure> {
+        Ok(Rc::new(self.adopt(self.0.class.create()?, birth.id, birth.entity)?))
+    }
+
+    fn context(&self) -> Context {
+        tag(self.0.class.metadata())
+    }
+
+    fn fields(&self) -> &[Rc<str>] {
+        &self.0.fields.0
+    }
+
+    fn fit(&self, name: &str, value: &Value) -> Result<Value, String> {
+        let Shared { class, fields, .. } = &*self.0;
+        match (self.0.field_type(name), class.fields().iter().rfind(|field| field.name == name)) {
+            (Some(PublicType::Integer(_)), _) if value.kind() == ValueKind::Entity => {
+                Err(format!("to hold an entity, `{name}` must be declared as `[Entity] uint`"))
+            }
+            (Some(ty), _) => ty.fit(value).map_err(|what| format!("the property `{name}` must be {what}")),
+            (None, Some(field)) if field.is_public => {
+                Err(format!("a property cannot set `{name}`, which is a `{}`", field.type_name))
+            }
+            (None, Some(_)) => Err(format!("the field `{name}` is not public, so a property cannot set it")),
+            // An attachment may have properties of its own, but one that is nearly a field is a slip.
+            (None, None) => match nearest(name, fields.0.iter().map(|field| &**field)).filter(|_| name.len() > 2) {
+                Some(meant) => Err(format!("`{}` has no property `{name}`; did you mean `{meant}`?", class.name())),
+                None => Ok(value.clone()),
+            },
+        }
+    }
+}
+
+impl ClassInstance {
+    /// Enters its object in the directory, which must be done again once a reload has moved that.
+    pub fn register(&self) -> ophan::Result<()> {
+        let (directory, address) = (&self.shared.directory, self.object.erased()?.address());
+        directory.forget(self.address.replace(address), self.id);
+        directory.by_address.borrow_mut().insert(address, (self.id, self.entity));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn start(&self, handler: &Handler, signal: &Signal) -> Result<(), Failure> {
+        let task = match handler {
+            Handler::Plain(method) => method.start(&self.object, ()),
+            Handler::Timed(method) => method.start(&self.object, (signal.delta_time as f32,)),
+            Handler::TimedExactly(method) => method.start(&self.object, (signal.delta_time,)),
+            Handler::Touched(method) => method.start(&self.object, (signal.other,)),
+        };
+        run_or_keep(&self.shared.host, self.id, task?)
+    }
+}
+
+/// Runs a task until it ends, or else waits as a coroutine of `instance`.
+pub(super) fn run_or_keep(host: &Host, instance: InstanceId, mut task: Task) -> Result<(), Failure> {
+    match task.resume()? {
+        Poll::Ready(()) => Ok(()),
+        Poll::Pending => {
+            host.keep_coroutine(instance, Suspended(task)).map(drop).map_err(|it| Failure::new(it.to_string()).breach())
+        }
+    }
+}
+
+pub(super) struct Suspended(pub Task);
+
+impl Coroutine for Suspended {
+    fn resume(&mut self) -> Result<Poll<()>, Failure> {
+        Ok(self.0.resume()?)
+    }
+}
+
+impl Instance for ClassInstance {
+    fn defines(&self, callback: Callback) -> bool {
+        self.shared.handlers[callback as usize].is_some()
+    }
+
+    fn call(&self, signal: &Signal) -> Result<(), Failure> {
+        self.shared.directory.latest.set((self.address.get(), self.entity));
+        let outcome = match &self.shared.handlers[signal.callback as usize] {
+            Some(handler) if signal.callback.may_wait() => return self.start(handler, signal),
+            Some(Handler::Plain(method)) => method.call(&self.object, ()),
+            Some(Handler::Timed(method)) => method.call(&self.object, (signal.delta_time as f32,)),
+            Some(Handler::TimedExactly(method)) => method.call(&self.object, (signal.delta_time,)),
+            Some(Handler::Touched(method)) => method.call(&self.object, (signal.other,)),
+            None => Ok(()),
+        };
+        Ok(outcome?)
+    }
+
+    fn field(&self, name: &str) -> Option<Value> {
+        self.shared.field_type(name)?.read_field(&self.object, name).ok()
+    }
+
+    fn set_field(&self, name: &str, value: &Value) -> Result<(), Failure> {
+        Ok(self.shared.field_type(name).map_or(Ok(()), |ty| ty.write_field(&self.object, name, value))?)
+    }
+
+    fn prefetch(&self) {
+        self.object.prefetch();
+    }
+}
+
+impl Drop for ClassInstance {
+    fn drop(&mut self) {
+        self.shared.directory.forget(self.address.get(), self.id);
+    }
+}
+
+impl Handler {
+    fn new(class: &Class, method: &FunctionInfo) -> ophan::Result<Self> {
+        match parameter_types(method).as_slice() {
+            [] => class.method(&method.name).map(Self::Plain),
+            ["float"] => class.method(&method.name).map(Self::Timed),
+            ["uint"] => class.method(&method.name).map(Self::Touched),
+            _ => class.method(&method.name).map(Self::TimedExactly),
+        }
+    }
+}
+
+/// The name of a type without `const` and `&in`, which make no difference to a caller.
+pub(super) fn bare(ty: &ophan::TypeUsage) -> &str {
+    ty.name().trim_start_matches("const ").trim_end_matches("&in").trim_end()
+}
+
+fn parameter_types(method: &FunctionInfo) -> Vec<&str> {
+    method.params.iter().map(bare).collect()
+}
+
+fn fits(callback: Callback, method: &FunctionInfo) -> bool {
+    method.result.name() == "void"
+        && match parameter_types(method).as_slice() {
+            [] => true,
+            ["float" | "double"] => callback.takes_time(),
+            ["uint"] => callback.takes_entity(),
+            _ => false,
+        }
+}
+
+/// The context that `[server]`, `[client]` or `[shared]` among some metadata stands for.
+fn tag(metadata: &[String]) -> Context {
+    metadata.iter().find_map(|text| text.parse().ok()).unwrap_or_default()
+}
+
+fn located(position: Option<&Position>, text: &str) -> String {
+    position.map_or_else(|| text.into(), |position| format!("{position}: {text}"))
+}

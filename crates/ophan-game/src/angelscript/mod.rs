@@ -1,0 +1,108 @@
+//! AngelScript as a [`Language`]: each file is a module, and each attachment an object of one of its classes.
+
+mod api;
+mod behaviour;
+mod modules;
+mod types;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use ophan::{Class, Module};
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::behaviour::ClassBehaviour;
+pub(crate) use self::modules::Modules;
+pub(crate) use self::types::{PublicValue, read_value};
+use crate::LoadError;
+use crate::console::did_you_mean;
+use crate::scheduler::{Behaviour, Failure, Host, InstanceId, Language, Owner, Request, Scheduler};
+use crate::world::{Id, NO_ENTITY};
+
+/// Runs `.as` and `.angelscript` files.
+pub struct AngelScript {
+    pub(crate) modules: Modules,
+    pub(crate) directory: Rc<Directory>,
+}
+
+/// Finds the instance that a script object is, so that a method knows its entity whoever calls it.
+#[derive(Default)]
+pub(crate) struct Directory {
+    by_address: RefCell<FxHashMap<usize, (InstanceId, Id)>>,
+    /// The object that the scheduler called last, which is nearly always the one that asks.
+    latest: Cell<(usize, Id)>,
+}
+
+impl Directory {
+    fn find(&self, address: usize) -> Option<(InstanceId, Id)> {
+        self.by_address.borrow().get(&address).copied()
+    }
+
+    fn forget(&self, address: usize, id: InstanceId) {
+        let mut by_address = self.by_address.borrow_mut();
+        if by_address.get(&address).is_some_and(|&(known, _)| known == id) {
+            by_address.remove(&address);
+        }
+        self.latest.set((0, NO_ENTITY));
+    }
+}
+
+impl AngelScript {
+    /// Adds the language to a scheduler, with the script functions that only it has.
+    pub fn install(scheduler: &Scheduler) -> ophan::Result<Rc<Self>> {
+        let language = Rc::new(Self { modules: Modules::default(), directory: Rc::default() });
+        scheduler.engine().bind(|binder| api::bind(binder, scheduler.host(), &language.directory))?;
+        scheduler.add_language(language.clone());
+        Ok(language)
+    }
+
+    /// The module of the file at a project path, if it is loaded.
+    pub fn module(&self, path: &str) -> Option<Module> {
+        self.modules.get(path)
+    }
+}
+
+impl Language for AngelScript {
+    fn extensions(&self) -> &[&str] {
+        &["as", "angelscript"]
+    }
+
+    fn load(&self, request: &Request) -> Result<Rc<dyn Behaviour>, LoadError> {
+        let class = choose_class(&self.modules.load(request.host, request.path)?, request)?;
+        Ok(Rc::new(ClassBehaviour::new(request.host, &self.directory, class)?))
+    }
+
+    fn initialize(&self, _host: &Host, owner: &Rc<Owner>) -> Result<(), Failure> {
+        self.modules.initialize(owner)
+    }
+
+    fn unload(&self, owner: &Rc<Owner>) {
+        self.modules.unload(owner);
+    }
+}
+
+fn choose_class(module: &Module, request: &Request) -> Result<Class, LoadError> {
+    let (file, mut classes) = (module.name(), module.classes()?);
+    if let Some(name) = request.class {
+        let Some(class) = classes.iter().find(|class| class.name() == name) else {
+            let advice = did_you_mean(name, classes.iter().map(Class::name));
+            return Err(request.error(format_args!("`{file}` has no class `{name}`{advice}")));
+        };
+        let refusal = || request.error(format_args!("`{name}` is abstract, so it cannot be attached"));
+        return if class.is_abstract() { Err(refusal()) } else { Ok(class.clone()) };
+    }
+    classes.retain(|class| !class.is_abstract());
+    // The file's own classes hide those that it includes.
+    let is_own = |class: &Class| class.position().is_some_and(|position| *position.file == *file);
+    if classes.iter().any(is_own) {
+        classes.retain(is_own);
+    }
+    match classes.as_slice() {
+        [only] => Ok(only.clone()),
+        [] => Err(request.error(format_args!("`{file}` has no class to attach"))),
+        several => {
+            let names = several.iter().map(Class::name).collect::<Vec<_>>().join("`, `");
+            Err(request.error(format_args!("`{file}` has several classes, so `class` must name one of `{names}`")))
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Public values as scripts handle them: the type `PublicValue`, properties, and emitting events.
+
+use ophan::erased::{AnyIn, Variadic};
+use ophan::{Binder, Call, Exception, Vector3};
+
+use super::HEAVY_CALL_FUEL;
+use crate::angelscript::{PublicValue, read_value};
+use crate::scheduler::Host;
+use crate::world::Id;
+use crate::{Value, ValueKind, Vector2};
+
+pub(super) fn bind(b: &mut Binder, host: &Host) {
+    bind_type(b);
+    bind_properties(b, host);
+    let emit = with!(host, move |name: &str, arguments: Variadic<AnyIn>| {
+        host.emit(name, &arguments.0.into_iter().map(|it| read_value(it.0)).collect::<Result<Vec<_>, _>>()?)
+    });
+    b.namespace("Events", |b| {
+        b.function("Emit", emit)
+            .params(["name", "arguments"])
+            .group("events")
+            .doc("Queues an event for those that listen to it.");
+    });
+}
+
+/// Reads an argument, and charges for its text.
+pub(super) fn take_value(call: &Call, value: AnyIn) -> Result<Value, Exception> {
+    call.spend(HEAVY_CALL_FUEL + value.0.string().map_or(0, |text| text.len() / 8))?;
+    read_value(value.0)
+}
+
+fn bind_type(b: &mut Binder) {
+    let mut t = b.value_type::<PublicValue>("PublicValue");
+    t.copyable()
+        .doc("An attribute's or a property's value. It converts to the type that it is, and raises for another.");
+    t.constructor(|| PublicValue(Value::Entity(None)));
+    t.getter("type", |it: &PublicValue| it.0.kind().name())
+        .doc("`Boolean`, `Integer`, `Number`, `String`, `Vec2`, `Vec3` or `Entity`.");
+    t.method("opAdd_r", |it: &PublicValue, text: &str| format!("{text}{}", it.0)).params(["text"]);
+
+    macro_rules! converts {
+        ($($ty:ty: $kind:ident, $pattern:pat => $result:expr;)*) => {$(
+            t.method("opImplConv", |it: &PublicValue| -> Result<$ty, Exception> {
+                let converted = match it.0.to_kind(ValueKind::$kind).or(Some(it.0.clone())) {
+                    Some($pattern) => $result,
+                    _ => None,
+                };
+                converted.ok_or_else(|| Exception::new(format!("The {} {:.60} does not fit this type", it.0.kind(), it.0.to_string())))
+            });
+        )*};
+    }
+    converts! {
+        bool: Boolean, Value::Boolean(value) => Some(value);
+        i32: Integer, Value::Integer(integer) => integer.try_into().ok();
+        i64: Integer, Value::Integer(integer) => Some(integer);
+        Id: Entity, Value::Entity(id) => Some(id.unwrap_or_default());
+        f32: Number, Value::Number(number) => Some(number as f32);
+        f64: Number, Value::Number(number) => Some(number);
+        String: String, Value::String(text) => Some(text.to_string());
+        Vector2: Vec2, Value::Vec2([x, y]) => Some(Vector2 { x, y });
+        Vector3: Vec3, Value::Vec3([x, y, z]) => Some(Vector3 { x, y, z });
+    }
+}
+
+fn bind_properties(b: &mut Binder, host: &Host) {
+    let get_own = with!(host, move |call: &Call, name: &str| {
+        call.spend(HEAVY_CALL_FUEL)?;
+        host.property(host.caller()?, name).map(PublicValue)
+    });
+    b.function("GetProperty", get_own).params(["name"]).doc("A property of the running instance.");
+    let set_own = with!(host, move |call: &Call, name: &str, value: AnyIn| {
+        host.set_property(host.caller()?, name, &take_value(call, value)?)
+    });
+    b.function("SetProperty", set_own)
+        .params(["name", "value"])
+        .doc("Changes a property of the running instance to another value of its type.");
+
+    let get = with!(host, move |call: &Call, name: &str, entity: Id| {
+        call.spend(HEAVY_CALL_FUEL)?;
+        host.property(host.holder_of(entity, name)?, name).map(PublicValue)
+    });
+    b.function("GetProperty", get)
+        .params(["name", "entity"])
+        .group("entity")
+        .doc("A property of the entity's first script that has it. Entity 0 has the global and scene scripts.");
+    let set = with!(host, move |call: &Call, name: &str, value: AnyIn, entity: Id| {
+        host.set_property(host.holder_of(entity, name)?, name, &take_value(call, value)?)
+    });
+    b.function("SetProperty", set)
+        .params(["name", "value", "entity"])
+        .group("entity")
+        .doc("Changes a property of the entity's first script that has it.");
+}

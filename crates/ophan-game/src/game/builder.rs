@@ -1,0 +1,126 @@
+//! Loads a project.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use ophan::{Backend, Binder, DiskLoader, EngineBuilder, Loader};
+
+use super::Game;
+use super::scenes::scene_name;
+use crate::angelscript::AngelScript;
+use crate::input::Replay;
+use crate::project::{Document, Placement, Project};
+use crate::scheduler::{Host, Language, Scheduler, SchedulerBuilder};
+use crate::state::State;
+use crate::{Context, Entry, LoadError, api};
+
+type Bindings = Box<dyn FnOnce(&mut Binder, &Host)>;
+
+/// The settings of a game that is not loaded yet. Made by [`Game::builder`].
+#[must_use]
+pub struct GameBuilder {
+    scheduler: SchedulerBuilder,
+    input_file: Option<PathBuf>,
+    bindings: Vec<Bindings>,
+    languages: Vec<Rc<dyn Language>>,
+}
+
+impl GameBuilder {
+    pub(super) fn new() -> Self {
+        Self { scheduler: Scheduler::builder(), input_file: None, bindings: Vec::new(), languages: Vec::new() }
+    }
+
+    /// Changes the settings of the engine.
+    pub fn engine(self, change: impl FnOnce(EngineBuilder) -> EngineBuilder) -> Self {
+        Self { scheduler: self.scheduler.engine(change), ..self }
+    }
+
+    /// Chooses how scripts run. Every back end plays the same game.
+    pub fn backend(self, backend: Backend) -> Self {
+        self.engine(|engine| engine.backend(backend))
+    }
+
+    /// Plays as a server or a client, which skips the scripts and callbacks that are tagged for the other.
+    pub fn context(self, context: Context) -> Self {
+        Self { scheduler: self.scheduler.context(context), ..self }
+    }
+
+    /// Gives each entry of the console to `console`, instead of printing it on standard error.
+    pub fn console(self, console: impl FnMut(&Entry) + 'static) -> Self {
+        Self { scheduler: self.scheduler.console(console), ..self }
+    }
+
+    /// Replays the input in this file.
+    pub fn input_file(self, path: impl Into<PathBuf>) -> Self {
+        Self { input_file: Some(path.into()), ..self }
+    }
+
+    /// Adds to the Script API, for every language. There a `uint` is an entity.
+    pub fn bind(mut self, bind: impl FnOnce(&mut Binder, &Host) + 'static) -> Self {
+        self.bindings.push(Box::new(bind));
+        self
+    }
+
+    /// Adds a language beside AngelScript.
+    pub fn language(mut self, language: impl Language) -> Self {
+        self.languages.push(Rc::new(language));
+        self
+    }
+
+    /// Reads the project in `folder`, compiles its scripts and constructs their instances. No callback runs yet.
+    pub fn load(self, folder: impl AsRef<Path>) -> Result<Game, LoadError> {
+        let game = self.assemble(Project::read(folder.as_ref())?)?;
+        game.open()?;
+        Ok(game)
+    }
+
+    /// A game of no project, with nothing in it but the Script API.
+    pub fn empty(self) -> Result<Game, LoadError> {
+        self.assemble(Project::empty())
+    }
+
+    /// A game with the project's settings and an empty world.
+    pub(super) fn assemble(self, project: Project) -> Result<Game, LoadError> {
+        let input = self.input_file.as_deref().map(open_input).transpose()?;
+        let replay = input.as_ref().map(Replay::read).transpose()?.unwrap_or_default();
+
+        let Project { manifest, document, files } = project;
+        let (rate, limits) = (manifest.fixed_rate, manifest.limits);
+        let scheduler = self.scheduler.files(files).fixed_rate(rate).limits(limits.fuel, limits.memory).build()?;
+        let host = scheduler.host();
+        manifest.events.iter().for_each(|(name, kinds)| host.declare_event(name, kinds));
+
+        let state = Rc::new(State::new(host.clone()));
+        let angelscript = AngelScript::install(&scheduler)?;
+        scheduler.engine().bind(|binder| api::bind(binder, &state))?;
+        for bind in self.bindings {
+            scheduler.engine().bind(|binder| bind(binder, host))?;
+        }
+        self.languages.into_iter().for_each(|language| scheduler.add_language(language));
+        [&document].into_iter().chain(&input).flat_map(Document::notices).for_each(|notice| host.say(&notice));
+        Ok(Game { manifest, document, state, replay, angelscript, timings: None, scheduler })
+    }
+}
+
+impl Game {
+    /// Fills the world from the first scene, and makes the instances of its scripts and of the global ones.
+    fn open(&self) -> Result<(), LoadError> {
+        let (Self { manifest, document, state, .. }, host) = (self, self.scheduler.host());
+        let path =
+            state.scene_path(&manifest.start_scene).map_err(|it| document.error(manifest.start_scene_offset, it))?;
+        let stage = state.stage(&path)?;
+        let globals = stage.cast_globals(host, document, &manifest.scripts, &host.0.game)?;
+
+        state.scenes.borrow_mut().current = scene_name(&path).into();
+        let (ids, mut blueprints) = stage.spawn(state, Placement::First)?;
+        blueprints.extend(globals.placed(&ids));
+        host.initialize()?;
+        state.instantiate(blueprints).map_err(|refusal| LoadError::new(format!("{path}: {refusal}")))
+    }
+}
+
+fn open_input(path: &Path) -> Result<Document, LoadError> {
+    let name = path.to_string_lossy();
+    let bytes = DiskLoader::default().read(&name);
+    Ok(Document::new(&name, bytes.map_err(|reason| LoadError::new(format!("{name}: cannot read it: {reason}")))?))
+}

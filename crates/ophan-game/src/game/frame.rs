@@ -1,0 +1,83 @@
+//! The phases of a frame, in their order.
+
+use std::time::Instant;
+
+use super::{Game, Phase};
+use crate::project::Placement;
+use crate::scheduler::Scope;
+use crate::{Entry, Level, LoadError};
+
+/// How many times in one frame the scripts that are told of their end may destroy more. The rest waits for the next.
+const MAX_ROUNDS_OF_DESTRUCTION: usize = 64;
+
+impl Game {
+    /// Plays a frame of so many seconds, or else of one fixed step.
+    pub(super) fn play_frame(&mut self, seconds: Option<f64>) {
+        let fixed_steps = self.scheduler.begin_frame(seconds);
+        self.phase(Phase::Input, Self::read_input);
+        self.phase(Phase::Scripts, |game| game.scheduler.start_new_instances());
+        for _ in 0..fixed_steps {
+            self.phase(Phase::Scripts, |game| game.scheduler.fixed_update());
+        }
+        self.phase(Phase::Scripts, |game| game.scheduler.start_new_instances());
+        self.phase(Phase::Scripts, |game| game.scheduler.update());
+        self.phase(Phase::Lifecycle, |game| {
+            game.destroy_entities();
+            game.change_scene();
+        });
+        self.timings.iter_mut().for_each(super::Timings::end_frame);
+    }
+
+    fn phase(&mut self, phase: Phase, run: impl FnOnce(&mut Self)) {
+        let start = self.timings.is_some().then(Instant::now);
+        self.state.tell_scripts_of_toggles();
+        run(self);
+        if let Some((timings, start)) = self.timings.as_mut().zip(start) {
+            timings.add(phase, start.elapsed());
+        }
+    }
+
+    fn read_input(&mut self) {
+        self.replay.advance(self.state.host.clock().frame(), &mut self.state.keyboard.borrow_mut());
+    }
+
+    fn destroy_entities(&mut self) {
+        for _ in 0..MAX_ROUNDS_OF_DESTRUCTION {
+            let doomed = self.state.world.borrow().with_descendants(self.state.doomed.take());
+            self.scheduler.retire(doomed.iter().copied());
+            // Those scripts may have attached more, or put other entities under these.
+            let doomed = self.state.world.borrow().with_descendants(doomed);
+            self.scheduler.retire(doomed.iter().copied());
+            self.scheduler.drop_instances_of(&doomed);
+            let doomed = self.state.world.borrow().with_descendants(doomed);
+            doomed.iter().for_each(|&entity| self.state.world.borrow_mut().despawn(entity));
+            self.state.doomed.borrow_mut().retain(|entity| !doomed.contains(entity));
+            if self.state.doomed.borrow().is_empty() {
+                break;
+            }
+        }
+    }
+
+    fn change_scene(&mut self) {
+        let Some((name, path)) = self.state.scenes.borrow_mut().next.take() else { return };
+        if let Err(error) = self.enter_scene(name, &path) {
+            error.entries().iter().for_each(|entry| self.state.host.report(entry));
+        }
+    }
+
+    /// A scene that does not load leaves the current one as it is.
+    fn enter_scene(&mut self, name: String, path: &str) -> Result<(), LoadError> {
+        let stage = self.state.stage(path)?;
+        self.scheduler.retire_where(|blueprint| blueprint.scope != Scope::Global);
+        let all = self.state.world.borrow().entities();
+        self.state.doomed.borrow_mut().extend(all);
+        self.destroy_entities();
+
+        self.state.scenes.borrow_mut().current = name;
+        let (_, blueprints) = stage.spawn(&self.state, Placement::Later)?;
+        if let Err(failure) = self.state.host.initialize() {
+            self.state.host.report(&Entry::new(Level::Error, failure.to_string()));
+        }
+        self.state.instantiate(blueprints).map_err(|refusal| LoadError::new(format!("{path}: {refusal}")))
+    }
+}

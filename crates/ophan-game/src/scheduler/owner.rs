@@ -1,0 +1,112 @@
+//! The game, or one mod: whose limits and permissions a script runs under.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use ophan::{Engine, Sandbox};
+
+use super::Failure;
+
+/// How many callbacks' worth of fuel all of a mod's callbacks may use in one frame.
+const CALLBACKS_IN_A_FRAME: u64 = 4;
+/// What a mod pays for being called at all, so that countless empty callbacks have an end too.
+const ENTRY_FUEL: u64 = 20;
+
+/// What one callback, and all scripts of an owner together, may use.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub fuel: u64,
+    pub memory: usize,
+}
+
+impl Limits {
+    /// The fuel ends an endless loop within a second on the VM.
+    pub const GAME: Self = Self { fuel: 5_000_000, memory: 1 << 30 };
+}
+
+/// Whom some scripts belong to: the game, or one mod.
+#[derive(Debug)]
+pub struct Owner {
+    pub(crate) limits: Limits,
+    pub(crate) of_mod: Option<ModRights>,
+}
+
+#[derive(Debug)]
+pub(crate) struct ModRights {
+    pub id: String,
+    /// Its project path, with the last `/`.
+    pub folder: Rc<str>,
+    /// Its place in the order of loading, from 1.
+    pub rank: u32,
+    pub permissions: Vec<String>,
+    /// All the mods that it needs, however indirectly.
+    pub needs: Vec<Rc<Owner>>,
+    pub sandbox: Sandbox,
+    pub is_stopped: Cell<bool>,
+    /// A frame, and the fuel that was used in it.
+    pub spent: Cell<(u64, u64)>,
+}
+
+impl Owner {
+    /// The id of the mod, or none for the game.
+    pub fn mod_id(&self) -> Option<&str> {
+        self.of_mod.as_ref().map(|it| &*it.id)
+    }
+
+    /// The API groups that its scripts may use, or none for all.
+    pub fn permissions(&self) -> Option<&[String]> {
+        self.of_mod.as_ref().map(|it| &*it.permissions)
+    }
+
+    /// The bytes that its scripts may hold in one language.
+    pub fn memory_limit(&self) -> usize {
+        self.limits.memory
+    }
+
+    /// The fuel of one callback.
+    pub fn fuel(&self) -> u64 {
+        self.limits.fuel
+    }
+
+    pub(crate) fn rank(&self) -> u32 {
+        self.of_mod.as_ref().map_or(0, |it| it.rank)
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.of_mod.as_ref().is_some_and(|it| it.is_stopped.get() || it.needs.iter().any(|need| need.was_stopped()))
+    }
+
+    fn was_stopped(&self) -> bool {
+        self.of_mod.as_ref().is_some_and(|it| it.is_stopped.get())
+    }
+
+    /// Runs script code under its permissions and its account. With a `frame` it has a budget of its own; without, it
+    /// is inside another callback, and shares that one's.
+    pub(super) fn run<R>(
+        &self,
+        engine: &Engine,
+        frame: Option<u64>,
+        work: impl FnOnce() -> Result<R, Failure>,
+    ) -> Result<R, Failure> {
+        let Some(rights) = &self.of_mod else {
+            return match frame {
+                Some(_) => (engine.set_budget(self.limits.fuel), work()).1,
+                None => engine.outside_sandbox(work),
+            };
+        };
+        let confined =
+            || rights.sandbox.run(work).map_err(|it| if rights.sandbox.has_refused() { it.breach() } else { it });
+        let Some(frame) = frame else { return confined() };
+        let spent = Some(rights.spent.get()).filter(|&(then, _)| then == frame).map_or(0, |(_, spent)| spent);
+        let allowance = self.limits.fuel.max(ENTRY_FUEL * 100).saturating_mul(CALLBACKS_IN_A_FRAME);
+        if spent > allowance {
+            return Err(
+                Failure::new(format!("{}: its callbacks have exhausted a frame's budget", rights.folder)).breach()
+            );
+        }
+        engine.set_budget(self.limits.fuel);
+        let outcome = confined();
+        rights.spent.set((frame, spent + ENTRY_FUEL + self.limits.fuel.saturating_sub(engine.budget())));
+        outcome
+    }
+}

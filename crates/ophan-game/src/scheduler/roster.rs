@@ -1,0 +1,212 @@
+//! The instances that exist, and the order in which they run.
+
+use std::cmp::Ordering;
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use ophan::erased::Charge;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::loading::Loaded;
+use super::{Callback, Instance, Owner, Script};
+use crate::world::Id;
+
+/// Names an instance for as long as it exists, and nothing afterwards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct InstanceId {
+    /// Counts attachments.
+    serial: u32,
+    slot: u32,
+}
+
+/// What a script is attached to. Scopes run in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scope {
+    Global,
+    Scene,
+    Component,
+}
+
+/// An instance that is still to be made.
+#[derive(Clone)]
+pub(crate) struct Blueprint {
+    pub scope: Scope,
+    pub entity: Id,
+    /// Its properties fit. Those that are fields have their first values here, and the others their current ones.
+    pub script: Script,
+    pub loaded: Rc<Loaded>,
+    /// Whose limits and permissions it runs under.
+    pub owner: Rc<Owner>,
+}
+
+impl Blueprint {
+    pub fn compare(&self, other: &Self) -> Ordering {
+        fn rank(it: &Blueprint) -> impl Ord {
+            let owner = if it.scope == Scope::Global { it.owner.rank() } else { 0 };
+            (it.scope, owner, it.script.order, it.entity, &*it.loaded.asset_id)
+        }
+        rank(self).cmp(&rank(other))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Life {
+    pub is_switched_off: bool,
+    pub is_entity_disabled: bool,
+    /// It has had `OnEnable`, and no `OnDisable` since.
+    pub is_awake: bool,
+    pub has_woken: bool,
+    pub has_started: bool,
+    pub has_failed: bool,
+    pub has_listened: bool,
+}
+
+impl Life {
+    pub fn should_run(self) -> bool {
+        !(self.is_switched_off || self.is_entity_disabled || self.has_failed)
+    }
+}
+
+pub(crate) struct Record {
+    pub blueprint: Blueprint,
+    /// None while it is being made, and if that failed.
+    pub instance: Option<Rc<dyn Instance>>,
+    pub life: Life,
+    /// A bit for each callback that it defines.
+    defined: u16,
+    serial: u32,
+    _charge: Option<Charge>,
+}
+
+impl Record {
+    pub fn defines(&self, callback: Callback) -> bool {
+        self.defined & 1 << callback as u16 != 0
+    }
+
+    /// Gives back the instance that it had, for the caller to drop once nothing is borrowed.
+    pub fn set_instance(&mut self, instance: Option<Rc<dyn Instance>>) -> Option<Rc<dyn Instance>> {
+        let defined = Callback::ALL.iter().filter(|&&it| instance.as_ref().is_some_and(|new| new.defines(it)));
+        self.defined = defined.map(|&callback| 1 << callback as u16).sum();
+        std::mem::replace(&mut self.instance, instance)
+    }
+}
+
+/// What a frame's loop needs to know of a slot, apart from its record so that the loop reads little memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Vacant,
+    Idle,
+    Active,
+}
+
+#[derive(Default)]
+pub(crate) struct Roster {
+    records: Vec<Option<Record>>,
+    statuses: Vec<Status>,
+    vacant: Vec<u32>,
+    by_entity: FxHashMap<Id, SmallVec<[InstanceId; 2]>>,
+    last_serial: u32,
+}
+
+impl Roster {
+    pub fn len(&self) -> usize {
+        self.records.len() - self.vacant.len()
+    }
+
+    pub fn add(&mut self, blueprint: Blueprint, charge: Option<Charge>) -> InstanceId {
+        let slot = self.vacant.pop().unwrap_or_else(|| {
+            self.records.push(None);
+            self.statuses.push(Status::Vacant);
+            self.records.len() as u32 - 1
+        });
+        self.last_serial = self.last_serial.wrapping_add(1);
+        let id = InstanceId { serial: self.last_serial, slot };
+        self.by_entity.entry(blueprint.entity).or_default().push(id);
+        let (life, serial) = (Life::default(), id.serial);
+        self.records[slot as usize] =
+            Some(Record { blueprint, instance: None, life, defined: 0, serial, _charge: charge });
+        self.statuses[slot as usize] = Status::Idle;
+        id
+    }
+
+    pub fn remove(&mut self, id: InstanceId) -> Option<Record> {
+        let entity = self.get(id)?.blueprint.entity;
+        let siblings = self.by_entity.get_mut(&entity)?;
+        siblings.remove(siblings.iter().rposition(|&sibling| sibling == id)?);
+        if siblings.is_empty() {
+            self.by_entity.remove(&entity);
+        }
+        self.statuses[id.slot as usize] = Status::Vacant;
+        self.vacant.push(id.slot);
+        self.records[id.slot as usize].take()
+    }
+
+    pub fn get(&self, id: InstanceId) -> Option<&Record> {
+        self.records.get(id.slot as usize)?.as_ref().filter(|record| record.serial == id.serial)
+    }
+
+    pub fn get_mut(&mut self, id: InstanceId) -> Option<&mut Record> {
+        self.records.get_mut(id.slot as usize)?.as_mut().filter(|record| record.serial == id.serial)
+    }
+
+    /// Changes the life of an instance, if it exists.
+    pub fn update(&mut self, id: InstanceId, change: impl FnOnce(&mut Life)) {
+        let Some(Record { life, .. }) = self.get_mut(id) else { return };
+        change(life);
+        let is_active = life.should_run() && life.is_awake && life.has_started;
+        self.statuses[id.slot as usize] = if is_active { Status::Active } else { Status::Idle };
+    }
+
+    /// Whether it gets callbacks now. Its slot must not have been given to another.
+    #[inline(always)]
+    pub fn is_slot_active(&self, id: InstanceId) -> bool {
+        self.statuses[id.slot as usize] == Status::Active
+    }
+
+    pub fn is_slot_vacant(&self, id: InstanceId) -> bool {
+        self.statuses[id.slot as usize] == Status::Vacant
+    }
+
+    pub fn is_active(&self, id: InstanceId) -> bool {
+        self.get(id).is_some() && self.is_slot_active(id)
+    }
+
+    /// The instances of an entity, as they were attached. Those of 0 are the global and scene scripts.
+    pub fn of_entity(&self, entity: Id) -> &[InstanceId] {
+        self.by_entity.get(&entity).map_or(&[], |ids| ids)
+    }
+
+    /// In no particular order.
+    pub fn all(&self) -> impl Iterator<Item = (InstanceId, &Record)> {
+        let slots = (0..).zip(&self.records);
+        slots.filter_map(|(slot, record)| record.as_ref().map(|it| (InstanceId { serial: it.serial, slot }, it)))
+    }
+
+    /// Which of two instances that exist runs first.
+    pub fn compare(&self, a: InstanceId, b: InstanceId) -> Ordering {
+        self[a].blueprint.compare(&self[b].blueprint).then(a.cmp(&b))
+    }
+
+    /// Those of `ids` that exist, each once, in the order in which they run.
+    pub fn in_order(&self, ids: impl IntoIterator<Item = InstanceId>) -> Vec<InstanceId> {
+        let mut ids: Vec<_> = ids.into_iter().filter(|&id| self.get(id).is_some()).collect();
+        ids.sort_by(|&a, &b| self.compare(a, b));
+        ids.dedup();
+        ids
+    }
+}
+
+impl Index<InstanceId> for Roster {
+    type Output = Record;
+
+    fn index(&self, id: InstanceId) -> &Record {
+        self.get(id).expect("the instance exists")
+    }
+}
+
+impl IndexMut<InstanceId> for Roster {
+    fn index_mut(&mut self, id: InstanceId) -> &mut Record {
+        self.get_mut(id).expect("the instance exists")
+    }
+}
