@@ -1,22 +1,22 @@
 //! The entry point, and what the checker remembers from one module to the next.
 
-use ophan_syntax::{Diagnostic, Parsed, Severity, SourceMap, with_stack};
+use ophan_syntax::{Diagnostic, Parsed, SourceMap, with_stack};
 use ophan_types::{FuncId, FuncRole, Mark, ModuleId, Registry, TypeId, TypeKind};
 
 use crate::context::Context;
 use crate::defaults::Defaults;
 use crate::symbols::Symbols;
-use crate::{CheckedModule, Options, Warnings};
+use crate::{CheckedModule, Options};
 
 /// Checks the modules of one engine.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Checker {
     pub(crate) host: Symbols,
     /// The `shared` types and functions of earlier modules.
     pub(crate) shared: Symbols,
     pub(crate) defaults: Defaults,
     /// How much of the registry the tables above cover.
-    indexed: Mark,
+    pub(crate) indexed: Mark,
 }
 
 impl Checker {
@@ -36,18 +36,7 @@ impl Checker {
         let depth = parsed.ast.depth + ophan_syntax::MAX_NESTING;
         let (module, mut diagnostics) =
             with_stack(depth, || Context::new(self, registry, parsed, sources, id, options, depth).run());
-
-        let is_warning = |diagnostic: &Diagnostic| diagnostic.severity == Severity::Warning;
-        match options.warnings {
-            Warnings::Ignore => diagnostics.retain(|diagnostic| !is_warning(diagnostic)),
-            Warnings::Report => {}
-            Warnings::Deny => {
-                for diagnostic in diagnostics.iter_mut().filter(|diagnostic| is_warning(diagnostic)) {
-                    diagnostic.severity = Severity::Error;
-                    diagnostic.notes.push("the host treats warnings as errors".into());
-                }
-            }
-        }
+        options.warnings.apply(&mut diagnostics);
         if diagnostics.iter().any(Diagnostic::is_error) {
             registry.roll_back(self.indexed);
             return (None, diagnostics);

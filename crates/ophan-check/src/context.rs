@@ -9,8 +9,9 @@ use ophan_syntax::{Diagnostic, MAX_DIAGNOSTICS, Parsed, SourceMap, Span};
 use ophan_types::{FuncId, ModuleId, Registry, Type, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::Observer;
 use crate::body::{self, PendingBody};
-use crate::declare::{Class, Mixin, Unresolved};
+use crate::declare::{Class, FieldSyntax, Mixin, Unresolved};
 use crate::members::Members;
 use crate::symbols::Symbols;
 use crate::{CheckedModule, Checker, Options};
@@ -28,12 +29,14 @@ pub(crate) struct Context<'a> {
     /// The module's classes and interfaces.
     pub classes: Vec<Class<'a>>,
     pub class_indices: FxHashMap<TypeId, usize>,
+    /// Each class's own fields, which come after the inherited ones.
+    pub fields: FxHashMap<TypeId, Vec<FieldSyntax>>,
     /// The classes with a base that was not found. Whatever they seem to lack may be that base's.
     pub orphans: FxHashSet<TypeId>,
     pub mixins: Vec<Mixin<'a>>,
     pub member_tables: RefCell<FxHashMap<TypeId, Rc<Members>>>,
     /// Where each of the module's functions is named, and its parameters.
-    pub declared_functions: FxHashMap<FuncId, (Span, &'a [ast::Param])>,
+    pub declared_functions: FxHashMap<FuncId, (Span, Box<[ast::Param]>)>,
     /// Globals and enum values that no expression may use yet.
     pub unresolved: Unresolved,
     /// Instances of templates that wait for the module's classes to be complete, or `None` once they are.
@@ -47,6 +50,8 @@ pub(crate) struct Context<'a> {
     /// While a default argument is checked, the call that needs it. Everything in it is reported there.
     pub call_site: Option<Span>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Only an editor asks what each name means.
+    pub observer: Option<Observer>,
     syntax_diagnostics: &'a [Diagnostic],
 }
 
@@ -66,10 +71,11 @@ impl<'a> Context<'a> {
             ast: &parsed.ast,
             sources,
             options,
-            symbols: checker.host.clone(),
+            symbols: Symbols::default(),
             module: CheckedModule::new(id),
             classes: Vec::new(),
             class_indices: FxHashMap::default(),
+            fields: FxHashMap::default(),
             orphans: FxHashSet::default(),
             mixins: Vec::new(),
             member_tables: RefCell::default(),
@@ -81,6 +87,7 @@ impl<'a> Context<'a> {
             max_depth,
             call_site: None,
             diagnostics: Vec::new(),
+            observer: None,
             syntax_diagnostics: &parsed.diagnostics,
         }
     }
@@ -199,7 +206,7 @@ impl<'a> Context<'a> {
 }
 
 /// Drops repeats, which come from checking a mixin for each class or a member's initialiser for each constructor.
-fn distinct(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+pub(crate) fn distinct(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
     let mut counts = FxHashMap::default();
     let is_wanted = |diagnostic: &Diagnostic| {

@@ -7,7 +7,7 @@ use ophan_syntax::ast::{Ast, ExprId};
 use ophan_syntax::{Options, SourceMap, parse_expression};
 use rustc_hash::FxHashMap;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Defaults {
     ast: Ast,
     sources: SourceMap,

@@ -5,11 +5,13 @@
 
 #![forbid(unsafe_code)]
 
+pub mod analysis;
 mod body;
 mod checker;
 mod context;
 mod declare;
 mod defaults;
+mod host;
 mod lookup;
 mod members;
 mod module;
@@ -20,6 +22,7 @@ pub mod tree;
 mod type_names;
 
 pub use checker::Checker;
+pub use host::Host;
 pub use module::{CheckedModule, Initializer};
 pub use ophan_syntax::Span;
 pub use options::{Options, PropertyAccessors, Warnings};

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use crate::PropertyAccessors;
+use crate::analysis::Target;
 use crate::context::Context;
 use crate::symbols::{Entry, EnumValue, Functions, NamespaceId, TypeName};
 
@@ -68,7 +69,7 @@ pub(crate) enum Wanted {
 
 /// What the part of a path before its last `::` names.
 #[derive(Clone, Copy, PartialEq)]
-enum Container {
+pub(crate) enum Container {
     Namespace(NamespaceId),
     Type(TypeId),
 }
@@ -82,9 +83,11 @@ impl<'a> Context<'a> {
         wanted: Wanted,
     ) -> Result<TypeName, LookupError> {
         let name = &scope.ast[path.name.symbol];
+        self.offer_names(scope, path);
         if let Some(class) = scope.class.filter(|_| !path.global && path.scope.is_empty())
             && let Some(child) = self.child_type(class, name)
         {
+            self.observe(path.name.span, |_| Target::Type(child));
             return Ok(TypeName::Type(child));
         }
         let found = self.search(scope, path, wanted, |cx, container| match container {
@@ -111,10 +114,15 @@ impl<'a> Context<'a> {
         user: Option<FuncId>,
     ) -> Result<Symbol, LookupError> {
         let name = &scope.ast[path.name.symbol];
+        self.offer_names(scope, path);
         if let ([segment], false, Some(class)) = (&*path.scope, path.global, scope.class) {
             let written = &scope.ast[segment.name.symbol];
             let ancestor = self.registry.lineage(class).find(|&ancestor| self.registry[ancestor].name == written);
-            if let Some(symbol) = ancestor.and_then(|ancestor| self.symbol_in_type(ancestor, name)) {
+            if let Some(ancestor) = ancestor
+                && let Some(symbol) = self.symbol_in_type(ancestor, name)
+            {
+                self.observe_scope(path, Container::Type(ancestor));
+                self.observe_symbol(scope, path.name, &symbol);
                 return Ok(symbol);
             }
         }
@@ -189,6 +197,9 @@ impl<'a> Context<'a> {
             };
             for start in level {
                 for container in self.containers(scope, start, &path.scope) {
+                    if found.is_none() {
+                        self.observe_scope(path, container);
+                    }
                     has_namespace |= matches!(container, Container::Namespace(_));
                     found = match (found, find(self, container)) {
                         (Some(Symbol::Functions(mut first)), Some(Symbol::Functions(second))) => {
@@ -204,6 +215,7 @@ impl<'a> Context<'a> {
                 }
             }
             if let Some(symbol) = found {
+                self.observe_symbol(scope, path.name, &symbol);
                 return Ok(symbol);
             } else if wanted == Wanted::Anything && has_namespace && !path.scope.is_empty() {
                 break;
@@ -249,6 +261,14 @@ impl<'a> Context<'a> {
         ty.map(Container::Type).into_iter().chain(namespace).collect()
     }
 
+    /// All that the last name of `path` could be in, innermost first.
+    pub(crate) fn visible_containers(&mut self, scope: &Scope<'a>, path: &Path) -> Vec<Container> {
+        let innermost = if path.global { NamespaceId::GLOBAL } else { scope.namespace };
+        let outwards = std::iter::successors(Some(innermost), |&id| self.symbols[id].parent);
+        let starts: Vec<_> = outwards.flat_map(|id| self.level(id, &scope.usings)).collect();
+        starts.into_iter().flat_map(|start| self.containers(scope, start, &path.scope)).collect()
+    }
+
     /// Says that `path` names nothing, and suggests one of the visible names that `fits` or one of `others`.
     pub(crate) fn report_unknown<'n>(
         &mut self,
@@ -261,17 +281,14 @@ impl<'a> Context<'a> {
         let span = path.scope.first().map_or(path.name.span, |first| first.name.span.to(path.name.span));
         let mut namespaces = Vec::new();
         let mut names: Vec<String> = others.map(String::from).collect();
-        let outwards: Vec<_> = std::iter::successors(Some(scope.namespace), |&id| self.symbols[id].parent).collect();
-        for start in outwards.into_iter().flat_map(|id| self.level(id, &scope.usings)).collect::<Vec<_>>() {
-            for container in self.containers(scope, start, &path.scope) {
-                match container {
-                    Container::Namespace(namespace) => namespaces.push(namespace),
-                    Container::Type(TypeId::ERROR) => return,
-                    Container::Type(ty) if self.unvalidated_instances.is_none() => {
-                        names.extend(self.members(ty).keys().cloned());
-                    }
-                    Container::Type(_) => {}
+        for container in self.visible_containers(scope, path) {
+            match container {
+                Container::Namespace(namespace) => namespaces.push(namespace),
+                Container::Type(TypeId::ERROR) => return,
+                Container::Type(ty) if self.unvalidated_instances.is_none() => {
+                    names.extend(self.members(ty).keys().cloned());
                 }
+                Container::Type(_) => {}
             }
         }
         let entries = namespaces.iter().flat_map(|&namespace| &self.symbols[namespace].entries);

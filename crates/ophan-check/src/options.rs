@@ -1,5 +1,7 @@
 //! What a host may change about the language.
 
+use ophan_syntax::{Diagnostic, Severity};
+
 /// The dialect. The default is standard AngelScript.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -49,4 +51,20 @@ pub enum Warnings {
     Report,
     /// A module with a warning does not compile.
     Deny,
+}
+
+impl Warnings {
+    pub(crate) fn apply(self, diagnostics: &mut Vec<Diagnostic>) {
+        let is_warning = |diagnostic: &Diagnostic| diagnostic.severity == Severity::Warning;
+        match self {
+            Self::Ignore => diagnostics.retain(|diagnostic| !is_warning(diagnostic)),
+            Self::Report => {}
+            Self::Deny => {
+                for diagnostic in diagnostics.iter_mut().filter(|diagnostic| is_warning(diagnostic)) {
+                    diagnostic.severity = Severity::Error;
+                    diagnostic.notes.push("the host treats warnings as errors".into());
+                }
+            }
+        }
+    }
 }

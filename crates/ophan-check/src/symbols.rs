@@ -129,6 +129,11 @@ impl Symbols {
         }
     }
 
+    /// For names that outlive the sources that declared them.
+    pub(crate) fn forget_spans(&mut self) {
+        self.namespaces.iter_mut().flat_map(|namespace| namespace.entries.values_mut()).for_each(|it| it.span = None);
+    }
+
     /// Removes the types and functions that belong to `module`.
     pub(crate) fn forget(&mut self, registry: &Registry, module: ModuleId) {
         for entry in self.namespaces.iter_mut().flat_map(|namespace| namespace.entries.values_mut()) {

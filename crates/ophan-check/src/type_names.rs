@@ -67,6 +67,7 @@ impl<'a> Context<'a> {
                 self.error(node.span, "`auto` is only for variables that have an initial value");
                 Type::ERROR
             }
+            ast::TypeKind::Any => Type::of(TypeId::ANY),
             ast::TypeKind::Error => Type::ERROR,
         };
         ty.with_const(node.is_const)

@@ -118,6 +118,7 @@ impl Printer<'_> {
         match &ty.kind {
             TypeKind::Primitive(primitive) => self.text(primitive.as_str()),
             TypeKind::Auto => self.text("auto"),
+            TypeKind::Any => self.text("?"),
             TypeKind::Named(path) => self.path(path),
             TypeKind::Array(element) => self.ty(*element).text("[]"),
             TypeKind::Handle { target, read_only } => self.ty(*target).text("@").flag(*read_only, " const"),

@@ -8,6 +8,7 @@
 pub mod ast;
 pub mod diagnostic;
 pub mod dump;
+pub mod fragment;
 pub mod include;
 mod lexer;
 mod literal;
@@ -25,7 +26,7 @@ mod token;
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use include::{Loader, NoIncludes};
 pub use module::{Parsed, Pragma, parse, parse_expression};
-pub use options::{MAX_DIAGNOSTICS, MAX_NESTING, MAX_SOURCE_BYTES, MAX_TREE_DEPTH, NamedArguments, Options};
+pub use options::{Form, MAX_DIAGNOSTICS, MAX_NESTING, MAX_SOURCE_BYTES, MAX_TREE_DEPTH, NamedArguments, Options};
 pub use source::{FileId, LineColumn, SourceFile, SourceMap, Span};
 pub use stack::with_stack;
 pub use symbol::{Interner, Symbol};

@@ -13,6 +13,8 @@ pub struct Parsed {
     pub ast: Ast,
     pub diagnostics: Vec<Diagnostic>,
     pub pragmas: Vec<Pragma>,
+    /// The directives, and the text that `#if` leaves out, in order.
+    pub skipped: Vec<Span>,
 }
 
 impl Parsed {
@@ -31,16 +33,17 @@ pub struct Pragma {
 
 /// Parses `roots` and all that they include as one module. Included files are added to `sources`.
 pub fn parse(sources: &mut SourceMap, roots: &[FileId], options: &Options, loader: &mut dyn Loader) -> Parsed {
-    let Preprocessed { files, pragmas, mut diagnostics } = preprocess(sources, roots, options, loader);
+    let Preprocessed { files, pragmas, mut skipped, mut diagnostics } = preprocess(sources, roots, options, loader);
     let mut ast = Ast::default();
     for file in files {
-        let (items, found) = parser::run(&mut ast, sources, &file, options, |parser| parser.file());
+        let (items, found) = parser::run(&mut ast, sources.file(file.file), &file, options, |parser| parser.file());
         ast.items.extend(items);
         diagnostics.extend(found);
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span);
     thin_out(&mut diagnostics);
-    Parsed { ast, diagnostics, pragmas }
+    skipped.sort_unstable();
+    Parsed { ast, diagnostics, pragmas, skipped }
 }
 
 /// Keeps as many errors, and as many warnings, as anyone would read.
@@ -65,7 +68,8 @@ pub fn parse_expression(
     while tokens[tokens.len() - 1].kind != Kind::End {
         tokens.push(lexer.next());
     }
-    match parser::run(ast, sources, &FileTokens { file, tokens }, options, |parser| parser.lone_expression()) {
+    match parser::run(ast, sources.file(file), &FileTokens { file, tokens }, options, |parser| parser.lone_expression())
+    {
         (Ok(expr), diagnostics) if !diagnostics.iter().any(Diagnostic::is_error) => Ok(expr),
         (_, diagnostics) => Err(diagnostics),
     }

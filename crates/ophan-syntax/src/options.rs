@@ -23,6 +23,18 @@ pub struct Options {
     /// `class@ Name` is accepted.
     pub implicit_handles: bool,
     pub named_arguments: NamedArguments,
+    pub form: Form,
+}
+
+/// What kind of text is read, and how much of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Script,
+    /// A script's declarations. Each function's body stands as an empty block, to be read as a [`crate::fragment`].
+    Outline,
+    /// The outline of an `as.predefined` file, which may also declare what only a host can: templates, `?` and `...`.
+    Predefined,
 }
 
 /// What `f(name = value)` means. `f(name: value)` always names an argument.

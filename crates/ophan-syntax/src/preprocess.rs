@@ -25,6 +25,7 @@ pub(crate) struct Preprocessed {
     /// Each file comes before those that it includes.
     pub files: Vec<FileTokens>,
     pub pragmas: Vec<Pragma>,
+    pub skipped: Vec<Span>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -130,14 +131,18 @@ impl Module<'_> {
             match token.kind {
                 Kind::Hash => {
                     let mut line = Line { lexer: &mut lexer, text, last: span };
-                    match self.directive(&mut line, open) {
+                    let outcome = self.directive(&mut line, open);
+                    if outcome.is_err() {
+                        lexer.rest_of_line();
+                    }
+                    self.output.skipped.push(Span { end: lexer.position() as u32, ..span });
+                    match outcome {
                         Ok(None) => {}
                         Ok(include) => {
                             open.position = lexer.position();
                             return include;
                         }
                         Err(error) => {
-                            lexer.rest_of_line();
                             if self.broken_directives < MAX_DIAGNOSTICS {
                                 self.broken_directives += 1;
                                 self.output.diagnostics.push(*error);
@@ -157,7 +162,8 @@ impl Module<'_> {
                     return None;
                 }
                 _ if open.is_active() => self.output.files[open.index].tokens.push(token),
-                _ => {}
+                // Only a directive makes text inactive, so the latest span is that one's.
+                _ => self.output.skipped.last_mut().into_iter().for_each(|skipped| skipped.end = token.end),
             }
         }
     }

@@ -10,6 +10,9 @@ use std::sync::{Arc, OnceLock};
 pub struct FileId(u32);
 
 impl FileId {
+    /// Stands for the text of a [`crate::fragment`], which is in no map.
+    pub const FRAGMENT: Self = Self(u32::MAX);
+
     /// The file's position in its map, counted from zero.
     pub fn index(self) -> usize {
         self.0 as usize
@@ -59,6 +62,11 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
+    /// `text` is normalised already.
+    pub(crate) fn new(name: Arc<str>, text: Vec<u8>) -> Self {
+        Self { name, is_ascii: text.is_ascii(), text, line_starts: OnceLock::new() }
+    }
+
     pub fn name(&self) -> &Arc<str> {
         &self.name
     }
@@ -108,9 +116,7 @@ impl SourceMap {
 
     /// Adds a file as it was saved: in UTF-8, UTF-16 with a byte order mark or any 8-bit encoding, with any line endings.
     pub fn add(&mut self, name: impl Into<Arc<str>>, bytes: impl Into<Vec<u8>>) -> FileId {
-        let text = normalise(bytes.into());
-        let is_ascii = text.is_ascii();
-        self.files.push(Arc::new(SourceFile { name: name.into(), text, is_ascii, line_starts: OnceLock::new() }));
+        self.files.push(Arc::new(SourceFile::new(name.into(), normalise(bytes.into()))));
         FileId(self.files.len() as u32 - 1)
     }
 

@@ -70,13 +70,15 @@ impl Registry {
         self.type_name(param.ty) + passing
     }
 
+    /// A parameter with its name and its default, such as `float speed = 1`.
+    pub fn parameter_text(&self, param: &Param) -> String {
+        let name = if param.name.is_empty() { String::new() } else { format!(" {}", param.name) };
+        let default = param.default.as_ref().map(|text| format!(" = {text}")).unwrap_or_default();
+        self.parameter_type(param) + &name + &default
+    }
+
     fn parameter_list(&self, signature: &Signature) -> String {
-        let describe = |param: &Param| {
-            let name = if param.name.is_empty() { String::new() } else { format!(" {}", param.name) };
-            let default = param.default.as_ref().map(|text| format!(" = {text}")).unwrap_or_default();
-            self.parameter_type(param) + &name + &default
-        };
-        let list = signature.params.iter().map(describe).collect::<Vec<_>>().join(", ");
+        let list = signature.params.iter().map(|param| self.parameter_text(param)).collect::<Vec<_>>().join(", ");
         if signature.is_variadic { list + " ..." } else { list }
     }
 }

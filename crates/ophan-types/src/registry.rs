@@ -10,7 +10,7 @@ crate::index_type! {
     ModuleId
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Registry {
     types: Vec<TypeDef>,
     functions: Vec<FuncDef>,

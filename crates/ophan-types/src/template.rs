@@ -11,7 +11,7 @@ use crate::{FuncId, ListForm, Mark, Registry, Signature, Type, TypeDef, TypeId, 
 /// `array<array<T>> chunks()` would never finish.
 const EAGER_DEPTH: u32 = 4;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Instances {
     types: FxHashMap<(TypeId, Vec<Type>), TypeId>,
     functions: FxHashMap<(FuncId, Vec<Type>), FuncId>,

@@ -244,6 +244,13 @@ impl Engine {
         Reference::new(&self.core.runtime.registry()).predefined()
     }
 
+    /// A copy of what is declared, for Ophan's own editor tools. It is not part of the API.
+    #[doc(hidden)]
+    pub fn declarations(&self) -> ophan_check::Host {
+        let Core { runtime, checker, dialect, .. } = &*self.core;
+        ophan_check::Host::new(runtime.registry().clone(), checker.borrow().clone(), dialect.0.clone())
+    }
+
     /// Flushes what `print` has written to the [`output`](EngineBuilder::output).
     pub fn flush_output(&self) -> std::io::Result<()> {
         self.core.library.flush()

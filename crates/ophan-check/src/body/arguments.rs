@@ -30,6 +30,9 @@ impl<'a> BodyChecker<'_, 'a> {
         let mut names = FxHashSet::default();
         let check = |argument: &ast::Argument| {
             let value = self.expr(argument.value);
+            if let Some(name) = argument.name {
+                self.cx.observe_argument_name(value.span, name);
+            }
             match argument.name {
                 Some(name) if names.insert(name.symbol) => Arg { name: Some(self.text(name)), value },
                 Some(name) => Arg::positional(self.fail(name.span, format!("`{}` is given twice", self.text(name)))),
@@ -46,6 +49,9 @@ impl<'a> BodyChecker<'_, 'a> {
 
     /// The arguments are known to fit.
     pub(super) fn pass_all(&mut self, routine: Routine, args: Vec<Arg<'a>>, span: Span) -> Vec<Argument> {
+        if let Routine::Function(function) = routine {
+            self.cx.observe_named_arguments(function, args.iter().map(|arg| arg.value.span));
+        }
         let signature = self.signature(routine);
         let fixed = signature.params.len() - usize::from(signature.is_variadic);
         let mut ordered: Vec<_> = std::iter::repeat_with(|| None).take(fixed.max(args.len())).collect();

@@ -47,7 +47,7 @@ pub(super) struct Branch {
     has_called_super: bool,
 }
 
-impl<'a> BodyChecker<'_, 'a> {
+impl BodyChecker<'_, '_> {
     fn class(&self) -> TypeId {
         self.scope.class.unwrap_or(TypeId::ERROR)
     }
@@ -57,9 +57,9 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// How the class declares its own fields, with their indices.
-    pub(super) fn own_fields(&self) -> Vec<(u32, FieldSyntax<'a>)> {
-        let fields = self.cx.class_indices.get(&self.class()).map(|&at| &self.cx.classes[at].fields);
-        (self.cx.inherited_fields(self.class()) as u32..).zip(fields.into_iter().flatten().copied()).collect()
+    pub(super) fn own_fields(&self) -> Vec<(u32, FieldSyntax)> {
+        let fields = self.cx.fields.get(&self.class());
+        (self.cx.inherited_fields(self.class()) as u32..).zip(fields.into_iter().flatten().cloned()).collect()
     }
 
     pub(super) fn constructor_prologue(&mut self, construction: &Construction, span: Span) -> Vec<StmtId> {
@@ -81,10 +81,10 @@ impl<'a> BodyChecker<'_, 'a> {
         effects.into_iter().map(|effect| self.effect(effect)).collect()
     }
 
-    fn build_declared(&mut self, fields: Vec<(u32, FieldSyntax<'a>)>) -> Vec<Operand> {
-        let build = |(index, field): (u32, FieldSyntax<'a>)| {
+    fn build_declared(&mut self, fields: Vec<(u32, FieldSyntax)>) -> Vec<Operand> {
+        let build = |(index, field): (u32, FieldSyntax)| {
             let ty = self.cx.registry[self.class()].fields[index as usize].ty;
-            let value = self.declared_value(ty, field.ty, field.declarator, true)?;
+            let value = self.declared_value(ty, field.ty, &field.declarator, true)?;
             Some(self.build_field(index, value, field.declarator.name.span))
         };
         fields.into_iter().filter_map(build).collect()

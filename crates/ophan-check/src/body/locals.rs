@@ -98,6 +98,7 @@ impl BodyChecker<'_, '_> {
     pub(super) fn declare_local(&mut self, ident: ast::Ident, ty: Type) -> LocalId {
         let name = self.text(ident);
         let local = self.add_local(name, ty, ident.span);
+        self.observe_local(ident.span, local);
         let hidden = self.locals.positions.insert(name, self.locals.len());
         self.locals.visible.push(Visible { name, local, constant: None, is_mentioned: false, hidden });
         if let Some(position) = hidden {

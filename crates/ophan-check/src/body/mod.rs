@@ -20,6 +20,7 @@ mod lists;
 mod locals;
 mod names;
 mod numbers;
+mod observing;
 mod operand;
 mod operators;
 mod overloads;
@@ -36,6 +37,7 @@ use ophan_types::{FuncId, FuncRole, Passing, Type, TypeId};
 
 use self::constructors::Construction;
 use self::locals::Locals;
+pub(crate) use self::observing::{observe_expression, observe_statement};
 use self::operand::Operand;
 pub(crate) use self::snippet::check_snippet;
 pub(crate) use self::variables::{GlobalValue, enum_value, global_value};
@@ -51,6 +53,7 @@ pub(crate) struct PendingBody<'a> {
     pub source: Source,
 }
 
+#[derive(Clone)]
 pub(crate) enum Source {
     Written {
         block: ast::StmtId,

@@ -6,6 +6,7 @@ use ophan_types::{Access, GlobalId, Primitive, Type, TypeId, numeric};
 
 use super::BodyChecker;
 use super::operand::{Form, Operand, Storage};
+use crate::analysis::Target;
 use crate::declare::Dependency;
 use crate::lookup::{LookupError, Symbol};
 use crate::symbols::{EnumValue, Functions, TypeName};
@@ -41,7 +42,9 @@ impl BodyChecker<'_, '_> {
     pub(super) fn meaning(&mut self, path: &Path, span: Span, is_indexed: bool) -> Meaning {
         let name = self.text(path.name);
         if !path.global && path.scope.is_empty() && self.open_defaults.is_empty() {
+            self.offer_own_names(path.name.span);
             if let Some(variable) = self.locals.find(name) {
+                self.observe_local(path.name.span, variable.local);
                 return Meaning::Operand(match variable.constant {
                     Some(bits) => Operand::constant(self.body[variable.local].ty.id, bits, span),
                     None => self.variable(variable.local, span),
@@ -49,6 +52,7 @@ impl BodyChecker<'_, '_> {
             } else if let Some(member) = self.own_member(path.name, is_indexed) {
                 return Meaning::Operand(member);
             } else if let Some(child) = self.scope.class.and_then(|class| self.cx.child_type(class, name)) {
+                self.cx.observe(path.name.span, |_| Target::Type(child));
                 return Meaning::Type(child);
             }
         }
@@ -138,10 +142,12 @@ impl BodyChecker<'_, '_> {
     fn own_member(&mut self, name: Ident, is_indexed: bool) -> Option<Operand> {
         let (class, span) = (self.scope.class?, name.span);
         if name.symbol == Word::THIS {
+            self.cx.observe(span, |_| Target::This(class));
             return self.this(span);
         }
         let members = self.cx.members(class);
         let member = members.get(self.text(name))?;
+        self.cx.observe_member(span, class, member, self.function);
         let accessors = self.cx.usable_accessors(&member.accessors, self.function);
         if !accessors.is_empty() {
             let this = self.this(span);
@@ -167,7 +173,9 @@ impl BodyChecker<'_, '_> {
             return object;
         }
         let members = self.cx.members(id);
+        self.offer_members(span, id);
         if let Some(member) = members.get(text).filter(|_| self.cx.has_members(id)) {
+            self.cx.observe_member(span, id, member, None);
             let accessors = self.cx.usable_accessors(&member.accessors, None);
             if self.has_accessors_for(&accessors, is_indexed) {
                 return self.property(Some(object), &accessors, is_indexed, span);

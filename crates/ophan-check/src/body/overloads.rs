@@ -86,6 +86,7 @@ impl BodyChecker<'_, '_> {
         let is_broken =
             |&id: &FuncId| self.cx.registry[id].signature.params.iter().any(|param| param.ty.id == TypeId::ERROR);
         if let [function] = best[..] {
+            self.cx.observe_choice(span, function);
             return Some(function);
         } else if args.iter().any(|arg| arg.value.is_error()) || candidates.iter().any(is_broken) {
             return None;

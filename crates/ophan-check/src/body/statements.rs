@@ -101,7 +101,10 @@ impl BodyChecker<'_, '_> {
         let descend = |parent, name: &ast::Ident| self.cx.symbols.child(parent, self.text(*name));
         match path.iter().try_fold(NamespaceId::GLOBAL, descend) {
             Some(namespace) if self.scope.usings.contains(&namespace) => {}
-            Some(namespace) => self.scope.usings.push(namespace),
+            Some(namespace) => {
+                self.cx.observe_namespaces(path.iter().copied(), namespace);
+                self.scope.usings.push(namespace);
+            }
             None => {
                 let names: Vec<_> = path.iter().map(|&name| self.text(name)).collect();
                 self.cx.error(span, format!("there is no namespace named `{}`", names.join("::")));

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::functions::{access_of, has_same_slot};
 use super::order::{Cycle, dependencies_first};
 use super::{FieldSyntax, Mixin, members_of, metadata_of};
+use crate::analysis::Target;
 use crate::context::Context;
 use crate::lookup::Scope;
 use crate::members::{has_same_result, is_same_method};
@@ -181,7 +182,9 @@ impl<'a> Context<'a> {
                 self.report_conflict(span, name, "a method", None);
             }
             self.check_member_name(owner, name, span);
-            names.insert(name.to_owned(), self.registry[owner].fields.len());
+            let position = self.registry[owner].fields.len();
+            names.insert(name.to_owned(), position);
+            self.observe_declaration(span, |_| Target::Field(owner, position as u32));
             self.registry[owner].fields.push(Field {
                 name: name.to_owned(),
                 ty,
@@ -189,14 +192,16 @@ impl<'a> Context<'a> {
                 owner,
                 metadata: metadata_of(item),
             });
-            self.classes[index].fields.push(FieldSyntax { ty: variables.ty, declarator });
+            self.fields
+                .entry(owner)
+                .or_default()
+                .push(FieldSyntax { ty: variables.ty, declarator: declarator.clone() });
         }
     }
 
     /// Where `owner` declares the field with this index, if that is in this module.
     pub(crate) fn field_span(&self, owner: TypeId, index: usize) -> Option<Span> {
-        let class = &self.classes[*self.class_indices.get(&owner)?];
-        Some(class.fields.get(index.checked_sub(self.inherited_fields(owner))?)?.declarator.name.span)
+        Some(self.fields.get(&owner)?.get(index.checked_sub(self.inherited_fields(owner))?)?.declarator.name.span)
     }
 
     pub(crate) fn inherited_fields(&self, id: TypeId) -> usize {

@@ -5,6 +5,7 @@ use ophan_syntax::{Diagnostic, Span, source};
 use ophan_types::{Access, FuncDef, FuncId, FuncKind, FuncRole, Passing, Signature, Type, TypeId};
 
 use super::{Mixin, Special, members_of, metadata_of};
+use crate::analysis::Target;
 use crate::body::{PendingBody, Source};
 use crate::context::{Context, start_of};
 use crate::lookup::Scope;
@@ -13,10 +14,12 @@ use crate::symbols::{Functions, property_name};
 use crate::{MAX_PARAMETERS, PropertyAccessors};
 
 /// A function as it is written, before it has a place in the registry.
-struct Header<'a> {
-    def: FuncDef,
+pub(super) struct Header<'a> {
+    pub def: FuncDef,
     /// Where its name is, or the body of an accessor, which has none.
     span: Span,
+    /// Where its name is, or that of its property.
+    pub name: Span,
     params: &'a [ast::Param],
     modifiers: Modifiers,
     body: Option<ast::StmtId>,
@@ -34,7 +37,8 @@ impl<'a> Context<'a> {
             ..self.resolve_param(scope, param.ty, param.reference, param.span)
         };
         let params = syntax.params.iter().map(resolve).collect();
-        Signature { returns_reference: syntax.returns_reference, ..Signature::new(result, params) }
+        let is_variadic = syntax.params.last().is_some_and(|param| param.is_repeated);
+        Signature { returns_reference: syntax.returns_reference, is_variadic, ..Signature::new(result, params) }
     }
 
     pub(super) fn declare_global_functions(&mut self, item: &'a Item, scope: &Scope<'a>) {
@@ -65,6 +69,9 @@ impl<'a> Context<'a> {
                 continue;
             }
             self.symbols.entry_mut(scope.namespace, &def.name).span.get_or_insert(*span);
+            if let Some(original) = original {
+                self.observe_declaration(header.name, |_| Target::Function(original));
+            }
             let id = original.unwrap_or_else(|| self.add_function(header, scope));
             self.symbols.add_function(self.registry, id);
             if is_import { self.module.imports.push(id) } else { self.module.functions.push(id) }
@@ -155,7 +162,7 @@ impl<'a> Context<'a> {
     }
 
     /// The functions that an item declares: one, none, or a virtual property's accessors.
-    fn headers(&mut self, item: &'a Item, scope: &Scope<'a>) -> Vec<Header<'a>> {
+    pub(super) fn headers(&mut self, item: &'a Item, scope: &Scope<'a>) -> Vec<Header<'a>> {
         let (syntax, kind, function_kind, body) = match &item.kind {
             ItemKind::Function(function) => (&function.signature, FuncKind::Script, function.kind, function.body),
             ItemKind::Import { signature, module } => {
@@ -180,7 +187,14 @@ impl<'a> Context<'a> {
         if let Some(excess) = syntax.params.get(MAX_PARAMETERS) {
             self.error(excess.span, format!("a function can have at most {MAX_PARAMETERS} parameters"));
         }
-        vec![Header { def, span: syntax.name.span, params: &syntax.params, modifiers: item.modifiers, body }]
+        vec![Header {
+            def,
+            span: syntax.name.span,
+            name: syntax.name.span,
+            params: &syntax.params,
+            modifiers: item.modifiers,
+            body,
+        }]
     }
 
     fn accessor_headers(&mut self, item: &Item, property: &ast::Property, scope: &Scope<'a>) -> Vec<Header<'a>> {
@@ -212,7 +226,7 @@ impl<'a> Context<'a> {
                 Modifiers { is_property: true, visibility: item.modifiers.visibility, ..accessor.modifiers };
             let def = self.describe(FuncDef::new(name, FuncKind::Script, signature), item, modifiers, scope);
             let span = accessor.body.map_or(accessor.span, |body| start_of(self.ast[body].span));
-            Header { def, span, params: &[], modifiers, body: accessor.body }
+            Header { def, span, name: property.name.span, params: &[], modifiers, body: accessor.body }
         };
         property.accessors.iter().map(header).collect()
     }
@@ -234,7 +248,7 @@ impl<'a> Context<'a> {
     }
 
     fn add_function(&mut self, header: Header<'a>, scope: &Scope<'a>) -> FuncId {
-        let Header { def, span, params, body, .. } = header;
+        let Header { def, span, name, params, body, .. } = header;
         if def.traits.is_shared {
             for ty in def.signature.params.iter().map(|param| param.ty).chain([def.signature.result]) {
                 self.require_shared(ty.id, span);
@@ -242,7 +256,8 @@ impl<'a> Context<'a> {
         }
         let is_setter = params.len() < def.signature.params.len();
         let id = self.registry.add_function(def);
-        self.declared_functions.insert(id, (span, params));
+        self.observe_declaration(name, |_| if name == span { Target::Function(id) } else { Target::Property(id) });
+        self.declared_functions.insert(id, (span, params.into()));
         self.module.function_spans.push((id, span));
         if let Some(block) = body {
             let value = ast::Ident { symbol: ophan_syntax::Symbol::VALUE, span };

@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use super::metadata_of;
 use super::order::{Cycle, dependencies_first};
 use crate::Initializer;
+use crate::analysis::Target;
 use crate::body::{self, GlobalValue};
 use crate::context::Context;
 use crate::lookup::Scope;
@@ -96,6 +97,7 @@ impl<'a> Context<'a> {
                 doc: String::new(),
             });
             self.symbols.entry_mut(scope.namespace, name).global = Some(id);
+            self.observe_declaration(syntax.name.span, |_| Target::Global(id));
             variables.push(Variable::Global { id, ty, written: declaration.ty, syntax, namespace: scope.namespace });
         }
     }

@@ -9,6 +9,7 @@ mod functions;
 mod generated;
 mod globals;
 mod order;
+mod predefined;
 mod shared;
 mod types;
 
@@ -37,8 +38,6 @@ pub(crate) struct Class<'a> {
     pub overriding: Vec<FuncId>,
     /// The generated functions that it does without, and where it says so.
     pub deleted: Vec<(Special, Span)>,
-    /// Its own fields, which come after the inherited ones.
-    pub fields: Vec<FieldSyntax<'a>>,
 }
 
 /// A function that the compiler writes for a class, unless the class has its own or deletes it.
@@ -49,10 +48,10 @@ pub(crate) enum Special {
     Assignment,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct FieldSyntax<'a> {
+#[derive(Clone)]
+pub(crate) struct FieldSyntax {
     pub ty: ast::TypeId,
-    pub declarator: &'a ast::Declarator,
+    pub declarator: ast::Declarator,
 }
 
 #[derive(Clone)]
@@ -64,8 +63,7 @@ pub(crate) struct Mixin<'a> {
 impl<'a> Context<'a> {
     /// Declares all but the fields of classes, and gives what still needs a value.
     pub(crate) fn declare_items(&mut self) -> Vec<Variable<'a>> {
-        let mut items = Vec::new();
-        self.flatten(&self.ast.items, NamespaceId::GLOBAL, &mut items);
+        let items = self.start_declaring();
 
         let is_mixin =
             |item: &Item| matches!(&item.kind, ItemKind::Class(class) if class.kind == ast::ClassKind::Mixin);
@@ -95,7 +93,14 @@ impl<'a> Context<'a> {
         variables
     }
 
-    /// Creates the namespaces, and lists everything else with the one that it is in.
+    /// Adds the module's namespaces to the host's, and lists everything else with the one that it is in.
+    fn start_declaring(&mut self) -> Vec<(&'a Item, Scope<'a>)> {
+        let mut items = Vec::new();
+        self.symbols = self.checker.host.clone();
+        self.flatten(&self.ast.items, NamespaceId::GLOBAL, &mut items);
+        items
+    }
+
     fn flatten(&mut self, items: &'a [Item], namespace: NamespaceId, flat: &mut Vec<(&'a Item, Scope<'a>)>) {
         for item in items {
             match &item.kind {
@@ -118,7 +123,11 @@ impl<'a> Context<'a> {
             self.error(excess.span, format!("namespaces nest more than {} deep", ophan_syntax::MAX_NESTING));
             return parent;
         }
-        path.iter().fold(parent, |parent, name| self.symbols.add_namespace(parent, &self.ast[name.symbol]))
+        path.iter().fold(parent, |parent, name| {
+            let namespace = self.symbols.add_namespace(parent, &self.ast[name.symbol]);
+            self.observe_declaration(name.span, |cx| cx.namespace_target(namespace));
+            namespace
+        })
     }
 
     /// Claims a name for a type or a global variable. It is refused, with an error, if something else has it.

@@ -5,6 +5,7 @@ use ophan_types::{Primitive, Signature, Type, TypeDef, TypeId, TypeKind};
 use rustc_hash::FxHashMap;
 
 use super::{Class, Mixin, Variable, members_of, metadata_of};
+use crate::analysis::Target;
 use crate::context::Context;
 use crate::lookup::Scope;
 use crate::symbols::{EnumValue, TypeName};
@@ -37,6 +38,7 @@ impl<'a> Context<'a> {
                     self.ast[name.symbol].into(),
                     id,
                 ));
+                self.observe_declaration(name.span, |cx| Target::Alias(cx.ast[name.symbol].into(), id));
             }
             ItemKind::Funcdef(signature) => {
                 let def = self.new_type(item, scope, signature.name, placeholder_funcdef());
@@ -57,7 +59,7 @@ impl<'a> Context<'a> {
         is_free
     }
 
-    fn new_type(&self, item: &Item, scope: &Scope<'a>, name: ast::Ident, kind: TypeKind) -> TypeDef {
+    pub(super) fn new_type(&self, item: &Item, scope: &Scope<'a>, name: ast::Ident, kind: TypeKind) -> TypeDef {
         let mut def = TypeDef::new(&self.ast[name.symbol], kind);
         def.namespace.clone_from(&self.symbols[scope.namespace].path);
         def.module = Some(self.module.id);
@@ -76,6 +78,7 @@ impl<'a> Context<'a> {
             self.error(member.span, "a mixin class cannot declare a funcdef");
         }
         self.name_type(scope, syntax.name, TypeName::Mixin(self.mixins.len()));
+        self.observe_declaration(syntax.name.span, |cx| Target::Mixin(cx.ast[syntax.name.symbol].into()));
         self.mixins.push(Mixin { syntax, scope: scope.clone() });
     }
 
@@ -128,7 +131,6 @@ impl<'a> Context<'a> {
             functions: FxHashMap::default(),
             overriding: Vec::new(),
             deleted: Vec::new(),
-            fields: Vec::new(),
         });
     }
 
@@ -170,6 +172,7 @@ impl<'a> Context<'a> {
         }
         for (index, enumerator) in (0..).zip(enumerators) {
             let value = EnumValue { ty: id, index };
+            self.observe_declaration(enumerator.name.span, |_| Target::EnumValue(id, index));
             variables.push(Variable::EnumValue { value, syntax: enumerator, namespace: scope.namespace });
         }
     }
@@ -199,11 +202,12 @@ impl<'a> Context<'a> {
     }
 
     fn export_type(&mut self, id: TypeId, name: ast::Ident) {
+        self.observe_declaration(name.span, |_| Target::Type(id));
         self.module.types.push(id);
         self.module.type_spans.push((id, name.span));
     }
 }
 
-fn placeholder_funcdef() -> TypeKind {
+pub(super) fn placeholder_funcdef() -> TypeKind {
     TypeKind::Funcdef(Signature::new(Type::VOID, Vec::new()))
 }

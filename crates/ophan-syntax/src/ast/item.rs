@@ -76,6 +76,8 @@ pub struct Metadata {
 pub struct Class {
     pub kind: ClassKind,
     pub name: Ident,
+    /// The `T` of `class box<T>`, in the host's declarations.
+    pub type_parameters: Box<[Ident]>,
     /// `class@ Name`, in the dialect that has implicit handles.
     pub implicit_handle: bool,
     pub bases: Box<[Path]>,
@@ -130,6 +132,8 @@ pub struct Signature {
     pub return_type: Option<TypeId>,
     pub returns_reference: bool,
     pub name: Ident,
+    /// The `T` of `T@ find<T>()`, in the host's declarations.
+    pub type_parameters: Box<[Ident]>,
     /// Empty for `(void)`.
     pub params: Box<[Param]>,
 }
@@ -140,6 +144,8 @@ pub struct Param {
     pub reference: Option<RefKind>,
     pub name: Option<Ident>,
     pub default: Option<ExprId>,
+    /// Whether `...` follows it, in the host's declarations.
+    pub is_repeated: bool,
     pub span: Span,
 }
 

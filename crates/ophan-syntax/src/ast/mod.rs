@@ -32,6 +32,23 @@ pub struct Ast {
     pub(crate) types: Vec<Type>,
 }
 
+/// The size of an [`Ast`]'s arenas at some moment.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark([usize; 3]);
+
+impl Ast {
+    pub fn mark(&self) -> Mark {
+        Mark([self.exprs.len(), self.stmts.len(), self.types.len()])
+    }
+
+    /// Forgets the nodes that were added since `mark`.
+    pub fn roll_back(&mut self, Mark([exprs, stmts, types]): Mark) {
+        self.exprs.truncate(exprs);
+        self.stmts.truncate(stmts);
+        self.types.truncate(types);
+    }
+}
+
 macro_rules! arena_id {
     ($id:ident, $node:ident, $field:ident) => {
         #[doc = concat!("Names one [`", stringify!($node), "`] of an [`Ast`].")]

@@ -15,6 +15,8 @@ pub struct Type {
 pub enum TypeKind {
     Primitive(Primitive),
     Auto,
+    /// `?`, in the host's declarations.
+    Any,
     /// A class, interface, enum, funcdef, typedef or template instance.
     Named(Path),
     /// `T[]`

@@ -176,7 +176,8 @@ impl Parser<'_> {
             self.bump();
         }
         let name = self.ident()?;
-        let mut class = Class { kind, name, implicit_handle, bases: Box::default(), members: None };
+        let type_parameters = self.type_parameters()?;
+        let mut class = Class { kind, name, type_parameters, implicit_handle, bases: Box::default(), members: None };
         if !self.eat(Kind::Semicolon) {
             if self.eat(Kind::Colon) {
                 class.bases = self.separated(Kind::Comma, |parser| parser.path(|_| false))?;

@@ -20,17 +20,18 @@ impl Parser<'_> {
         let type_position = self.position;
         let ty = self.inferable_type()?;
         let (ampersand, is_reference) = (self.span(), self.eat(Kind::Amp));
-        let name = self.ident()?;
+        let (name, type_parameters) = (self.ident()?, self.type_parameters()?);
 
         let only_function_fits =
             place == Place::Interface || modifiers.is_shared || modifiers.is_external || is_reference;
-        let is_function = self.at(Kind::OpenParen) && (only_function_fits || self.at_parameters());
+        let is_function = self.at(Kind::OpenParen) && (only_function_fits || self.is_host() || self.at_parameters());
         if is_function || self.at(Kind::OpenBrace) || !place.is_global() {
             self.refuse_auto(type_position);
         }
         if is_function {
             let params = self.parameters()?;
-            let signature = Signature { return_type: Some(ty), returns_reference: is_reference, name, params };
+            let signature =
+                Signature { return_type: Some(ty), returns_reference: is_reference, name, type_parameters, params };
             let body = self.function_end(place, modifiers)?;
             Ok(ItemKind::Function(Function { kind: FunctionKind::Plain, signature, body }))
         } else if self.at(Kind::OpenBrace) && !modifiers.is_shared && !modifiers.is_external {
@@ -79,23 +80,25 @@ impl Parser<'_> {
     fn constructor_or_destructor(&mut self, modifiers: &mut Modifiers) -> Parse<ItemKind> {
         let kind = if self.eat(Kind::Tilde) { FunctionKind::Destructor } else { FunctionKind::Constructor };
         let (name, params) = (self.ident()?, self.parameters()?);
-        let signature = Signature { return_type: None, returns_reference: false, name, params };
+        let signature =
+            Signature { return_type: None, returns_reference: false, name, type_parameters: Box::default(), params };
         Ok(ItemKind::Function(Function { kind, signature, body: self.function_end(Place::Class, modifiers)? }))
     }
 
     pub(super) fn signature(&mut self) -> Parse<Signature> {
         let (return_type, returns_reference) = (Some(self.ty()?), self.eat(Kind::Amp));
-        Ok(Signature { return_type, returns_reference, name: self.ident()?, params: self.parameters()? })
+        let (name, params) = (self.ident()?, self.parameters()?);
+        Ok(Signature { return_type, returns_reference, name, type_parameters: Box::default(), params })
     }
 
     /// What follows a function's parameters or an accessor's name: its attributes, and a body or a `;`.
     fn function_end(&mut self, place: Place, modifiers: &mut Modifiers) -> Parse<Option<StmtId>> {
         modifiers.is_const = !place.is_global() && self.eat(Kind::Const);
-        if place == Place::Interface {
+        if place == Place::Interface && !self.is_host() {
             return self.semicolon().map(|()| None);
         }
         self.function_attributes(modifiers);
-        if self.eat(Kind::Semicolon) { Ok(None) } else { self.block().map(Some) }
+        if self.eat(Kind::Semicolon) { Ok(None) } else { self.function_body().map(Some) }
     }
 
     pub(super) fn function_attributes(&mut self, modifiers: &mut Modifiers) {

@@ -5,7 +5,9 @@
 //! backtracking. Flat chains are loops, so only true nesting uses the native stack, and that is counted.
 
 mod declarations;
+mod editing;
 mod expressions;
+mod host;
 mod lookahead;
 mod members;
 mod operands;
@@ -19,7 +21,7 @@ use crate::ast::{Ast, Expr, ExprId, ExprKind, Ident, Item, Stmt, StmtId, StmtKin
 use crate::preprocess::FileTokens;
 use crate::source::to_text;
 use crate::token::{Kind, Token};
-use crate::{Diagnostic, FileId, MAX_NESTING, MAX_TREE_DEPTH, Options, SourceFile, SourceMap, Span, with_stack};
+use crate::{Diagnostic, FileId, MAX_NESTING, MAX_TREE_DEPTH, Options, SourceFile, Span, with_stack};
 
 /// How far the parser nests on its caller's stack, which may be as small as 256 KiB.
 const BORROWED_NESTING: usize = if cfg!(debug_assertions) { 24 } else { 96 };
@@ -50,6 +52,10 @@ pub(crate) struct Parser<'a> {
     /// The token at which the last error was reported. A second one there would only repeat it.
     last_error: Option<usize>,
     stop: Option<Stop>,
+    /// The text ends at an editor's cursor, so whatever is open there counts as closed.
+    is_cut: bool,
+    /// Whether the file has more `{` than `}`, once an outline has asked.
+    lacks_braces: Option<bool>,
 }
 
 /// Why the parser jumped to the end of its file.
@@ -62,22 +68,20 @@ enum Stop {
 /// Applies `rule` to a file. If the file nests too far for the caller's stack, it starts again on a larger one.
 pub(crate) fn run<R: Send>(
     ast: &mut Ast,
-    sources: &SourceMap,
+    source: &SourceFile,
     file: &FileTokens,
     options: &Options,
     rule: fn(&mut Parser) -> R,
 ) -> (R, Vec<Diagnostic>) {
     let template_ends = lookahead::template_ends(&file.tokens);
-    let lengths = (ast.exprs.len(), ast.stmts.len(), ast.types.len());
+    let mark = ast.mark();
     let mut attempt = |nesting_limit| {
-        ast.exprs.truncate(lengths.0);
-        ast.stmts.truncate(lengths.1);
-        ast.types.truncate(lengths.2);
+        ast.roll_back(mark);
         let mut parser = Parser {
             ast,
             options,
             file: file.file,
-            source: sources.file(file.file),
+            source,
             tokens: &file.tokens,
             template_ends: &template_ends,
             position: 0,
@@ -90,6 +94,8 @@ pub(crate) fn run<R: Send>(
             errors_outside_blocks: Vec::new(),
             last_error: None,
             stop: None,
+            is_cut: false,
+            lacks_braces: None,
         };
         let result = rule(&mut parser);
         parser.ast.depth = parser.ast.depth.max(parser.height);
@@ -180,7 +186,7 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, kind: Kind) -> Parse<()> {
-        if self.eat(kind) { Ok(()) } else { Err(self.expected(&format!("`{}`", kind.as_str()))) }
+        if self.eat(kind) || self.at_cut() { Ok(()) } else { Err(self.expected(&format!("`{}`", kind.as_str()))) }
     }
 
     fn ident(&mut self) -> Parse<Ident> {
@@ -214,7 +220,11 @@ impl<'a> Parser<'a> {
     /// Any number of `element` with commas between them, and then `close`.
     fn list<T>(&mut self, close: Kind, element: impl FnMut(&mut Self) -> Parse<T>) -> Parse<Box<[T]>> {
         let elements = if self.at(close) { Box::default() } else { self.separated(Kind::Comma, element)? };
-        if self.eat(close) { Ok(elements) } else { Err(self.expected(&format!("`,` or `{}`", close.as_str()))) }
+        if self.eat(close) || self.at_cut() {
+            Ok(elements)
+        } else {
+            Err(self.expected(&format!("`,` or `{}`", close.as_str())))
+        }
     }
 
     /// Parses a child of the node that is being built. Every recursion of the grammar passes through here.

@@ -91,6 +91,7 @@ impl Parser<'_> {
             Kind::Bits => literal::integer(text).map(Literal::Bits),
             Kind::Float => Some(Literal::Float(literal::real(text) as f32)),
             Kind::Double => Some(Literal::Double(literal::real(text))),
+            _ if self.at_cut() => return Ok(ExprKind::Error),
             _ => return Err(self.expected("an expression")),
         };
         let kind = literal.map_or_else(|| self.bad_literal("this number is too large for 64 bits"), ExprKind::Literal);

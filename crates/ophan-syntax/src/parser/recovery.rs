@@ -111,7 +111,7 @@ impl Parser<'_> {
     }
 
     fn semicolon_or(&mut self, mark_gap: fn(Diagnostic, Span) -> Diagnostic) -> Parse<()> {
-        if self.eat(Kind::Semicolon) {
+        if self.eat(Kind::Semicolon) || self.at_cut() {
             return Ok(());
         }
         let unreadable = matches!(self.kind(), Kind::Unknown | Kind::UnclosedString);
@@ -251,7 +251,7 @@ impl Parser<'_> {
         }
     }
 
-    fn indentation(&self, position: usize) -> usize {
+    pub(super) fn indentation(&self, position: usize) -> usize {
         let line = self.source.line_range(self.source.line(self.token_at(position).start));
         let blanks = self.source.text()[line].iter().take(256).take_while(|byte| byte.is_ascii_whitespace());
         blanks.map(|&byte| if byte == b'\t' { 4 } else { 1 }).sum()

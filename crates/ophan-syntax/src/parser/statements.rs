@@ -205,7 +205,7 @@ impl Parser<'_> {
     fn do_loop(&mut self) -> Parse<StmtKind> {
         self.bump();
         let body = self.statement(Within::Branch)?;
-        if !self.at(Kind::While) {
+        if !self.at(Kind::While) && !self.at_cut() {
             return Err(self.expected("`while`"));
         }
         let condition = self.condition()?;
@@ -217,7 +217,7 @@ impl Parser<'_> {
         let value = self.condition()?;
         self.expect(Kind::OpenBrace)?;
         let mut cases = Vec::new();
-        while !self.eat(Kind::CloseBrace) {
+        while !self.eat(Kind::CloseBrace) && !self.at_cut() {
             cases.push(self.case()?);
         }
         Ok(StmtKind::Switch { value, cases: cases.into() })

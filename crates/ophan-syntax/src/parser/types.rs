@@ -45,6 +45,10 @@ impl Parser<'_> {
                 self.bump();
                 TypeKind::Auto
             }
+            Kind::Question if self.is_host() => {
+                self.bump();
+                TypeKind::Any
+            }
             _ => return Err(self.expected("a type")),
         };
         let mut ty = self.add_type(start, base)?;
@@ -116,6 +120,9 @@ impl Parser<'_> {
     fn parameter(&mut self) -> Parse<Param> {
         let start = self.span();
         let ty = self.ty()?;
+        if self.is_host() {
+            return self.host_parameter(start, ty);
+        }
         let reference = self.reference();
         let name = self.optional_ident();
         if self.at(Kind::Ellipsis) {
@@ -123,6 +130,6 @@ impl Parser<'_> {
             return Err(self.error(error.with_hint("take an array instead")));
         }
         let default = self.eat(Kind::Eq).then(|| self.expression()).transpose()?;
-        Ok(Param { ty, reference, name, default, span: self.since(start) })
+        Ok(Param { ty, reference, name, default, is_repeated: false, span: self.since(start) })
     }
 }

@@ -1,0 +1,39 @@
+//! What an `as.predefined` file may say and a script may not.
+
+use super::{Parse, Parser};
+use crate::ast::{Ident, Param, TypeId};
+use crate::token::Kind;
+use crate::{Form, Span};
+
+impl Parser<'_> {
+    pub(super) fn is_host(&self) -> bool {
+        self.options.form == Form::Predefined
+    }
+
+    /// `<T, U>` or `<class T>` after the name of a class or a function, if it is there.
+    pub(super) fn type_parameters(&mut self) -> Parse<Box<[Ident]>> {
+        if !self.is_host() || !self.eat(Kind::Less) {
+            return Ok(Box::default());
+        }
+        self.list(Kind::Greater, |parser| {
+            parser.eat(Kind::Class);
+            parser.ident()
+        })
+    }
+
+    /// What follows the type of a parameter.
+    pub(super) fn host_parameter(&mut self, start: Span, ty: TypeId) -> Parse<Param> {
+        self.eat_word("if_handle_then_const");
+        let reference = self.reference();
+        self.eat_word("if_handle_then_const");
+        let (name, is_repeated) = (self.optional_ident(), self.eat(Kind::Ellipsis));
+        let default = self.eat(Kind::Eq).then(|| self.expression()).transpose()?;
+        Ok(Param { ty, reference, name, default, is_repeated, span: self.since(start) })
+    }
+
+    fn eat_word(&mut self, word: &str) {
+        if self.at_word(word) {
+            self.bump();
+        }
+    }
+}
