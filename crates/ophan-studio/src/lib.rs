@@ -1,0 +1,3 @@
+//! The windows of Ophan: the one that a game plays in, and the studio that it is made in.
+
+#![cfg(feature = "ui")]
