@@ -23,6 +23,8 @@ pub enum Command {
     Check(Check),
     /// Show a script at one stage of compilation
     Dump(Dump),
+    /// Create a small game project to start from
+    New(New),
     /// Play a game project
     Play(Play),
 }
@@ -72,6 +74,12 @@ pub struct Dump {
 }
 
 #[derive(Args)]
+pub struct New {
+    /// The folder to create, whose name the game gets too
+    pub name: PathBuf,
+}
+
+#[derive(Args)]
 pub struct Play {
     /// The folder that holds `ophan.toml`
     pub project: PathBuf,
@@ -81,9 +89,18 @@ pub struct Play {
     /// Stop after this many frames, unless a script calls `Quit` first
     #[arg(long, value_name = "N")]
     pub frames: Option<u64>,
-    /// Replay the keys in this file
+    /// Replay the input in this file
     #[arg(long, value_name = "FILE")]
     pub input: Option<PathBuf>,
+    /// Write the seed and the input to this file, for `--input`
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Seed the random numbers, whatever the manifest and the input file say
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Keep saved values in this file; without it they start empty and are not written
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
     /// Skip the scripts that are tagged for the other side: server, client or shared
     #[arg(long, default_value = "shared")]
     pub context: Context,

@@ -4,6 +4,7 @@
 
 mod args;
 mod messages;
+mod new;
 mod output;
 mod play;
 mod script;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         Command::Run(run) => script::run(run),
         Command::Check(check) => script::check(check),
         Command::Dump(dump) => script::dump(dump),
+        Command::New(new) => new::new(new),
         Command::Play(play) => play::play(play),
     };
     // Where the system refuses so large a stack, scripts make do with this thread's, whose end the engine knows.

@@ -17,6 +17,15 @@ pub fn play(args: &Play) -> u8 {
     if let Some(file) = &args.input {
         builder = builder.input_file(file);
     }
+    if let Some(file) = &args.record {
+        builder = builder.record_file(file);
+    }
+    if let Some(seed) = args.seed {
+        builder = builder.seed(seed);
+    }
+    if let Some(file) = &args.save {
+        builder = builder.save_file(file);
+    }
     let code = match builder.load(&args.project) {
         Ok(game) => play_frames(game, args.frames.unwrap_or(u64::MAX), &output),
         Err(error) => {

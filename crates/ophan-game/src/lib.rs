@@ -12,12 +12,16 @@
 #[macro_use]
 mod api;
 mod angelscript;
+mod animation;
 mod assets;
+mod audio;
+mod canvas;
 mod console;
 mod game;
 mod input;
 mod maths;
 mod project;
+mod save;
 pub mod scheduler;
 mod state;
 mod value;
@@ -25,10 +29,12 @@ mod world;
 
 pub use angelscript::AngelScript;
 pub use assets::{Material, Mesh, Model, ModelNode, Pose, Snapshot, Texture, Transparency};
+pub use canvas::Drawing;
 pub use console::{Entry, Level, LoadError};
 pub use game::{Game, GameBuilder, Phase, Timings};
 /// The version of `glam` whose vectors and quaternions a [`World`] takes.
 pub use glam;
+pub use input::{Control, InputEvent};
 pub use maths::{Color, Quaternion, RayHit, Vector2, Vector4};
 pub use scheduler::{Context, Script};
 pub use value::{Value, ValueKind};

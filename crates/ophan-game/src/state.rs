@@ -3,10 +3,14 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use crate::animation::Animations;
 use crate::assets::Models;
+use crate::audio::{Mixer, Sounds};
+use crate::canvas::Canvas;
 use crate::game::scenes::Scenes;
-use crate::input::Keyboard;
+use crate::input::Input;
 use crate::maths::Random;
+use crate::save::Save;
 use crate::scheduler::Host;
 use crate::world::{Id, World};
 use crate::{Entry, Snapshot};
@@ -16,9 +20,14 @@ pub(crate) struct State {
     pub host: Host,
     pub scenes: RefCell<Scenes>,
     pub world: RefCell<World>,
-    pub keyboard: RefCell<Keyboard>,
+    pub input: RefCell<Input>,
     pub random: RefCell<Random>,
     pub models: RefCell<Models>,
+    pub animations: RefCell<Animations>,
+    pub sounds: RefCell<Sounds>,
+    pub mixer: RefCell<Mixer>,
+    pub canvas: RefCell<Canvas>,
+    pub save: RefCell<Save>,
     /// The entities that are destroyed at the end of this frame.
     pub doomed: RefCell<BTreeSet<Id>>,
 }
@@ -29,9 +38,14 @@ impl State {
             host,
             scenes: RefCell::default(),
             world: RefCell::default(),
-            keyboard: RefCell::default(),
+            input: RefCell::default(),
             random: RefCell::default(),
             models: RefCell::default(),
+            animations: RefCell::default(),
+            sounds: RefCell::default(),
+            mixer: RefCell::default(),
+            canvas: RefCell::default(),
+            save: RefCell::default(),
             doomed: RefCell::default(),
         }
     }

@@ -3,6 +3,7 @@
 mod commands;
 mod game;
 mod hazards;
+mod new;
 mod scripts;
 
 use std::io::Read;

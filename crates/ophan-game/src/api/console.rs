@@ -4,12 +4,10 @@ use ophan::erased::{self, AnyIn, Variadic};
 use ophan::{Binder, Call, Exception};
 use ophan_syntax::source::to_text;
 
-use super::HEAVY_CALL_FUEL;
+use super::{HEAVY_CALL_FUEL, TEXT_BYTES_PER_FUEL};
 use crate::angelscript::read_value;
 use crate::scheduler::Host;
 use crate::{Entry, Level, maths};
-
-const TEXT_BYTES_PER_FUEL: usize = 8;
 
 pub(super) fn bind(b: &mut Binder, host: &Host) {
     let functions = [

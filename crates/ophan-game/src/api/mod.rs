@@ -12,13 +12,18 @@ macro_rules! with {
     }};
 }
 
+mod animation;
 mod attributes;
+mod audio;
 mod console;
+mod drawing;
 mod entity;
 mod input;
 mod maths;
+mod names;
 mod random;
 mod rotations;
+mod save;
 mod spawning;
 mod time;
 mod transform;
@@ -34,6 +39,8 @@ use crate::state::State;
 
 /// What a call costs if it writes to the console or searches, so that an endless loop of them ends soon too.
 pub(crate) const HEAVY_CALL_FUEL: usize = 50;
+/// How much text can be copied for one unit of fuel.
+pub(crate) const TEXT_BYTES_PER_FUEL: usize = 8;
 
 /// The part that needs no world.
 pub(crate) fn bind_core(b: &mut Binder, host: &Host) {
@@ -50,4 +57,9 @@ pub(crate) fn bind(b: &mut Binder, state: &Rc<State>) {
     b.group("entity", |b| spawning::bind(b, state));
     b.group("scene", |b| spawning::bind_scenes(b, state));
     b.group("input", |b| input::bind(b, state));
+    b.group("animation", |b| animation::bind(b, state));
+    b.group("audio", |b| audio::bind(b, state));
+    b.group("ui", |b| drawing::bind_ui(b, state));
+    b.group("debug", |b| drawing::bind_debug(b, state));
+    b.group("save", |b| save::bind(b, state));
 }

@@ -15,6 +15,7 @@ pub(crate) use model::Placement;
 pub use model::{Material, Mesh, Model, ModelNode, Pose, Texture, Transparency};
 pub use snapshot::Snapshot;
 
+use crate::audio::{Sounds, is_sound};
 use crate::state::State;
 use crate::{Entry, Level};
 
@@ -40,6 +41,23 @@ impl State {
         source.missing.into_iter().for_each(|text| self.say(&Entry::new(Level::Notice, text)));
         self.models.borrow_mut().0.insert(name, model.clone());
         model
+    }
+
+    /// Makes the next use of each model and sound read it again, for when the files have changed.
+    pub(crate) fn forget_assets(&self) {
+        self.models.take();
+        self.sounds.take();
+    }
+
+    /// An error for each model and sound of the project that cannot be read, whether or not anything uses it.
+    pub(crate) fn broken_assets(&self) -> Vec<Entry> {
+        let files = self.files();
+        let problem = |path: &str| match path {
+            _ if is_model(path) => self.model(path).err(),
+            _ if is_sound(path) => files.resolve(path).and_then(|name| Sounds::default().load(&files, &name)).err(),
+            _ => None,
+        };
+        files.paths().filter_map(problem).map(|text| Entry::new(Level::Error, text)).collect()
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use glam::{Affine3A, Mat4, Quat, Vec3};
+use rustc_hash::FxHashMap;
 
 use super::Clip;
 use crate::maths::unit;
@@ -17,6 +18,9 @@ pub struct Model {
     id: String,
     parts: Parts,
     rest: Pose,
+    /// The first node with each name.
+    named: FxHashMap<String, usize>,
+    carrier: Option<usize>,
 }
 
 /// What a file gives. Every index in it is in range, and every node comes after its parent.
@@ -162,11 +166,34 @@ impl Pose {
     }
 }
 
+impl Parts {
+    /// The deepest node that has at or under it every mesh and joint, or in a model without those, every node.
+    fn carrier(&self) -> Option<usize> {
+        let mut counts: Vec<_> = self.nodes.iter().map(|node| usize::from(!node.meshes.is_empty())).collect();
+        self.skins.iter().flat_map(|Skin(joints)| joints).for_each(|&(joint, _)| counts[joint] = 1);
+        if !counts.contains(&1) {
+            counts.fill(1);
+        }
+        let total: usize = counts.iter().sum();
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if counts[index] == total {
+                return Some(index);
+            }
+            if let Some(parent) = node.parent {
+                counts[parent] += counts[index];
+            }
+        }
+        None
+    }
+}
+
 impl Model {
     pub(super) fn new(id: String, parts: Parts) -> Result<Self, String> {
         let mut rest = Pose::default();
         rest.arrange(&parts.nodes, parts.nodes.iter().map(|node| node.rest));
-        let model = Self { id, parts, rest };
+        let names = parts.nodes.iter().enumerate().rev().filter(|(_, node)| !node.name.is_empty());
+        let named = names.map(|(index, node)| (node.name.clone(), index)).collect();
+        let model = Self { id, carrier: parts.carrier(), parts, rest, named };
 
         // Nodes share meshes and skins, so a small file can describe a great deal.
         let mut room = MAX_TRIANGLES;
@@ -237,13 +264,13 @@ impl Model {
         (all, triangles)
     }
 
-    /// The nodes on which the place of some vertex depends directly.
-    pub(crate) fn shaping_nodes(&self) -> impl Iterator<Item = usize> {
-        let drawn = self.nodes().iter().enumerate().filter(|(_, node)| !node.meshes.is_empty());
-        drawn.flat_map(|(index, node)| {
-            let joints = node.skin.into_iter().flat_map(|skin| &self.parts.skins[skin].0);
-            joints.map(|&(joint, _)| joint).chain([index])
-        })
+    pub(crate) fn node_named(&self, name: &str) -> Option<usize> {
+        self.named.get(name).copied()
+    }
+
+    /// The deepest node that moves the whole model as one piece.
+    pub(crate) fn carrier(&self) -> Option<usize> {
+        self.carrier
     }
 
     fn meshes_of(&self, node: &ModelNode) -> &[Mesh] {

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use ophan::{Backend, Binder, DiskLoader, EngineBuilder, Loader};
+use ophan::{Backend, Binder, EngineBuilder};
 
 use super::Game;
 use super::scenes::scene_name;
 use crate::angelscript::AngelScript;
-use crate::input::Replay;
-use crate::project::{Document, Placement, Project};
+use crate::input::InputSettings;
+use crate::project::{Placement, Project};
+use crate::save::{Save, SavePlace};
 use crate::scheduler::{Host, Language, Scheduler, SchedulerBuilder};
 use crate::state::State;
 use crate::{Context, Entry, LoadError, api};
@@ -20,14 +21,21 @@ type Bindings = Box<dyn FnOnce(&mut Binder, &Host)>;
 #[must_use]
 pub struct GameBuilder {
     scheduler: SchedulerBuilder,
-    input_file: Option<PathBuf>,
+    input: InputSettings,
+    save: SavePlace,
     bindings: Vec<Bindings>,
     languages: Vec<Rc<dyn Language>>,
 }
 
 impl GameBuilder {
     pub(super) fn new() -> Self {
-        Self { scheduler: Scheduler::builder(), input_file: None, bindings: Vec::new(), languages: Vec::new() }
+        Self {
+            scheduler: Scheduler::builder(),
+            input: InputSettings::default(),
+            save: SavePlace::Nowhere,
+            bindings: Vec::new(),
+            languages: Vec::new(),
+        }
     }
 
     /// Changes the settings of the engine.
@@ -51,8 +59,31 @@ impl GameBuilder {
     }
 
     /// Replays the input in this file.
-    pub fn input_file(self, path: impl Into<PathBuf>) -> Self {
-        Self { input_file: Some(path.into()), ..self }
+    pub fn input_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.input.replayed = Some(path.into());
+        self
+    }
+
+    /// Writes the seed and the input to this file. It replays exactly if each frame is played with [`Game::step`].
+    pub fn record_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.input.recorded = Some(path.into());
+        self
+    }
+
+    /// Seeds the random numbers, whatever the manifest and the input file say.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.input.seed = Some(seed);
+        self
+    }
+
+    /// Keeps saved values in this file. By default they start empty, and are not written.
+    pub fn save_file(self, path: impl Into<PathBuf>) -> Self {
+        Self { save: SavePlace::File(path.into()), ..self }
+    }
+
+    /// Keeps saved values in the user's data folder, in a file that is named after the game.
+    pub fn save_for_user(self) -> Self {
+        Self { save: SavePlace::UserFolder, ..self }
     }
 
     /// Adds to the Script API, for every language. There a `uint` is an entity.
@@ -71,6 +102,7 @@ impl GameBuilder {
     pub fn load(self, folder: impl AsRef<Path>) -> Result<Game, LoadError> {
         let game = self.assemble(Project::read(folder.as_ref())?)?;
         game.open()?;
+        game.state.start_recording()?;
         Ok(game)
     }
 
@@ -81,9 +113,6 @@ impl GameBuilder {
 
     /// A game with the project's settings and an empty world.
     pub(super) fn assemble(self, project: Project) -> Result<Game, LoadError> {
-        let input = self.input_file.as_deref().map(open_input).transpose()?;
-        let replay = input.as_ref().map(Replay::read).transpose()?.unwrap_or_default();
-
         let Project { manifest, document, files } = project;
         let (rate, limits) = (manifest.fixed_rate, manifest.limits);
         let scheduler = self.scheduler.files(files).fixed_rate(rate).limits(limits.fuel, limits.memory).build()?;
@@ -91,14 +120,16 @@ impl GameBuilder {
         manifest.events.iter().for_each(|(name, kinds)| host.declare_event(name, kinds));
 
         let state = Rc::new(State::new(host.clone()));
+        state.open_input(self.input, manifest.actions.clone(), manifest.seed)?;
+        state.save.replace(Save::open(&self.save, &manifest.name)?);
         let angelscript = AngelScript::install(&scheduler)?;
         scheduler.engine().bind(|binder| api::bind(binder, &state))?;
         for bind in self.bindings {
             scheduler.engine().bind(|binder| bind(binder, host))?;
         }
         self.languages.into_iter().for_each(|language| scheduler.add_language(language));
-        [&document].into_iter().chain(&input).flat_map(Document::notices).for_each(|notice| host.say(&notice));
-        Ok(Game { manifest, document, state, replay, angelscript, timings: None, scheduler })
+        document.notices().iter().for_each(|notice| host.say(notice));
+        Ok(Game { manifest, document, state, angelscript, timings: None, scheduler })
     }
 }
 
@@ -117,10 +148,4 @@ impl Game {
         host.initialize()?;
         state.instantiate(blueprints).map_err(|refusal| LoadError::new(format!("{path}: {refusal}")))
     }
-}
-
-fn open_input(path: &Path) -> Result<Document, LoadError> {
-    let name = path.to_string_lossy();
-    let bytes = DiskLoader::default().read(&name);
-    Ok(Document::new(&name, bytes.map_err(|reason| LoadError::new(format!("{name}: cannot read it: {reason}")))?))
 }

@@ -14,16 +14,20 @@ impl Game {
     /// Plays a frame of so many seconds, or else of one fixed step.
     pub(super) fn play_frame(&mut self, seconds: Option<f64>) {
         let fixed_steps = self.scheduler.begin_frame(seconds);
-        self.phase(Phase::Input, Self::read_input);
+        self.state.canvas.borrow_mut().clear();
+        self.phase(Phase::Input, |game| game.state.take_input(game.host().clock().frame()));
         self.phase(Phase::Scripts, |game| game.scheduler.start_new_instances());
         for _ in 0..fixed_steps {
-            self.phase(Phase::Scripts, |game| game.scheduler.fixed_update());
+            self.phase(Phase::Scripts, Self::fixed_update);
         }
+        self.phase(Phase::Animation, |game| game.state.animate(game.host().clock().delta_time()));
         self.phase(Phase::Scripts, |game| game.scheduler.start_new_instances());
         self.phase(Phase::Scripts, |game| game.scheduler.update());
+        self.phase(Phase::Audio, |game| game.state.mix_audio(game.host().clock().real_delta_time()));
         self.phase(Phase::Lifecycle, |game| {
             game.destroy_entities();
             game.change_scene();
+            game.state.write_save_when_due();
         });
         self.timings.iter_mut().for_each(super::Timings::end_frame);
     }
@@ -37,8 +41,8 @@ impl Game {
         }
     }
 
-    fn read_input(&mut self) {
-        self.replay.advance(self.state.host.clock().frame(), &mut self.state.keyboard.borrow_mut());
+    fn fixed_update(&mut self) {
+        self.state.with_step_input(|| self.scheduler.fixed_update());
     }
 
     fn destroy_entities(&mut self) {

@@ -1,6 +1,7 @@
 //! A project that is being played.
 
 mod builder;
+mod devices;
 mod frame;
 pub(crate) mod scenes;
 mod timings;
@@ -14,7 +15,6 @@ use ophan::Engine;
 pub use self::builder::GameBuilder;
 pub use self::timings::{Phase, Timings};
 use crate::angelscript::AngelScript;
-use crate::input::Replay;
 use crate::project::{Document, Manifest};
 use crate::scheduler::{Host, InstanceId, Scheduler, Script};
 use crate::state::State;
@@ -26,7 +26,6 @@ pub struct Game {
     /// The manifest's file.
     pub(crate) document: Document,
     pub(crate) state: Rc<State>,
-    replay: Replay,
     pub(crate) angelscript: Rc<AngelScript>,
     timings: Option<Timings>,
     pub(crate) scheduler: Scheduler,
@@ -114,6 +113,7 @@ impl Game {
     /// Ends the game: each live instance gets `OnDisable` and `OnDestroy`. Returns how many instances failed in all.
     pub fn finish(mut self) -> usize {
         self.scheduler.finish();
+        self.state.write_save();
         self.scheduler.failures()
     }
 }

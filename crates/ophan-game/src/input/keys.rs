@@ -2,7 +2,7 @@
 
 use ophan::{Enum, Plain};
 
-use crate::console::did_you_mean;
+use super::control::named;
 
 macro_rules! runs {
     ($($first:literal: $($name:ident)+;)+) => { &[$(($first, &[$(stringify!($name)),+])),+] };
@@ -21,7 +21,10 @@ const RUNS: &[(i32, &[&str])] = runs! {
         Period Quote Semicolon Slash IntlBackslash IntlRo IntlYen
         F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12 F13 F14 F15 F16 F17 F18 F19 F20 F21 F22 F23 F24
         Numpad0 Numpad1 Numpad2 Numpad3 Numpad4 Numpad5 Numpad6 Numpad7 Numpad8 Numpad9
-        NumpadAdd NumpadSubtract NumpadMultiply NumpadDivide NumpadDecimal NumpadEnter NumpadEqual NumpadComma;
+        NumpadAdd NumpadSubtract NumpadMultiply NumpadDivide NumpadDecimal NumpadEnter NumpadEqual NumpadComma
+        Convert NonConvert KanaMode Lang1 Lang2 Help Fn
+        AudioVolumeDown AudioVolumeUp AudioVolumeMute MediaPlayPause MediaStop MediaTrackNext MediaTrackPrevious
+        BrowserBack BrowserForward BrowserHome BrowserRefresh BrowserSearch BrowserStop BrowserFavorites;
 };
 
 const NAME_COUNT: usize = {
@@ -34,7 +37,7 @@ const NAME_COUNT: usize = {
 };
 
 /// A key by its place on the keyboard. Letters, digits and the space bar have their upper-case ASCII codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Key(pub u8);
 
 impl Plain for Key {
@@ -66,22 +69,10 @@ impl Enum for Key {
 
 impl Key {
     /// The key with this W3C code, in any letter case. A letter or a digit alone is short for its key.
-    pub fn named(name: &str) -> Result<Key, String> {
+    pub fn named(name: &str) -> Option<Key> {
         match name.as_bytes() {
-            [single] if single.is_ascii_alphanumeric() => Ok(Key(single.to_ascii_uppercase())),
-            _ => {
-                let found = Self::VALUES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-                found.and_then(|&(_, number)| Self::from_fields(number)).ok_or_else(|| unknown(name))
-            }
+            [single] if single.is_ascii_alphanumeric() => Some(Key(single.to_ascii_uppercase())),
+            _ => named(name),
         }
     }
-}
-
-#[cold]
-fn unknown(name: &str) -> String {
-    let names = || Key::VALUES.iter().map(|&(known, _)| known);
-    let is_longer_form = |known: &&str| {
-        known.strip_prefix("Arrow").or(known.strip_suffix("Left")).is_some_and(|rest| rest.eq_ignore_ascii_case(name))
-    };
-    format!("unknown key `{name}`{}", did_you_mean(names().find(is_longer_form).unwrap_or(name), names()))
 }

@@ -1,116 +1,101 @@
-//! The state of the keyboard, and input files, which replay it.
+//! Input. Events come from the host or from a file, and take effect only at the start of a frame, so a list of frames
+//! and events is all that it takes to play a game again.
 
+mod actions;
+mod control;
+mod devices;
+mod event;
+mod file;
 mod keys;
 
+use std::path::PathBuf;
+
+pub(crate) use actions::Actions;
+pub use control::Control;
+pub(crate) use control::{GamepadAxis, GamepadButton, MouseButton, PAD_COUNT, Source};
+pub(crate) use devices::{Devices, InputState, KeyChange};
+pub use event::InputEvent;
+use file::{Recorder, Replay};
 pub(crate) use keys::Key;
 
-use crate::LoadError;
-use crate::project::Document;
+use crate::maths::Random;
+use crate::state::State;
+use crate::{Entry, Level, LoadError};
 
-const KEY_COUNT: usize = u8::MAX as usize + 1;
-
-pub(crate) struct Keyboard {
-    held: [bool; KEY_COUNT],
-    /// The keys that went down in this frame, even if they are up again.
-    pressed: [bool; KEY_COUNT],
-}
-
-impl Default for Keyboard {
-    fn default() -> Self {
-        Self { held: [false; _], pressed: [false; _] }
-    }
-}
-
-impl Keyboard {
-    pub fn is_held(&self, key: Key) -> bool {
-        self.held[usize::from(key.0)]
-    }
-
-    pub fn was_pressed(&self, key: Key) -> bool {
-        self.pressed[usize::from(key.0)]
-    }
-
-    fn apply(&mut self, event: &Event) {
-        let index = usize::from(event.key.0);
-        self.pressed[index] |= event.is_press && !self.held[index];
-        self.held[index] = event.is_press;
-    }
-}
-
-struct Event {
-    frame: u64,
-    key: Key,
-    is_press: bool,
-}
-
-/// The events of an input file that are still to come.
+/// What a host has chosen.
 #[derive(Default)]
-pub(crate) struct Replay {
-    /// The next one is last.
-    events: Vec<Event>,
+pub(crate) struct InputSettings {
+    pub replayed: Option<PathBuf>,
+    pub recorded: Option<PathBuf>,
+    pub seed: Option<u64>,
 }
 
-impl Replay {
-    pub fn read(document: &Document) -> Result<Self, LoadError> {
-        let (mut events, mut offset) = (Vec::new(), 0);
-        for line in document.text().split_inclusive('\n') {
-            let words: Vec<_> = line.split('#').next().unwrap_or_default().split_whitespace().collect();
-            match Line::parse(&words).map_err(|message| document.error(offset, message))? {
-                Line::Blank => {}
-                Line::Key(event) => events.push(event),
-                Line::Unread(what) => document.pass_over(what, offset),
-            }
-            offset += line.len();
-        }
-        events.sort_by_key(|event| event.frame);
-        events.reverse();
-        Ok(Self { events })
-    }
+pub(crate) struct Input {
+    pub devices: Devices,
+    /// What the host has fed since the last frame began.
+    pending: Vec<InputEvent>,
+    replay: Replay,
+    recorder: Option<Recorder>,
+    /// With the seed that was used.
+    settings: InputSettings,
+}
 
-    /// Brings `keyboard` to the start of `frame`.
-    pub fn advance(&mut self, frame: u64, keyboard: &mut Keyboard) {
-        keyboard.pressed.fill(false);
-        while let Some(event) = self.events.pop_if(|event| event.frame <= frame) {
-            keyboard.apply(&event);
+impl Default for Input {
+    fn default() -> Self {
+        let devices = Devices::new(Actions::default());
+        Self {
+            devices,
+            pending: Vec::new(),
+            replay: Replay::default(),
+            recorder: None,
+            settings: InputSettings::default(),
         }
     }
 }
 
-enum Line {
-    Blank,
-    Key(Event),
-    /// It belongs to the format, but nothing in this build can see it.
-    Unread(&'static str),
-}
-
-impl Line {
-    fn parse(words: &[&str]) -> Result<Self, String> {
-        let is = |word: &str, wanted: &str| word.eq_ignore_ascii_case(wanted);
-        let are_numbers = |words: &[&str]| words.iter().all(|word| word.parse().is_ok_and(f32::is_finite));
-        let (frame, action, operands) = match *words {
-            [] => return Ok(Line::Blank),
-            [word, seed] if is(word, "seed") && seed.parse::<u64>().is_ok() => return Ok(Line::Unread("`seed`")),
-            [frame, action, ref operands @ ..] if !is(frame, "seed") => (frame, action, operands),
-            _ => return Err(malformed(words)),
-        };
-        let not_a_frame = || format!("`{frame}` is not a frame: frames are whole numbers that count from 1");
-        let frame = frame.parse().ok().filter(|&frame| frame > 0).ok_or_else(not_a_frame)?;
-        match *operands {
-            [name] if is(action, "press") || is(action, "release") => {
-                let names_device = |device: &str| name.get(..device.len()).is_some_and(|start| is(start, device));
-                if names_device("Mouse") || names_device("Gamepad") {
-                    return Ok(Line::Unread("a mouse or gamepad button"));
-                }
-                Ok(Line::Key(Event { frame, key: Key::named(name)?, is_press: is(action, "press") }))
-            }
-            [_, value] if is(action, "axis") && are_numbers(&[value]) => Ok(Line::Unread("`axis`")),
-            [_, _, _, _] if is(action, "mouse") && are_numbers(operands) => Ok(Line::Unread("`mouse`")),
-            _ => Err(malformed(words)),
-        }
+impl Input {
+    pub fn feed(&mut self, event: InputEvent) {
+        self.pending.extend(event.check().ok().map(|()| event));
     }
 }
 
-fn malformed(words: &[&str]) -> String {
-    let forms = "`FRAME press KEY`, `FRAME release KEY`, `FRAME axis NAME VALUE`, `FRAME mouse X Y DX DY` or `seed N`";
-    format!("cannot read `{:.60}`; a line is {forms}", words.join(" ").escape_debug().to_string())
+impl State {
+    /// Reads the input file, and seeds the random numbers: from the host, or else that file, or else the manifest.
+    pub(crate) fn open_input(&self, settings: InputSettings, actions: Actions, seed: u64) -> Result<(), LoadError> {
+        let replay = settings.replayed.as_deref().map(Replay::open).transpose()?.unwrap_or_default();
+        let seed = settings.seed.or(replay.seed).unwrap_or(seed);
+        self.random.replace(Random::new(seed));
+        let settings = InputSettings { seed: Some(seed), ..settings };
+        self.input.replace(Input { devices: Devices::new(actions), replay, settings, ..Input::default() });
+        Ok(())
+    }
+
+    /// Comes last in loading, so that a project that does not load leaves an earlier recording as it was.
+    pub(crate) fn start_recording(&self) -> Result<(), LoadError> {
+        let Input { settings, recorder, .. } = &mut *self.input.borrow_mut();
+        let create = |path| Recorder::create(path, settings.seed.unwrap_or_default(), settings.replayed.as_deref());
+        *recorder = settings.recorded.as_deref().map(create).transpose().map_err(LoadError::new)?;
+        Ok(())
+    }
+
+    /// Brings the devices to the start of `frame`.
+    pub(crate) fn take_input(&self, frame: u64) {
+        let mut input = self.input.borrow_mut();
+        let Input { devices, pending, replay, recorder, .. } = &mut *input;
+        pending.splice(..0, replay.take(frame));
+        devices.begin_frame(pending);
+        let recorded = recorder.as_mut().map_or(Ok(()), |recorder| recorder.write(frame, pending));
+        pending.clear();
+        if let Err(message) = recorded {
+            *recorder = None;
+            self.say(&Entry::new(Level::Error, message));
+        }
+    }
+
+    /// Runs the callbacks of a fixed step, which see what has happened since the last one.
+    pub(crate) fn with_step_input(&self, run: impl FnOnce()) {
+        self.input.borrow_mut().devices.begin_step();
+        run();
+        self.input.borrow_mut().devices.end_step();
+    }
 }

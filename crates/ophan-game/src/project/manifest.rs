@@ -3,6 +3,7 @@
 use super::document::{Document, Field, Table};
 use super::{Attachment, LoadError};
 use crate::ValueKind;
+use crate::input::Actions;
 use crate::scheduler::Limits;
 
 const DEFAULT_FIXED_RATE: u32 = 60;
@@ -13,6 +14,8 @@ pub(crate) struct Manifest {
     pub start_scene_offset: usize,
     /// Fixed steps in a second.
     pub fixed_rate: u32,
+    pub seed: u64,
+    pub actions: Actions,
     pub limits: Limits,
     pub events: Vec<(String, Vec<ValueKind>)>,
     pub scripts: Vec<Attachment>,
@@ -22,8 +25,8 @@ impl Manifest {
     pub(super) fn read(document: &Document) -> Result<Self, LoadError> {
         document.with_toml(document.text(), 0, |top| {
             top.allow_top_keys(
-                &["version", "name", "start_scene", "fixed_rate", "limits", "script", "events"],
-                &["gravity", "seed", "input", "navigation", "mods", "reload"],
+                &["version", "name", "start_scene", "fixed_rate", "seed", "input", "limits", "script", "events"],
+                &["gravity", "navigation", "mods", "reload"],
             )?;
             let start_scene = top.required("start_scene")?;
             let limits = top.optional("limits", |field| read_limits(field.table()?, Limits::GAME))?;
@@ -34,6 +37,8 @@ impl Manifest {
                 fixed_rate: top
                     .optional("fixed_rate", |field| field.integer_in(1, 10_000))?
                     .unwrap_or(DEFAULT_FIXED_RATE),
+                seed: top.optional("seed", |field| field.integer_in(i64::MIN, i64::MAX))?.map_or(0, i64::cast_unsigned),
+                actions: top.optional("input", Actions::read)?.unwrap_or_default(),
                 limits: limits.unwrap_or(Limits::GAME),
                 events: top
                     .optional("events", |field| field.table()?.fields().map(read_event).collect())?

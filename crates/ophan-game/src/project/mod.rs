@@ -8,7 +8,7 @@ mod scene;
 use std::path::Path;
 
 pub(crate) use attachment::{Attachment, Written};
-pub(crate) use document::{Document, whole};
+pub(crate) use document::{Document, Field, whole};
 pub(crate) use manifest::Manifest;
 pub(crate) use scene::{Placement, Scene};
 
