@@ -20,6 +20,8 @@ mod console;
 mod game;
 mod input;
 mod maths;
+mod navigation;
+mod physics;
 mod project;
 mod save;
 pub mod scheduler;

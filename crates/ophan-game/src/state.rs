@@ -10,6 +10,8 @@ use crate::canvas::Canvas;
 use crate::game::scenes::Scenes;
 use crate::input::Input;
 use crate::maths::Random;
+use crate::navigation::Navigation;
+use crate::physics::Physics;
 use crate::save::Save;
 use crate::scheduler::Host;
 use crate::world::{Id, World};
@@ -21,6 +23,8 @@ pub(crate) struct State {
     pub scenes: RefCell<Scenes>,
     pub world: RefCell<World>,
     pub input: RefCell<Input>,
+    pub physics: RefCell<Physics>,
+    pub navigation: RefCell<Navigation>,
     pub random: RefCell<Random>,
     pub models: RefCell<Models>,
     pub animations: RefCell<Animations>,
@@ -39,6 +43,8 @@ impl State {
             scenes: RefCell::default(),
             world: RefCell::default(),
             input: RefCell::default(),
+            physics: RefCell::default(),
+            navigation: RefCell::default(),
             random: RefCell::default(),
             models: RefCell::default(),
             animations: RefCell::default(),

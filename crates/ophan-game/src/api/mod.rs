@@ -21,6 +21,8 @@ mod entity;
 mod input;
 mod maths;
 mod names;
+mod navigation;
+mod physics;
 mod random;
 mod rotations;
 mod save;
@@ -55,6 +57,8 @@ pub(crate) fn bind(b: &mut Binder, state: &Rc<State>) {
     b.group("entity", |b| entity::bind(b, state));
     b.group("entity", |b| attributes::bind(b, state));
     b.group("entity", |b| spawning::bind(b, state));
+    b.group("physics", |b| physics::bind(b, state));
+    b.group("ai", |b| navigation::bind(b, state));
     b.group("scene", |b| spawning::bind_scenes(b, state));
     b.group("input", |b| input::bind(b, state));
     b.group("animation", |b| animation::bind(b, state));

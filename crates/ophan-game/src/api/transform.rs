@@ -5,6 +5,7 @@ use std::rc::Rc;
 use glam::{Quat, Vec3};
 use ophan::{Binder, Call, Exception, Vector3};
 
+use super::physics::finite;
 use super::rotations::look;
 use crate::maths::{Quaternion, vec3, vector3};
 use crate::state::State;
@@ -89,7 +90,7 @@ fn bind_rotations(b: &mut Binder, state: &Rc<State>) {
     }
 
     let look_at = with!(state, move |call: &Call, entity: Id, target: Vector3| {
-        let offset = vec3(target) - state.ask(call, entity, World::position)?;
+        let offset = finite(target, "target")? - state.ask(call, entity, World::position)?;
         if offset == Vec3::ZERO {
             return Ok(());
         }

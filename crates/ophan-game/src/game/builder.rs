@@ -122,6 +122,7 @@ impl GameBuilder {
         let state = Rc::new(State::new(host.clone()));
         state.open_input(self.input, manifest.actions.clone(), manifest.seed)?;
         state.save.replace(Save::open(&self.save, &manifest.name)?);
+        manifest.space.apply(&state);
         let angelscript = AngelScript::install(&scheduler)?;
         scheduler.engine().bind(|binder| api::bind(binder, &state))?;
         for bind in self.bindings {

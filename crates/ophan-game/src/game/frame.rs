@@ -19,9 +19,12 @@ impl Game {
         self.phase(Phase::Scripts, |game| game.scheduler.start_new_instances());
         for _ in 0..fixed_steps {
             self.phase(Phase::Scripts, Self::fixed_update);
+            self.phase(Phase::Physics, Self::step_physics);
         }
         self.phase(Phase::Animation, |game| game.state.animate(game.host().clock().delta_time()));
+        self.phase(Phase::Ai, |game| game.state.run_ai(game.host().clock().delta_time() as f32));
         self.phase(Phase::Scripts, |game| game.scheduler.start_new_instances());
+        self.phase(Phase::Scripts, Self::deliver_contacts);
         self.phase(Phase::Scripts, |game| game.scheduler.update());
         self.phase(Phase::Audio, |game| game.state.mix_audio(game.host().clock().real_delta_time()));
         self.phase(Phase::Lifecycle, |game| {
@@ -48,6 +51,7 @@ impl Game {
     fn destroy_entities(&mut self) {
         for _ in 0..MAX_ROUNDS_OF_DESTRUCTION {
             let doomed = self.state.world.borrow().with_descendants(self.state.doomed.take());
+            self.end_contacts(&doomed);
             self.scheduler.retire(doomed.iter().copied());
             // Those scripts may have attached more, or put other entities under these.
             let doomed = self.state.world.borrow().with_descendants(doomed);

@@ -1,6 +1,7 @@
 //! A project that is being played.
 
 mod builder;
+mod contacts;
 mod devices;
 mod frame;
 pub(crate) mod scenes;
@@ -65,6 +66,11 @@ impl Game {
     /// The entities, for changing between frames.
     pub fn world_mut(&mut self) -> RefMut<'_, World> {
         self.state.world.borrow_mut()
+    }
+
+    /// A hash of the world and of how its bodies and agents move. Two runs that have played alike have the same.
+    pub fn hash(&self) -> u64 {
+        self.state.hash()
     }
 
     /// Gives an entity a script, or for entity 0 adds a global one. It starts in the next frame. There is no instance

@@ -1,6 +1,7 @@
 //! `ophan.toml`
 
 use super::document::{Document, Field, Table};
+use super::space::Space;
 use super::{Attachment, LoadError};
 use crate::ValueKind;
 use crate::input::Actions;
@@ -17,6 +18,7 @@ pub(crate) struct Manifest {
     pub seed: u64,
     pub actions: Actions,
     pub limits: Limits,
+    pub space: Space,
     pub events: Vec<(String, Vec<ValueKind>)>,
     pub scripts: Vec<Attachment>,
 }
@@ -25,8 +27,20 @@ impl Manifest {
     pub(super) fn read(document: &Document) -> Result<Self, LoadError> {
         document.with_toml(document.text(), 0, |top| {
             top.allow_top_keys(
-                &["version", "name", "start_scene", "fixed_rate", "seed", "input", "limits", "script", "events"],
-                &["gravity", "navigation", "mods", "reload"],
+                &[
+                    "version",
+                    "name",
+                    "start_scene",
+                    "fixed_rate",
+                    "gravity",
+                    "seed",
+                    "input",
+                    "navigation",
+                    "limits",
+                    "script",
+                    "events",
+                ],
+                &["mods", "reload"],
             )?;
             let start_scene = top.required("start_scene")?;
             let limits = top.optional("limits", |field| read_limits(field.table()?, Limits::GAME))?;
@@ -43,6 +57,7 @@ impl Manifest {
                 events: top
                     .optional("events", |field| field.table()?.fields().map(read_event).collect())?
                     .unwrap_or_default(),
+                space: Space::read(top)?,
                 scripts: top.each("script", Attachment::read)?,
             })
         })

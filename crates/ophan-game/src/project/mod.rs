@@ -4,6 +4,7 @@ mod attachment;
 mod document;
 mod manifest;
 mod scene;
+mod space;
 
 use std::path::Path;
 

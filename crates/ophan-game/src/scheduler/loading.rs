@@ -187,7 +187,7 @@ impl Host {
             for (name, value) in script.properties.iter().filter(|(name, _)| behaviour.fields().contains(name)) {
                 instance.set_field(name, value)?;
             }
-            let _earlier = self.0.roster.borrow_mut()[id].set_instance(Some(instance));
+            let _earlier = self.0.roster.borrow_mut().set_instance(id, Some(instance));
             Ok(())
         })
     }

@@ -84,11 +84,8 @@ impl Record {
         self.defined & 1 << callback as u16 != 0
     }
 
-    /// Gives back the instance that it had, for the caller to drop once nothing is borrowed.
-    pub fn set_instance(&mut self, instance: Option<Rc<dyn Instance>>) -> Option<Rc<dyn Instance>> {
-        let defined = Callback::ALL.iter().filter(|&&it| instance.as_ref().is_some_and(|new| new.defines(it)));
-        self.defined = defined.map(|&callback| 1 << callback as u16).sum();
-        std::mem::replace(&mut self.instance, instance)
+    pub fn hears_collisions(&self) -> bool {
+        Callback::ALL.iter().any(|&callback| callback.takes_entity() && self.defines(callback))
     }
 }
 
@@ -107,6 +104,8 @@ pub(crate) struct Roster {
     vacant: Vec<u32>,
     by_entity: FxHashMap<Id, SmallVec<[InstanceId; 2]>>,
     last_serial: u32,
+    /// Kept only once it has been asked for, which an engine with its own physics never does.
+    changed_listeners: Option<Vec<Id>>,
 }
 
 impl Roster {
@@ -130,8 +129,30 @@ impl Roster {
         id
     }
 
+    /// Gives back the instance that it had, for the caller to drop once nothing is borrowed.
+    pub fn set_instance(&mut self, id: InstanceId, instance: Option<Rc<dyn Instance>>) -> Option<Rc<dyn Instance>> {
+        let defined = Callback::ALL.iter().filter(|&&it| instance.as_ref().is_some_and(|new| new.defines(it)));
+        self.note_if_listener(id);
+        self[id].defined = defined.map(|&callback| 1 << callback as u16).sum();
+        self.note_if_listener(id);
+        std::mem::replace(&mut self[id].instance, instance)
+    }
+
+    /// The entities that may have gained or lost a collision callback since the last call.
+    pub fn take_changed_listeners(&mut self) -> Vec<Id> {
+        let changed = self.changed_listeners.replace(Vec::new());
+        let listeners = self.all().filter(|(_, record)| record.hears_collisions());
+        changed.unwrap_or_else(|| listeners.map(|(_, record)| record.blueprint.entity).collect())
+    }
+
+    fn note_if_listener(&mut self, id: InstanceId) {
+        let listener = self[id].hears_collisions().then_some(self[id].blueprint.entity);
+        self.changed_listeners.iter_mut().for_each(|changed| changed.extend(listener));
+    }
+
     pub fn remove(&mut self, id: InstanceId) -> Option<Record> {
         let entity = self.get(id)?.blueprint.entity;
+        self.note_if_listener(id);
         let siblings = self.by_entity.get_mut(&entity)?;
         siblings.remove(siblings.iter().rposition(|&sibling| sibling == id)?);
         if siblings.is_empty() {

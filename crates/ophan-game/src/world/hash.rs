@@ -2,6 +2,7 @@
 
 use super::{ATTRIBUTES, NO_ENTITY, World};
 use crate::Value;
+use crate::state::State;
 
 /// FNV-1a over little-endian bytes, so that every platform and release agrees.
 pub(crate) struct StateHasher(u64);
@@ -42,6 +43,17 @@ impl StateHasher {
             Value::Vec3(vector) => self.floats(vector),
             Value::Entity(id) => self.integer(id.unwrap_or(NO_ENTITY)),
         }
+    }
+}
+
+impl State {
+    /// [`World::hash`], with the velocities of the bodies and the targets of the agents.
+    pub(crate) fn hash(&self) -> u64 {
+        let mut hasher = StateHasher::default();
+        hasher.integer(self.world.borrow().hash());
+        self.physics.borrow().hash(&mut hasher);
+        self.navigation.borrow().hash(&mut hasher);
+        hasher.finish()
     }
 }
 

@@ -68,7 +68,7 @@ impl World {
     }
 
     /// Drops what was worked out for the entity and those under it. This must come before its parent changes.
-    pub(super) fn unplace(&mut self, id: Id) {
+    pub(crate) fn unplace(&mut self, id: Id) {
         let Some(node) = self.nodes.get(id).filter(|node| node.is_placed.get()) else { return };
         self.delist(id, node.parent);
 

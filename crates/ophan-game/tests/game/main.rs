@@ -2,11 +2,16 @@
 
 mod animation;
 mod audio;
+mod contacts;
 mod drawing;
+mod entities;
 mod gltf_file;
 mod harness;
 mod input;
 mod maths;
 mod models;
+mod navigation;
+mod physics;
 mod save;
 mod snapshot;
+mod staging;
