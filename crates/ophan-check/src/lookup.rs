@@ -143,7 +143,11 @@ impl<'a> Context<'a> {
         } else if let Some(ty @ TypeName::Type(_)) = entry.ty {
             Some(Symbol::Type(ty))
         } else if !entry.enum_values.is_empty() && !self.options.require_enum_scope {
-            Some(Symbol::EnumValues(entry.enum_values.clone()))
+            let is_of_script = |value: &EnumValue| self.registry[value.ty].module.is_some();
+            let hides_hosts = self.options.script_enums_first && entry.enum_values.iter().any(is_of_script);
+            Some(Symbol::EnumValues(
+                entry.enum_values.iter().copied().filter(|it| !hides_hosts || is_of_script(it)).collect(),
+            ))
         } else {
             None
         }

@@ -1,9 +1,9 @@
 //! `Quaternion`. Angles are in degrees, as they are in scenes.
 
 use glam::{Mat3, Quat, Vec2, Vec3};
-use ophan::{Binder, Vector3};
+use ophan::{Binder, Call, Vector3};
 
-use super::vectors::{assign, comparable_and_printable};
+use super::vectors::{assign, comparable_and_printable, joined};
 use crate::maths::{Quaternion, from_degrees, to_degrees, tuple_text, vec3, vector3};
 
 pub(super) fn bind(b: &mut Binder) {

@@ -1,8 +1,9 @@
 //! `Vector2`, `Vector4` and `Color`, and what the library's `Vector3` lacks.
 
 use glam::{Vec2, Vec3, Vec4};
-use ophan::{Binder, Itself, Vector3};
+use ophan::{Binder, Call, Data, Exception, Itself, ScriptString, Vector3};
 
+use super::{HEAVY_CALL_FUEL, TEXT_BYTES_PER_FUEL};
 use crate::maths::{Color, RayHit, Vector2, Vector4, tuple_text, vec3, vector3};
 
 /// The body of a compound assignment.
@@ -11,14 +12,22 @@ pub(super) fn assign<T>(target: &mut T, value: T) -> Itself {
     Itself
 }
 
+pub(super) fn joined(call: &Call, start: &[u8], end: &[u8]) -> Result<ScriptString, Exception> {
+    call.spend(HEAVY_CALL_FUEL + (start.len() + end.len()) / TEXT_BYTES_PER_FUEL)?;
+    call.string(&[start, end].concat())
+}
+
 /// Binds equality, and joining with a string, for a type that converts to `[f32; N]`.
 macro_rules! comparable_and_printable {
     ($t:ident: $ty:ty, $count:literal) => {
         let text = |value: $ty| tuple_text(&<[f32; $count]>::from(value));
         $t.method("opEquals", |a: $ty, b: $ty| a == b).params(["other"]);
-        $t.method("toString", text).doc("Its parts as text, such as `(1, 2.5)`.");
-        $t.method("opAdd", move |a: $ty, suffix: &str| text(a) + suffix).params(["suffix"]);
-        $t.method("opAdd_r", move |a: $ty, prefix: &str| prefix.to_owned() + &text(a)).params(["prefix"]);
+        $t.method("toString", move |a: $ty, call: &Call| joined(call, text(a).as_bytes(), b""))
+            .doc("Its parts as text, such as `(1, 2.5)`.");
+        $t.method("opAdd", move |a: $ty, call: &Call, suffix: &[u8]| joined(call, text(a).as_bytes(), suffix))
+            .params(["suffix"]);
+        $t.method("opAdd_r", move |a: $ty, call: &Call, prefix: &[u8]| joined(call, prefix, text(a).as_bytes()))
+            .params(["prefix"]);
     };
 }
 pub(super) use comparable_and_printable;
@@ -101,7 +110,7 @@ pub(super) fn bind(b: &mut Binder) {
 }
 
 /// Binds constants as `Type::Name`.
-fn constants<T: ophan::Data + 'static, const N: usize>(b: &mut Binder, type_name: &str, values: [(&str, T); N]) {
+fn constants<T: Data + 'static, const N: usize>(b: &mut Binder, type_name: &str, values: [(&str, T); N]) {
     b.namespace(type_name, |b| {
         for (name, value) in values {
             b.constant(name, value);

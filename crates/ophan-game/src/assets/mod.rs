@@ -4,6 +4,7 @@ mod clip;
 mod gltf;
 mod model;
 mod obj;
+mod polygon;
 pub(crate) mod snapshot;
 
 use std::rc::Rc;
@@ -38,7 +39,7 @@ impl State {
         }
         let mut source = Source { files: &files, path, name: &name, missing: Vec::new() };
         let model = source.read().map(Rc::new);
-        source.missing.into_iter().for_each(|text| self.say(&Entry::new(Level::Notice, text)));
+        source.missing.into_iter().for_each(|text| self.host.say_once(&Entry::new(Level::Notice, text)));
         self.models.borrow_mut().0.insert(name, model.clone());
         model
     }

@@ -1,4 +1,6 @@
-//! Reads Wavefront OBJ files and their MTL libraries, so that every complaint has a line.
+//! Reads Wavefront OBJ files and their MTL libraries.
+//!
+//! The `tobj` crate gives no line with an error, panics on some files, and fills in concave faces, so it is not used.
 
 use std::str::SplitWhitespace;
 
@@ -6,6 +8,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::model::{MAX_TRIANGLES, Parts, too_large};
+use super::polygon::triangulate;
 use super::{Material, Mesh, ModelNode, Source, Texture, Transparency, folder_of};
 use crate::project::Document;
 
@@ -134,7 +137,8 @@ impl Reader {
         if self.triangle_count > MAX_TRIANGLES {
             return Err(too_large());
         }
-        self.triangles.extend(corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]]));
+        let points = Vec::from_iter(corners.iter().map(|&(position, ..)| self.positions[position]));
+        self.triangles.extend(triangulate(&points)?.into_iter().map(|triangle| triangle.map(|index| corners[index])));
         Ok(())
     }
 

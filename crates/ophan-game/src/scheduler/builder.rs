@@ -38,7 +38,7 @@ impl SchedulerBuilder {
     /// The AngelScript of games, in which `object.method` is a function and a module may be empty.
     pub fn dialect() -> Dialect {
         let mut dialect = Dialect::default();
-        for option in ["bound_method_delegates", "allow_empty_modules"] {
+        for option in ["bound_method_delegates", "script_enums_first", "allow_empty_modules"] {
             dialect.set(option, "true").expect("these are switches");
         }
         dialect

@@ -51,6 +51,13 @@ fn buttons_are_pressed_held_and_released() {
 }
 
 #[test]
+fn a_script_may_reuse_the_names_of_keys_and_buttons() {
+    let script = "enum Way { Pause = 7, Left, North }
+        class Main { void Start() { print(Pause + 0, Left + 0, North + 0, MouseButton::Left + 0, Space + 0); } }";
+    assert_eq!(Project::with_script(script, "").play(1), ["7 8 9 0 32"]);
+}
+
+#[test]
 fn each_pad_has_its_axes() {
     let input = "1 axis GamepadLeftX -0.5\n2 axis Gamepad1RightTrigger 1\n3 axis GamepadLeftX 0.25";
     let values =

@@ -49,6 +49,19 @@ fn an_obj_has_objects_materials_and_textures() {
 }
 
 #[test]
+fn a_concave_face_keeps_its_outline() {
+    let corners = "v 2 0 -1\nv 1 0 -1\nv 1 0 -2\nv 0 0 -2\nv 0 0 0\nv 2 0 0\nf 1 2 3 4 5 6";
+    let model = read(&Project::new().file("ell.obj", corners), "ell.obj").unwrap();
+    let mesh = &model.meshes()[0];
+    let area = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|corner| glam::Vec3::from(mesh.positions[corner as usize]));
+        (b - a).cross(c - a).y / 2.0
+    };
+    assert!(mesh.triangles.iter().all(|triangle| area(triangle) >= 0.0), "{mesh:?}");
+    assert_eq!(mesh.triangles.iter().map(area).sum::<f32>(), 3.0);
+}
+
+#[test]
 fn a_model_does_without_a_missing_library() {
     let project = Project::new().file("a.obj", format!("mtllib ../a.mtl\n{SQUARE}f 1 2 3"));
     let mut played = project.scene("[[entity]]\nname = 'A'\nmodel = 'a.obj'").load();
