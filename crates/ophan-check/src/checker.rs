@@ -1,7 +1,7 @@
 //! The entry point, and what the checker remembers from one module to the next.
 
 use ophan_syntax::{Diagnostic, Parsed, SourceMap, with_stack};
-use ophan_types::{FuncId, FuncRole, Mark, ModuleId, Registry, TypeId, TypeKind};
+use ophan_types::{Declarations, FuncId, FuncRole, Mark, ModuleId, Registry, TypeId, TypeKind};
 
 use crate::context::Context;
 use crate::defaults::Defaults;
@@ -47,7 +47,18 @@ impl Checker {
     /// Lets later modules declare anew the `shared` entities that `module` declared first.
     pub fn forget_shared(&mut self, registry: &Registry, module: ModuleId) {
         self.index_names(registry);
-        self.shared.forget(registry, module);
+        self.shared.forget(|id| registry[id].module == Some(module), |id| registry[id].module == Some(module));
+    }
+
+    /// As `forget_shared`, for a reload. Gives those that were forgotten, for `share_again`.
+    pub fn withdraw(&mut self, registry: &Registry, gone: &Declarations) -> Declarations {
+        self.index_names(registry);
+        self.shared.forget(|id| gone.types.contains(&id), |id| gone.functions.contains(&id))
+    }
+
+    pub fn share_again(&mut self, registry: &Registry, withdrawn: &Declarations) {
+        withdrawn.types.iter().for_each(|&id| self.shared.add_type(registry, id));
+        withdrawn.functions.iter().for_each(|&id| self.shared.add_function(registry, id));
     }
 
     /// Lets every later module use these `shared` entities without declaring them, as it uses the host's.
@@ -59,7 +70,7 @@ impl Checker {
 
     pub(crate) fn index(&mut self, registry: &Registry, options: &Options) {
         self.index_names(registry);
-        let new_functions = registry.functions().skip(self.defaults.functions_seen);
+        let new_functions = registry.functions_from(self.defaults.functions_seen);
         for (_, def) in new_functions.filter(|(_, def)| def.module.is_none() || def.traits.is_shared) {
             for text in def.signature.params.iter().filter_map(|param| param.default.as_ref()) {
                 self.defaults.add(text, &options.syntax);
@@ -69,7 +80,7 @@ impl Checker {
     }
 
     fn index_names(&mut self, registry: &Registry) {
-        for (id, def) in registry.types().skip(self.indexed.types) {
+        for (id, def) in registry.types_from(self.indexed.types) {
             let is_built_in = matches!(
                 def.kind,
                 TypeKind::Primitive(_) | TypeKind::Void | TypeKind::Null | TypeKind::Any | TypeKind::Error
@@ -83,7 +94,7 @@ impl Checker {
                 self.shared.add_type(registry, id);
             }
         }
-        for (id, def) in registry.functions().skip(self.indexed.functions) {
+        for (id, def) in registry.functions_from(self.indexed.functions) {
             if def.role != FuncRole::Free || !def.type_arguments.is_empty() {
                 continue;
             } else if def.module.is_none() {
@@ -92,7 +103,7 @@ impl Checker {
                 self.shared.add_function(registry, id);
             }
         }
-        for (id, def) in registry.globals().skip(self.indexed.globals).filter(|(_, def)| def.module.is_none()) {
+        for (id, def) in registry.globals_from(self.indexed.globals).filter(|(_, def)| def.module.is_none()) {
             let namespace = self.host.add_namespace_path(&def.namespace);
             self.host.entry_mut(namespace, &def.name).global = Some(id);
         }

@@ -23,7 +23,7 @@ mod type_names;
 
 pub use checker::Checker;
 pub use host::Host;
-pub use module::{CheckedModule, Initializer};
+pub use module::{CheckedModule, Initializer, Variable};
 pub use ophan_syntax::Span;
 pub use options::{Options, PropertyAccessors, Warnings};
 pub use snippet::Snippet;

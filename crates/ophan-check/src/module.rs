@@ -23,6 +23,8 @@ pub struct CheckedModule {
     pub function_spans: Vec<(FuncId, Span)>,
     /// Every global, in the order in which they get their values.
     pub globals: Vec<(GlobalId, Initializer)>,
+    /// Where the initialiser of each field and global that has one is written.
+    pub initializer_spans: Vec<(Variable, Span)>,
     /// Every script function that this module added to the registry, lambdas and generated ones included.
     pub bodies: Vec<(FuncId, Body)>,
     /// A bound on the depth of the bodies' trees, for [`ophan_syntax::with_stack`].
@@ -30,11 +32,32 @@ pub struct CheckedModule {
 }
 
 impl CheckedModule {
-    pub(crate) fn new(id: ModuleId) -> Self {
-        let (types, functions, imports, typedefs, usings, type_spans, function_spans, globals, bodies) =
-            Default::default();
-        Self { id, types, functions, imports, typedefs, usings, type_spans, function_spans, globals, bodies, depth: 0 }
+    /// One that declares nothing.
+    pub fn new(id: ModuleId) -> Self {
+        let (types, functions, imports, typedefs, usings) = Default::default();
+        let (type_spans, function_spans, initializer_spans, globals, bodies) = Default::default();
+        Self {
+            id,
+            types,
+            functions,
+            imports,
+            typedefs,
+            usings,
+            type_spans,
+            function_spans,
+            initializer_spans,
+            globals,
+            bodies,
+            depth: 0,
+        }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Variable {
+    /// The class that declares it, and its index there.
+    Field(TypeId, usize),
+    Global(GlobalId),
 }
 
 #[derive(Clone, Copy, Debug)]

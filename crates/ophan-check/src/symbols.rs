@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use ophan_syntax::Span;
-use ophan_types::{FuncId, GlobalId, ModuleId, Registry, TypeId, TypeKind, index_type};
+use ophan_types::{Declarations, FuncId, GlobalId, Registry, TypeId, TypeKind, index_type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -134,12 +134,24 @@ impl Symbols {
         self.namespaces.iter_mut().flat_map(|namespace| namespace.entries.values_mut()).for_each(|it| it.span = None);
     }
 
-    /// Removes the types and functions that belong to `module`.
-    pub(crate) fn forget(&mut self, registry: &Registry, module: ModuleId) {
-        for entry in self.namespaces.iter_mut().flat_map(|namespace| namespace.entries.values_mut()) {
-            entry.ty.take_if(|ty| matches!(*ty, TypeName::Type(id) if registry[id].module == Some(module)));
-            entry.functions.retain(|id| registry[*id].module != Some(module));
+    /// Removes these types and functions, and gives those that were here.
+    pub(crate) fn forget(&mut self, ty: impl Fn(TypeId) -> bool, function: impl Fn(FuncId) -> bool) -> Declarations {
+        let mut forgotten = Declarations::default();
+        self.funcdefs.retain(|&id| !ty(id));
+        for namespace in &mut self.namespaces {
+            namespace.entries.retain(|_, entry| {
+                if let Some(TypeName::Type(id)) = entry.ty.take_if(|it| matches!(*it, TypeName::Type(id) if ty(id))) {
+                    forgotten.types.insert(id);
+                }
+                forgotten.functions.extend(entry.functions.iter().filter(|&&id| function(id)));
+                entry.functions.retain(|id| !function(*id));
+                entry.accessors.retain(|id| !function(*id));
+                entry.enum_values.retain(|value| !ty(value.ty));
+                let has_functions = !entry.functions.is_empty() || !entry.accessors.is_empty();
+                entry.ty.is_some() || entry.global.is_some() || has_functions || !entry.enum_values.is_empty()
+            });
         }
+        forgotten
     }
 }
 

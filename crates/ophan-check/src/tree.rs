@@ -47,7 +47,7 @@ pub struct Expr {
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {
     /// A number, `bool` or enum value, as [`ophan_types::numeric`] bits.
     Number(u64),
@@ -129,7 +129,7 @@ pub enum ExprKind {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     pub callee: Callee,
     /// An object, a handle (which raises if null) or a value. A method that is not `const` changes a value in its
@@ -142,7 +142,7 @@ pub struct Call {
     pub receiver_first: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Callee {
     /// This very function: a global one, an import, a host's method, a constructor, or `Base::method`.
     Direct(FuncId),
@@ -154,7 +154,7 @@ pub enum Callee {
 
 /// The expression has the parameter's type. For a `?` parameter, its type is what the callee is told, so there a
 /// handle and its object differ.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Argument {
     /// A value, or the object that the callee sees: any copy that the language asks for is in the expression.
     In(ExprId),
@@ -171,7 +171,7 @@ pub struct Stmt {
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum StmtKind {
     /// Its locals die when it is left, the latest first.
     Block(Vec<StmtId>),
@@ -211,7 +211,7 @@ pub enum StmtKind {
     Raise(&'static str),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Case {
     /// Bits of the value's type; `None` for `default`.
     pub value: Option<u64>,

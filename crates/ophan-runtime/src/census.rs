@@ -1,26 +1,45 @@
-//! Walks the pools to find whose code the objects in them still need.
+//! Walks the pools to find whose declarations the objects in them still need.
+
+use std::ptr;
 
 use ophan_types::ModuleId;
 use rustc_hash::FxHashSet;
 
 use crate::collector::occupant;
-use crate::{Delegate, Runtime};
+use crate::{Delegate, Object, Runtime};
 
 impl Runtime {
-    /// The modules that have a live object of one of their classes, or a live handle to one of their functions.
+    /// Shows `visit`, which may not allocate, each live object but the larger strings and buffers.
+    pub(crate) fn for_each_object(&self, visit: impl FnMut(Object)) {
+        let (tracked, others) = (self.heap.tracked_pages.borrow(), self.heap.other_pages.borrow());
+        tracked.iter().chain(others.iter()).flat_map(|page| page.blocks()).filter_map(occupant).for_each(visit);
+    }
+
+    /// The modules that have a live object or value of one of their types, or a live handle to one of their functions.
     pub fn modules_in_use(&self) -> FxHashSet<ModuleId> {
-        let (registry, tracked, others) =
-            (self.registry(), self.heap.tracked_pages.borrow(), self.heap.other_pages.borrow());
-        let mut modules = FxHashSet::default();
-        for object in tracked.iter().chain(others.iter()).flat_map(|page| page.blocks()).filter_map(occupant) {
-            modules.extend(object.class().type_id().and_then(|id| registry[id].module));
-            // A global function keeps one count of its handle, and we hold another.
-            if let Some(delegate) = Delegate::of(&object)
-                && (delegate.target().is_some() || object.header().count.get() > 2)
-            {
-                modules.extend(registry[delegate.function().id()].module);
+        let (registry, cell_types, globals) = (self.registry(), self.cell_types(), self.global_cells());
+        let own_cells: FxHashSet<_> = globals.values().map(Object::bits).collect();
+        let mut types: FxHashSet<_> = self.pinned_types().into_iter().collect();
+        let mut functions = FxHashSet::default();
+        self.for_each_object(|object| {
+            if let Some(id) = object.class().type_id() {
+                types.insert(id);
+            } else if let Some(delegate) = Delegate::of(&object) {
+                // A global function keeps one count of its handle, and we hold another.
+                if ptr::eq(object.class(), &self.builtin().delegate) || object.header().count.get() > 2 {
+                    functions.insert(delegate.function().id());
+                }
+            } else if !own_cells.contains(&object.bits()) {
+                types.extend(cell_types.get(&ptr::from_ref(object.class())).map(|ty| ty.id));
             }
-        }
+        });
+        let mut modules = registry.modules_behind(types, functions);
+        let is_used = |cell: &Object| {
+            let mut is_used = !cell.is_unique();
+            cell.trace(|held| is_used |= held.is_some());
+            is_used
+        };
+        modules.extend(globals.iter().filter(|(_, cell)| is_used(cell)).filter_map(|(&id, _)| registry[id].module));
         modules
     }
 }

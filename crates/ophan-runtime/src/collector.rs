@@ -96,6 +96,16 @@ impl Runtime {
         }
     }
 
+    /// Runs `work` while no collection, and so no destructor of garbage, can start.
+    pub(crate) fn without_collecting<R>(&self, work: impl FnOnce() -> R) -> R {
+        let _sieve = self.collector.sieve.try_borrow_mut();
+        work()
+    }
+
+    pub(crate) fn is_collecting(&self) -> bool {
+        self.collector.sieve.try_borrow().is_err()
+    }
+
     /// Whether the collector remembers no block.
     pub(crate) fn is_collector_idle(&self) -> bool {
         self.collector.sieve.try_borrow().is_ok_and(|sieve| sieve.phase == Phase::Idle)

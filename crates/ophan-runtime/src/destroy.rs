@@ -28,6 +28,10 @@ pub(crate) struct Dying {
 }
 
 impl Dying {
+    pub fn is_idle(&self) -> bool {
+        self.nesting.get() == 0 && self.waiting.borrow().is_empty()
+    }
+
     /// Runs `work` while no object's memory is freed, other than a string's.
     pub fn postponed<R>(&self, work: impl FnOnce() -> R) -> R {
         let outer = self.nesting.replace(MAX_NESTING);

@@ -38,7 +38,7 @@ struct Account {
 }
 
 /// A size class, for collectable objects or for the others.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Pool {
     index: u8,
     size: u32,
@@ -325,6 +325,14 @@ impl Runtime {
     /// Charges what is allocated from now on to `account`, and gives the account that paid so far.
     pub fn switch_account(&self, account: AccountId) -> AccountId {
         self.heap.current.replace(account)
+    }
+
+    /// Runs `work` at the expense of the account that pays for `object`.
+    pub fn at_expense_of<R>(&self, object: &Object, work: impl FnOnce() -> R) -> R {
+        let outer = self.switch_account(AccountId(object.header().tags.get() >> FLAG_BITS));
+        let result = work();
+        self.switch_account(outer);
+        result
     }
 
     /// Refuses if the current account could not pay for `bytes`. For work that needs memory only for a moment.

@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 
 use crate::class::Shape;
 use crate::layout::HEADER_SIZE;
-use crate::{Class, Exception, Header, Object, array, delegate};
+use crate::{Class, Exception, Header, Object, Value, array, delegate};
 
 /// Reports the handles that a bound type holds, so that cycles through it are collected. A wrong report can leak
 /// an object or null a handle, but never free what is in use.
@@ -16,14 +16,18 @@ pub trait Trace {
     fn trace(&mut self, tracer: &mut Tracer<'_>);
 }
 
-/// Looks at each handle, and may set it to null.
-pub struct Tracer<'a>(&'a mut dyn FnMut(&mut Option<Object>));
+/// Looks at each handle, and may set it to null. In a reload, it points the handle to the object's successor.
+pub struct Tracer<'a> {
+    pub(crate) handles: &'a mut dyn FnMut(&mut Option<Object>),
+    /// A reload looks at a value whole, since it may have to change its type.
+    pub(crate) values: Option<&'a mut dyn FnMut(&mut Value)>,
+}
 
 #[deny(missing_docs)]
 impl Tracer<'_> {
     /// Reports one handle.
     pub fn visit(&mut self, handle: &mut Option<Object>) {
-        (self.0)(handle);
+        (self.handles)(handle);
     }
 }
 
@@ -57,6 +61,10 @@ impl HostClass {
             }
         };
         Self { trace: Some(trace), ..Self::new::<T>() }
+    }
+
+    pub(crate) fn holds_same_as(&self, other: &Self) -> bool {
+        self.rust_type == other.rust_type
     }
 
     /// # Safety
@@ -107,12 +115,17 @@ impl Object {
                 }
                 Shape::Array { .. } => array::own_handles(self).iter_mut().for_each(visit),
                 Shape::Delegate => visit(delegate::target_slot(self.pointer()).as_mut()),
-                Shape::Host(HostClass { trace: Some(trace), .. }) => {
-                    let value = self.at(HEADER_SIZE as usize);
-                    drop(catch_unwind(AssertUnwindSafe(|| trace(value, &mut Tracer(&mut visit)))));
-                }
-                Shape::Host(_) | Shape::String | Shape::Buffer { .. } => {}
+                Shape::Host(_) => self.trace_host(&mut Tracer { handles: &mut visit, values: None }),
+                Shape::String | Shape::Buffer { .. } => {}
             }
+        }
+    }
+
+    /// Lets the Rust value in this object, if it is traced, report what it holds.
+    pub(crate) fn trace_host(&self, tracer: &mut Tracer<'_>) {
+        if let Shape::Host(HostClass { trace: Some(trace), .. }) = self.class().shape {
+            // SAFETY: the object holds a value of that class.
+            drop(catch_unwind(AssertUnwindSafe(|| unsafe { trace(self.at(HEADER_SIZE as usize), tracer) })));
         }
     }
 }

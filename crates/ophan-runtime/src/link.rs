@@ -1,11 +1,11 @@
 //! Turns declarations into the records that running code points to, each when it is first asked for.
 
-use std::cell::RefCell;
+use std::cell::{Ref, RefCell};
 use std::hash::Hash;
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
 
-use ophan_types::{BindingId, FuncId, FuncKind, GlobalId, Type, TypeId, TypeKind};
+use ophan_types::{BindingId, Declarations, FuncId, FuncKind, GlobalId, Type, TypeId, TypeKind};
 use rustc_hash::FxHashMap;
 
 use crate::class::{Methods, Shape};
@@ -16,7 +16,7 @@ use crate::{
     cyclic, delegate,
 };
 
-/// A pointer from one of a runtime's records to another. They all live until the runtime is dropped.
+/// A pointer from one of a runtime's records to another. A record outlives all that point to it.
 #[repr(transparent)]
 pub(crate) struct Link<T>(NonNull<T>);
 
@@ -43,7 +43,7 @@ impl<T> Deref for Link<T> {
     }
 }
 
-/// Records at fixed addresses. None is removed until the table is dropped.
+/// Records at fixed addresses.
 struct Table<K, T>(RefCell<FxHashMap<K, NonNull<T>>>);
 
 impl<K, T> Default for Table<K, T> {
@@ -60,8 +60,23 @@ impl<K: Hash + Eq, T> Table<K, T> {
             let record = make();
             *self.0.borrow_mut().entry(key).or_insert_with(|| NonNull::from(Box::leak(Box::new(record))))
         });
-        // SAFETY: it is freed only with the table.
+        // SAFETY: it is freed only with the table, or once nothing can use it.
         unsafe { record.as_ref() }
+    }
+
+    fn for_each(&self, mut visit: impl FnMut(&K, &T)) {
+        // SAFETY: as in `get`.
+        self.0.borrow().iter().for_each(|(key, record)| visit(key, unsafe { record.as_ref() }));
+    }
+
+    /// # Safety
+    /// Nothing may use these records again.
+    unsafe fn remove(&self, is_gone: impl Fn(&K) -> bool) {
+        let mut records = self.0.borrow_mut();
+        // SAFETY: each came from a box.
+        records
+            .extract_if(|key, _| is_gone(key))
+            .for_each(|(_, record)| drop(unsafe { Box::from_raw(record.as_ptr()) }));
     }
 }
 
@@ -116,6 +131,8 @@ pub(crate) struct Links {
     cells: Table<(Type, bool), Class>,
     types: Table<Type, TypeInfo>,
     interfaces: RefCell<FxHashMap<TypeId, u32>>,
+    /// The numbers of interfaces that have gone. Using them again keeps each class's table short.
+    spare_interfaces: RefCell<Vec<u32>>,
     globals: RefCell<FxHashMap<GlobalId, Object>>,
     literals: RefCell<FxHashMap<Box<[u8]>, ScriptString>>,
     bindings: RefCell<Vec<Binding>>,
@@ -178,7 +195,7 @@ impl Runtime {
     pub fn interface_number(&self, id: TypeId) -> u32 {
         let mut numbers = self.links.interfaces.borrow_mut();
         let next = numbers.len() as u32;
-        *numbers.entry(id).or_insert(next)
+        *numbers.entry(id).or_insert_with(|| self.links.spare_interfaces.borrow_mut().pop().unwrap_or(next))
     }
 
     /// `None` unless the type is a script class or a host type.
@@ -209,7 +226,11 @@ impl Runtime {
             }
             _ => return None,
         };
-        let mut class = Class::new(self, shape, Pool::new(size, cyclic::can_form_cycle(&registry, id)));
+        // A reload gives a bound container another class where it lies, so no edit may change its pool.
+        let may_be_reclassed =
+            matches!(shape, Shape::Host(_)) && def.flags.holds_handles && !registry.modules_behind([id], []).is_empty();
+        let is_tracked = may_be_reclassed || cyclic::can_form_cycle(&registry, id);
+        let mut class = Class::new(self, shape, Pool::new(size, is_tracked));
         class.supertypes = registry.lineage(id).chain(def.interfaces.iter().map(|each| each.interface)).collect();
         let interfaces = def.interfaces.iter().map(|i| (self.interface_number(i.interface), methods(&i.methods)));
         class.set_methods(methods(&def.vtable), interfaces.collect());
@@ -254,7 +275,7 @@ impl Runtime {
         }
     }
 
-    /// An address that stays valid, and an object that stays alive, for as long as the runtime.
+    /// An address that stays valid, and an object that stays alive, until `unlink` or `retain_literals` ends it.
     pub fn resolve(&self, symbol: &Symbol) -> Result<u64, Exception> {
         Ok(match symbol {
             Symbol::Class(id) => ptr::from_ref(self.class(*id).expect("only classes are instantiated")) as u64,
@@ -290,8 +311,59 @@ impl Runtime {
     pub(crate) fn release_constants(&self) {
         self.links.globals.take();
         self.links.literals.take();
-        // SAFETY: the table owns the functions.
-        self.links.functions.0.borrow().values().for_each(|function| unsafe { function.as_ref() }.handle.set(None));
+        self.links.functions.for_each(|_, function| function.handle.set(None));
+    }
+
+    /// The types that a [`Value`](crate::Value) has now.
+    pub(crate) fn pinned_types(&self) -> Vec<TypeId> {
+        let mut pinned = Vec::new();
+        self.links.types.for_each(|ty, info| pinned.extend(info.is_pinned().then_some(ty.id)));
+        pinned
+    }
+
+    /// What the cells of each class hold.
+    pub(crate) fn cell_types(&self) -> FxHashMap<*const Class, Type> {
+        let mut types = FxHashMap::default();
+        self.links.cells.for_each(|&(ty, _), class| _ = types.insert(ptr::from_ref(class), ty));
+        types
+    }
+
+    pub(crate) fn global_cells(&self) -> Ref<'_, FxHashMap<GlobalId, Object>> {
+        self.links.globals.borrow()
+    }
+
+    /// Frees declarations, with their records and the cells of their globals.
+    ///
+    /// # Safety
+    /// No script may be running, none of their modules may be [in use](Self::modules_in_use), and no code or pointer
+    /// that leads to their records may be used again.
+    pub unsafe fn unlink(&self, gone: &Declarations) {
+        let links = &self.links;
+        // SAFETY: the caller's promise. The cells go before their classes.
+        self.heap.for_engine(|| unsafe {
+            gone.globals.iter().for_each(|id| drop(links.globals.borrow_mut().remove(id)));
+            links.functions.remove(|id| gone.functions.contains(id));
+            links.classes.remove(|id| gone.types.contains(id));
+            links.cells.remove(|(ty, _)| gone.types.contains(&ty.id));
+            links.types.remove(|ty| gone.types.contains(&ty.id));
+        });
+        let mut spare = links.spare_interfaces.borrow_mut();
+        spare.extend(
+            links.interfaces.borrow_mut().extract_if(|id, _| gone.types.contains(id)).map(|(_, number)| number),
+        );
+        self.registry_mut().remove(gone);
+    }
+
+    /// Frees the other string literals, unless a value still shares them.
+    ///
+    /// # Safety
+    /// No code that mentions one of the others may run again.
+    pub unsafe fn retain_literals(&self, is_mentioned: impl Fn(&[u8]) -> bool) {
+        // SAFETY: the table holds a count of each.
+        let is_shared =
+            |text: &ScriptString| unsafe { Object::in_slot(&text.bits()).is_some_and(|it| !it.is_unique()) };
+        let mut literals = self.links.literals.borrow_mut();
+        self.heap.for_engine(|| literals.retain(|bytes, text| is_shared(text) || is_mentioned(bytes)));
     }
 }
 

@@ -196,6 +196,20 @@ impl WeakObject {
         Rc::ptr_eq(&self.0, &other.0)
     }
 
+    /// Makes the weak references to one object find another, unless that has some of its own.
+    pub(crate) fn redirect(from: &Object, to: &Object) {
+        if !from.header().has(Flag::HasWeak) || to.header().has(Flag::HasWeak) {
+            return;
+        }
+        let mut table = from.runtime().weak.borrow_mut();
+        if let Some(weak) = table.remove(&from.0) {
+            weak.0.set(Some(to.0));
+            table.insert(to.0, weak);
+            from.header().set(Flag::HasWeak, false);
+            to.header().set(Flag::HasWeak, true);
+        }
+    }
+
     pub(crate) fn expire(header: &Header) {
         header.set(Flag::HasWeak, false);
         if let Some(weak) = header.class().runtime().weak.borrow_mut().remove(&NonNull::from(header)) {

@@ -78,6 +78,10 @@ impl Runtime {
         assert!(self.observer.set(observer).is_ok(), "a runtime has one observer");
     }
 
+    pub fn is_observed(&self) -> bool {
+        self.observer.get().is_some()
+    }
+
     /// Strands count up from the main one, and stay within the positive `i32`s that debuggers take.
     pub fn new_strand(&self) -> Strand {
         let last = self.last_strand.get();

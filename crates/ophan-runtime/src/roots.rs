@@ -1,5 +1,7 @@
 //! The table through which a host holds script objects, so that the runtime can always find and replace them.
 
+use rustc_hash::FxHashSet;
+
 use crate::{Object, Runtime};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -7,8 +9,10 @@ pub struct RootId(u32);
 
 #[derive(Default)]
 pub(crate) struct Roots {
-    objects: Vec<Option<Object>>,
+    pub objects: Vec<Option<Object>>,
     free: Vec<RootId>,
+    /// Those that a reload has emptied, as it had no successor for their object.
+    pub lost: FxHashSet<usize>,
 }
 
 impl Runtime {
@@ -22,7 +26,11 @@ impl Runtime {
         id
     }
 
-    /// `None` once the runtime has shut down.
+    pub fn is_root_lost(&self, id: RootId) -> bool {
+        self.roots.borrow().lost.contains(&(id.0 as usize))
+    }
+
+    /// `None` once it is lost, or the runtime has shut down.
     #[inline]
     pub fn root(&self, id: RootId) -> Option<Object> {
         self.roots.borrow().objects.get(id.0 as usize)?.clone()
@@ -39,7 +47,7 @@ impl Runtime {
     pub fn remove_root(&self, id: RootId) {
         let mut roots = self.roots.borrow_mut();
         let object = roots.objects.get_mut(id.0 as usize).and_then(Option::take);
-        if object.is_some() {
+        if object.is_some() || roots.lost.remove(&(id.0 as usize)) {
             roots.free.push(id);
         }
         // Its destructor may use the table.

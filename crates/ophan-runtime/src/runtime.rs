@@ -118,6 +118,11 @@ impl Runtime {
         self.calls.get() > 0
     }
 
+    /// Whether no script, no end of an object and no collection is under way.
+    pub fn is_at_rest(&self) -> bool {
+        !self.is_running() && self.dying.is_idle() && !self.is_collecting()
+    }
+
     /// Keeps the runtime allocated, as an object does, until `unpin`.
     #[inline]
     pub(crate) fn pin(&self) {
@@ -217,7 +222,7 @@ impl Drop for Owner {
     fn drop(&mut self) {
         self.release_all();
         // With an object left, its destructor could still run, and needs the constants of its code.
-        if self.pins.get() != 0 || self.heap.used.get() != 0 {
+        if self.pins.get() != 0 || !self.pinned_types().is_empty() || self.heap.used.get() != 0 {
             return;
         }
         self.release_constants();

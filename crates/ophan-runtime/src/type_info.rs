@@ -1,6 +1,6 @@
 //! The description through which bindings handle values of a type that they do not know.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::cmp::Ordering;
 use std::ptr::NonNull;
 
@@ -40,6 +40,8 @@ pub struct TypeInfo {
     signature: Option<Signature>,
     class: OnceCell<Option<Link<Class>>>,
     arguments: OnceCell<Box<[Link<TypeInfo>]>>,
+    /// How many [`Value`]s have this type. They keep it, and its runtime, allocated.
+    pub(crate) pins: Cell<usize>,
 }
 
 #[deny(missing_docs)]
@@ -65,7 +67,12 @@ impl TypeInfo {
             signature: if let TypeKind::Funcdef(signature) = &def.kind { Some(signature.clone()) } else { None },
             class: OnceCell::new(),
             arguments: OnceCell::new(),
+            pins: Cell::new(0),
         }
+    }
+
+    pub(crate) fn is_pinned(&self) -> bool {
+        self.pins.get() > 0
     }
 
     #[inline]

@@ -98,7 +98,7 @@ impl Value {
     #[doc(hidden)]
     #[inline]
     pub unsafe fn from_slots(ty: &TypeInfo, slots: &[u64]) -> Self {
-        ty.runtime().pin();
+        ty.pins.update(|pins| pins + 1);
         let slots = if let [only] = *slots { SmallVec::from_buf_and_len([only, 0], 1) } else { slots.into() };
         Self { ty: Link::new(ty), slots }
     }
@@ -172,13 +172,15 @@ impl Drop for Value {
             // SAFETY: we own the count.
             drop(unsafe { Object::from_bits(self.slots[0]) });
         }
-        self.ty.runtime().unpin();
+        self.ty.pins.update(|pins| pins - 1);
     }
 }
 
 impl Trace for Value {
     fn trace(&mut self, tracer: &mut Tracer<'_>) {
-        if matches!(self.ty.family(), Family::Handle | Family::Object) {
+        if let Some(replace) = &mut tracer.values {
+            replace(self);
+        } else if matches!(self.ty.family(), Family::Handle | Family::Object) {
             // SAFETY: the slot is a nullable counted pointer, and only the runtime makes tracers.
             tracer.visit(unsafe { &mut *self.slots.as_mut_ptr().cast() });
         }
@@ -220,7 +222,7 @@ impl ValueCell {
     }
 
     pub(crate) fn wrap(ty: &TypeInfo, object: Object) -> Self {
-        Self { ty: Link::new(ty), object: Some(object), _pin: Value::zero(ty.runtime().string_type()) }
+        Self { ty: Link::new(ty), object: Some(object), _pin: Value::zero(ty) }
     }
 
     fn address(&self) -> Result<*mut u8, Exception> {
@@ -277,9 +279,13 @@ impl Object {
     }
 
     fn field_place(&self, index: usize) -> Option<(&TypeInfo, *mut u8)> {
+        self.field_offset(index).map(|(ty, offset)| (ty, self.at(offset)))
+    }
+
+    pub(crate) fn field_offset(&self, index: usize) -> Option<(&TypeInfo, usize)> {
         let crate::class::Shape::Fields { offsets, .. } = &self.class().shape else { return None };
         let offset = *offsets.get(index)?;
         let ty = self.runtime().registry()[self.class().type_id()?].fields[index].ty;
-        Some((self.runtime().type_info(ty), self.at(offset as usize)))
+        Some((self.runtime().type_info(ty), offset as usize))
     }
 }

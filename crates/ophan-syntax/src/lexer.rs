@@ -9,6 +9,17 @@ use crate::token::{Kind, Token};
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 const LONGEST_KEYWORD: usize = "interface".len();
 
+/// Whether two texts differ in nothing but blanks and comments.
+pub fn have_same_tokens<'a>(a: &'a [u8], b: &'a [u8], options: &'a Options) -> bool {
+    let tokens = |text: &'a [u8]| {
+        let mut lexer = Lexer::new(text, 0, options);
+        let spellings =
+            std::iter::repeat_with(move || lexer.next()).map(move |it| &text[it.start as usize..it.end as usize]);
+        spellings.take_while(|spelling: &&[u8]| !spelling.is_empty())
+    };
+    a == b || tokens(a).eq(tokens(b))
+}
+
 #[derive(Clone)]
 pub(crate) struct Lexer<'a> {
     text: &'a [u8],

@@ -25,6 +25,7 @@ mod token;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use include::{Loader, NoIncludes};
+pub use lexer::have_same_tokens;
 pub use module::{Parsed, Pragma, parse, parse_expression};
 pub use options::{Form, MAX_DIAGNOSTICS, MAX_NESTING, MAX_SOURCE_BYTES, MAX_TREE_DEPTH, NamedArguments, Options};
 pub use source::{FileId, LineColumn, SourceFile, SourceMap, Span};

@@ -1,6 +1,6 @@
 //! Types and declarations as a script writes them.
 
-use crate::{FuncId, FuncRole, Param, Passing, Registry, Signature, Type, TypeId};
+use crate::{FuncId, FuncRole, GlobalId, Param, Passing, Registry, Signature, Type, TypeId};
 
 impl Registry {
     /// The name as a script writes it, such as `World::Door` or `array<Door@>`.
@@ -32,6 +32,18 @@ impl Registry {
         let def = &self[id];
         let scope = def.owner.map_or_else(|| def.namespace.clone(), |owner| self.type_name(Type::of(owner)));
         if scope.is_empty() { def.name.clone() } else { format!("{scope}::{}", def.name) }
+    }
+
+    /// The name with the class that declares it, such as `Door::isOpen`.
+    pub fn field_name(&self, class: TypeId, index: usize) -> String {
+        let field = &self[class].fields[index];
+        format!("{}::{}", self.type_name(Type::of(field.owner)), field.name)
+    }
+
+    /// The name with its namespace, such as `World::gravity`.
+    pub fn global_name(&self, id: GlobalId) -> String {
+        let def = &self[id];
+        if def.namespace.is_empty() { def.name.clone() } else { format!("{}::{}", def.namespace, def.name) }
     }
 
     /// The whole declaration, such as `bool Door::open(float speed = 1) const`.

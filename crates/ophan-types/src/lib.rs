@@ -4,20 +4,25 @@
 //! data: it knows neither syntax nor memory layout, so the checker, the lowering and the runtime all read it.
 
 mod behaviours;
+mod declarations;
 mod display;
 mod function;
 mod global;
 mod intrinsic;
 pub mod numeric;
 mod registry;
+mod succession;
+mod table;
 mod template;
 mod type_def;
 mod types;
 
+pub use declarations::Declarations;
 pub use function::{Access, BindingId, FuncDef, FuncId, FuncKind, FuncRole, FuncTraits, Param, Passing, Signature};
 pub use global::{GlobalDef, GlobalId};
 pub use intrinsic::Intrinsic;
 pub use registry::{Mark, ModuleId, Registry};
+pub use succession::{Renumbering, Succession};
 pub use type_def::{
     ArgumentCheck, Behaviours, Field, Implementation, ListForm, Template, TypeDef, TypeFlags, TypeKind,
 };

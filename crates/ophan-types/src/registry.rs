@@ -2,23 +2,30 @@
 
 use std::ops::{Index, IndexMut};
 
+use crate::table::Table;
 use crate::template::Instances;
-use crate::{FuncDef, FuncId, GlobalDef, GlobalId, Primitive, Signature, Type, TypeDef, TypeId, TypeKind};
+use crate::{
+    Declarations, FuncDef, FuncId, FuncKind, GlobalDef, GlobalId, Primitive, Signature, Type, TypeDef, TypeId, TypeKind,
+};
 
 crate::index_type! {
     /// One build of a module.
     ModuleId
 }
 
+/// The name of whatever has been removed.
+const REMOVED: &str = "<discarded>";
+
+/// Ids are never reused. That of a removed declaration reads as an empty one.
 #[derive(Clone, Debug)]
 pub struct Registry {
-    types: Vec<TypeDef>,
-    functions: Vec<FuncDef>,
-    globals: Vec<GlobalDef>,
+    types: Table<TypeDef>,
+    functions: Table<FuncDef>,
+    globals: Table<GlobalDef>,
     pub(crate) instances: Instances,
 }
 
-/// The size of a [`Registry`] at some moment.
+/// How many ids a [`Registry`] had given out at some moment.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Mark {
     pub types: usize,
@@ -36,43 +43,59 @@ impl Default for Registry {
             ("<error>", TypeKind::Error),
             ("string", TypeKind::String),
         ];
-        let types = primitives.into_iter().chain(others).map(|(name, kind)| TypeDef::new(name, kind)).collect();
-        Self { types, functions: Vec::new(), globals: Vec::new(), instances: Instances::default() }
+        let mut types = Table::new(TypeDef::new(REMOVED, TypeKind::Error));
+        primitives.into_iter().chain(others).for_each(|(name, kind)| _ = types.push(TypeDef::new(name, kind)));
+        let functions = Table::new(FuncDef::new(REMOVED, FuncKind::Script, Signature::new(Type::VOID, Vec::new())));
+        let globals = Table::new(GlobalDef {
+            name: REMOVED.into(),
+            namespace: String::new(),
+            module: None,
+            ty: Type::ERROR,
+            constant: None,
+            metadata: Vec::new(),
+            doc: String::new(),
+        });
+        Self { types, functions, globals, instances: Instances::default() }
     }
 }
 
 macro_rules! table {
-    ($field:ident, $visibility:vis $add:ident, $id:ident, $def:ident) => {
+    ($field:ident, $from:ident, $visibility:vis $add:ident, $id:ident, $def:ident) => {
         impl Registry {
             $visibility fn $add(&mut self, def: $def) -> $id {
-                self.$field.push(def);
-                $id::new(self.$field.len() - 1)
+                $id::new(self.$field.push(def))
             }
 
-            pub fn $field(&self) -> impl ExactSizeIterator<Item = ($id, &$def)> + DoubleEndedIterator {
-                self.$field.iter().enumerate().map(|(index, def)| ($id::new(index), def))
+            pub fn $field(&self) -> impl DoubleEndedIterator<Item = ($id, &$def)> {
+                self.$from(0)
+            }
+
+            /// Those that were added since a [`Mark`] said `first`.
+            pub fn $from(&self, first: usize) -> impl DoubleEndedIterator<Item = ($id, &$def)> {
+                self.$field.iter_from(first).map(|(index, def)| ($id::new(index), def))
             }
         }
 
         impl Index<$id> for Registry {
             type Output = $def;
 
+            #[inline]
             fn index(&self, id: $id) -> &$def {
-                &self.$field[id.index()]
+                self.$field.get_or_tombstone(id.index())
             }
         }
 
         impl IndexMut<$id> for Registry {
             fn index_mut(&mut self, id: $id) -> &mut $def {
-                &mut self.$field[id.index()]
+                self.$field.get_mut(id.index()).expect("a removed declaration is never changed")
             }
         }
     };
 }
 
-table!(types, push_type, TypeId, TypeDef);
-table!(functions, pub add_function, FuncId, FuncDef);
-table!(globals, pub add_global, GlobalId, GlobalDef);
+table!(types, types_from, push_type, TypeId, TypeDef);
+table!(functions, functions_from, pub add_function, FuncId, FuncDef);
+table!(globals, globals_from, pub add_global, GlobalId, GlobalDef);
 
 impl Registry {
     /// Adds a type, and lists it among the `children` of its parent.
@@ -86,7 +109,7 @@ impl Registry {
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { types: self.types.len(), functions: self.functions.len(), globals: self.globals.len() }
+        Mark { types: self.types.end(), functions: self.functions.end(), globals: self.globals.end() }
     }
 
     /// Forgets all that was added since `mark`.
@@ -94,13 +117,30 @@ impl Registry {
         self.types.truncate(mark.types);
         self.functions.truncate(mark.functions);
         self.globals.truncate(mark.globals);
-        for def in &mut self.types {
+        for def in self.types.values_mut() {
             def.derived.retain(|id| id.index() < mark.types);
             def.children.retain(|id| id.index() < mark.types);
             def.methods.retain(|id| id.index() < mark.functions);
             def.constructors.retain(|id| id.index() < mark.functions);
         }
         self.instances.roll_back(mark);
+    }
+
+    /// Frees declarations that nothing mentions any more.
+    pub fn remove(&mut self, gone: &Declarations) {
+        gone.types.iter().for_each(|id| self.types.remove(id.index()));
+        gone.functions.iter().for_each(|id| self.functions.remove(id.index()));
+        gone.globals.iter().for_each(|id| self.globals.remove(id.index()));
+        self.types.values_mut().for_each(|def| def.derived.retain(|id| !gone.types.contains(id)));
+        self.instances.remove(gone);
+    }
+
+    pub fn has_type(&self, id: TypeId) -> bool {
+        self.types.get(id.index()).is_some()
+    }
+
+    pub fn has_function(&self, id: FuncId) -> bool {
+        self.functions.get(id.index()).is_some()
     }
 
     /// The signature of a funcdef.

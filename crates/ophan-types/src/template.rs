@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{FuncId, ListForm, Mark, Registry, Signature, Type, TypeDef, TypeId, TypeKind};
+use crate::{Declarations, FuncId, ListForm, Mark, Registry, Signature, Type, TypeDef, TypeId, TypeKind};
 
 /// How far instances that only other instances' signatures mention get members. Without a bound, a method such as
 /// `array<array<T>> chunks()` would never finish.
@@ -25,6 +25,12 @@ impl Instances {
         self.types.retain(|_, id| id.index() < mark.types);
         self.functions.retain(|_, id| id.index() < mark.functions);
         self.members.retain(|_, id| id.index() < mark.functions);
+    }
+
+    pub(crate) fn remove(&mut self, gone: &Declarations) {
+        self.types.retain(|_, id| !gone.types.contains(id));
+        self.functions.retain(|_, id| !gone.functions.contains(id));
+        self.members.retain(|_, id| !gone.functions.contains(id));
     }
 }
 
@@ -66,7 +72,7 @@ impl Registry {
 
     /// Brings every host type's `behaviours`, and every instance's members, up to date with what has been bound.
     pub fn finish_bindings(&mut self) {
-        for id in (0..self.mark().types).map(TypeId::new) {
+        for id in self.types().map(|(id, _)| id).collect::<Vec<_>>() {
             if self[id].instance_of.is_some() {
                 self.add_members(id);
             } else if self[id].module.is_none() {

@@ -77,6 +77,16 @@ impl Primitive {
         self.is_signed() || self.is_unsigned()
     }
 
+    /// Whether a variable that is changed to the type `to` keeps its value: no range is lost, and no fraction.
+    pub const fn widens_to(self, to: Self) -> bool {
+        match to {
+            _ if self as u8 == to as u8 => true,
+            Self::Double => self.is_integer() || self.is_float(),
+            Self::Float => self.is_integer() && self.size() <= 4,
+            _ => self.is_integer() && to.size() > self.size() && (to.is_signed() || self.is_unsigned()),
+        }
+    }
+
     pub const fn is_float(self) -> bool {
         matches!(self, Self::Float | Self::Double)
     }

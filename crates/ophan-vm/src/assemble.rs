@@ -157,6 +157,7 @@ impl<'a> Assembler<'a> {
         self.handlers.push(Handler {
             position: last_position,
             target: failed.index(),
+            block: id,
             frames: function.frames(block.site),
         });
         if block.steps.last().is_some_and(|step| step.opcode == Opcode::Charge) {

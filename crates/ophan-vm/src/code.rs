@@ -30,6 +30,8 @@ pub struct Code {
 pub(crate) struct Handler {
     pub position: usize,
     pub target: usize,
+    /// The block that the instruction ends.
+    pub block: BlockId,
     pub frames: Box<[Frame]>,
 }
 
@@ -48,14 +50,17 @@ impl Code {
         unsafe { self.function.as_ref() }
     }
 
-    fn position(&self, pc: *const u64) -> usize {
+    pub(crate) fn position(&self, pc: *const u64) -> usize {
         (pc as usize - self.words.as_ptr() as usize) / size_of::<u64>()
+    }
+
+    pub(crate) fn handler_before(&self, position: usize) -> &Handler {
+        &self.handlers[self.handlers.partition_point(|handler| handler.position < position) - 1]
     }
 
     /// For `pc` inside or just after an instruction that raised: adds to the trace, and gives the clean-up code.
     pub(crate) fn handle_exception(&self, pc: *const u64) -> *const u64 {
-        let position = self.position(pc);
-        let handler = &self.handlers[self.handlers.partition_point(|handler| handler.position < position) - 1];
+        let handler = self.handler_before(self.position(pc));
         self.function().runtime().add_frames(&handler.frames);
         self.words[handler.target..].as_ptr()
     }

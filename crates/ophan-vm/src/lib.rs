@@ -16,7 +16,9 @@ mod opcodes;
 mod registers;
 mod select;
 mod task;
+mod transfer;
 
 pub use code::{Code, LoopEntry};
 pub use driver::{Policy, Purpose, Vm, interpret};
 pub use task::{Progress, Task};
+pub use transfer::{Halt, Transfer};

@@ -69,6 +69,17 @@ impl Task {
         self.go_on(fuel, None)
     }
 
+    /// The outermost first.
+    pub(crate) fn for_each_frame(&self, visit: impl FnMut(&mut Frame)) {
+        let Frames { stack, top } = &mut *self.frames.0.borrow_mut();
+        stack.callers.iter_mut().skip(1).chain(top).for_each(visit);
+    }
+
+    /// Says that the outermost frame is in this code now.
+    pub(crate) fn set_exit(&mut self, code: &Code) {
+        self.frames.0.borrow_mut().stack.callers[0].pc = code.exit.as_ptr();
+    }
+
     fn go_on(&mut self, fuel: Option<u64>, stopped: Option<Stop>) -> Result<Progress, Exception> {
         let Frames { stack, top } = &mut *self.frames.0.borrow_mut();
         let frame = top.ok_or_else(|| Exception::new("The task has already ended"))?;

@@ -1,5 +1,6 @@
 //! What a host can learn about a script's classes, and do with them.
 
+use std::cell::Cell;
 use std::rc::{Rc, Weak};
 
 use ophan_types::{Access, FuncId, Registry, Type, TypeId, TypeKind};
@@ -13,6 +14,7 @@ use crate::{Args, Data, Error, Method, Position, Result, ScriptObject, TypeUsage
 pub struct Class {
     core: Weak<Core>,
     id: TypeId,
+    is_gone: Rc<Cell<bool>>,
     name: String,
     position: Option<Position>,
     is_abstract: bool,
@@ -99,6 +101,14 @@ fn methods(registry: &Registry, id: TypeId) -> Vec<FuncId> {
     }
 }
 
+impl Core {
+    /// The flag that is set once the type has ended.
+    pub(crate) fn end_of_type(&self, id: TypeId) -> Rc<Cell<bool>> {
+        let def = &self.runtime.registry()[id];
+        def.module.map(|module| self.modules.borrow()[module.index()].end_of(def.flags.is_shared)).unwrap_or_default()
+    }
+}
+
 impl Class {
     pub(crate) fn new(core: &Rc<Core>, id: TypeId) -> Self {
         let registry = core.runtime.registry();
@@ -110,6 +120,7 @@ impl Class {
         Self {
             core: Rc::downgrade(core),
             id,
+            is_gone: core.end_of_type(id),
             name: registry.type_name(Type::of(id)),
             position: def.module.and_then(|module| core.modules.borrow()[module.index()].type_position(id)),
             is_abstract: def.flags.is_abstract || !matches!(def.kind, TypeKind::Class),
@@ -118,6 +129,10 @@ impl Class {
             fields: fields.collect(),
             methods: written.map(|method| FunctionInfo::new(core, method)).collect(),
         }
+    }
+
+    fn core(&self) -> Result<Rc<Core>> {
+        if self.is_gone.get() { Err(Error::ModuleGone) } else { Core::upgrade(&self.core) }
     }
 
     /// Its name with its namespace, such as `World::Door`.
@@ -157,7 +172,7 @@ impl Class {
 
     /// Looks up the method of this name that takes the tuple `A` and returns `R`.
     pub fn method<A: Args, R: Data>(&self, name: &str) -> Result<Method<A, R>> {
-        let core = Core::upgrade(&self.core)?;
+        let core = self.core()?;
         let registry = core.runtime.registry();
         let mut overloads = methods(&registry, self.id);
         overloads.retain(|&method| registry[method].name == name);
@@ -179,7 +194,7 @@ impl Class {
 
     /// Makes an object with the constructor that takes the tuple `A`.
     pub fn create_with<A: Args>(&self, args: A::Items<'_>) -> Result<ScriptObject> {
-        let core = Core::upgrade(&self.core)?;
+        let core = self.core()?;
         if self.is_abstract {
             return Err(Error::lookup(format!("`{}` is abstract, so it cannot be created", self.name)));
         }

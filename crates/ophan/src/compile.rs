@@ -19,7 +19,7 @@ const SNIPPET: &str = "__eval";
 impl Core {
     /// With `outer`, the source also sees what that module declares.
     pub(crate) fn compile(self: &Rc<Self>, mut source: Source<'_>, outer: Option<&Rc<Compiled>>) -> Result<Module> {
-        self.tiers.free_unused_code(&self.runtime);
+        self.reclaim();
         let mut options = self.dialect.0.clone();
         options.api_groups = source.groups.take();
         let name = std::mem::take(&mut source.name);
@@ -53,7 +53,10 @@ impl Core {
         let (bodies, depth) = (std::mem::take(&mut checked.bodies), checked.depth);
         let tracker = self.tracker.as_ref().filter(|_| outer.is_empty());
         let lines = tracker.map(|_| Tracker::lines(&self.runtime.registry(), &bodies, &sources));
-        let compiled = Rc::new(Compiled::new(name, options.api_groups, checked, &bodies, sources, reports));
+        let mut compiled = Compiled::new(name, options.api_groups, checked, &bodies, sources, reports);
+        compiled.note_sharing(&self.runtime.registry(), outer);
+        compiled.uses.iter().for_each(|used| self.modules.borrow()[used.index()].users.update(|users| users + 1));
+        let compiled = Rc::new(compiled);
         self.tiers.add_bodies(bodies, depth);
         self.modules.borrow_mut().push(compiled.clone());
         tracker.zip(lines).into_iter().for_each(|(tracker, lines)| tracker.announce(&compiled.sources, &lines));

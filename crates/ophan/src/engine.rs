@@ -8,6 +8,7 @@ use std::rc::{Rc, Weak};
 use ophan_check::Checker;
 use ophan_ir::Probes;
 use ophan_runtime::{AccountId, Owner, Runtime};
+use ophan_types::ModuleId;
 
 use crate::bind::spec::BoundTypes;
 use crate::debug::Tracker;
@@ -17,10 +18,11 @@ use crate::module::Compiled;
 use crate::profile::Recorder;
 use crate::reference::Reference;
 use crate::sandbox::{Sandbox, Walls};
+use crate::task::Jobs;
 use crate::tiers::Tiers;
 use crate::{
-    Backend, Binder, Data, Dialect, EngineBuilder, Error, Handle, HostType, InterruptHandle, Module, Report, Result,
-    Source, TypeUsage,
+    Backend, Binder, Data, Dialect, EngineBuilder, Error, Handle, HostType, InterruptHandle, Module, Reload, Report,
+    Result, Source, TypeUsage,
 };
 
 pub(crate) type PragmaHook = dyn Fn(&str) -> Result<(), String>;
@@ -35,6 +37,12 @@ pub(crate) struct Core {
     pub bound: RefCell<BoundTypes>,
     /// By `ModuleId`.
     pub modules: RefCell<Vec<Rc<Compiled>>>,
+    /// What stands there for each one that has been freed.
+    pub vacant_module: Rc<Compiled>,
+    /// Those that are discarded, but that something still needs.
+    pub discarded: RefCell<Vec<ModuleId>>,
+    pub is_reloading: Cell<bool>,
+    pub jobs: Jobs,
     pub library: Library,
     /// The types and functions before this are the standard library's.
     pub end_of_library: ophan_types::Mark,
@@ -101,6 +109,10 @@ impl Engine {
         let core = Rc::new(Core {
             bound,
             modules: RefCell::default(),
+            vacant_module: Rc::new(Compiled::vacant()),
+            discarded: RefCell::default(),
+            is_reloading: Cell::new(false),
+            jobs: Jobs::default(),
             library,
             end_of_library,
             loans: Loans::default(),
@@ -144,6 +156,16 @@ impl Engine {
         let module = self.load(source)?;
         module.publish(&self.core);
         Ok(module)
+    }
+
+    /// Compiles new builds of the `changed` modules, and of all that use their `shared` entities, from what `source_of`
+    /// gives for each. Nothing else happens until the result is [applied](Reload::apply).
+    pub fn reload<'a>(
+        &self,
+        changed: &[Module],
+        source_of: impl FnMut(&Module) -> Result<Source<'a>>,
+    ) -> Result<Reload> {
+        Reload::prepare(&self.core, changed, source_of)
     }
 
     /// Evaluates an expression of type `R`, or runs statements if that is `()`. It sees what every module sees;
@@ -226,7 +248,7 @@ impl Engine {
     /// Frees all garbage cycles now. Allocation does that by itself, in small steps.
     pub fn collect_garbage(&self) {
         self.core.runtime.collect_garbage();
-        self.core.tiers.free_unused_code(&self.core.runtime);
+        self.core.reclaim();
     }
 
     /// Describes the bound functions and types, and lets a host call those functions with dynamic values.

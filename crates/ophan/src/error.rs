@@ -27,7 +27,7 @@ pub enum Error {
     WrongEngine,
     /// A handle was used after its engine was dropped.
     EngineGone,
-    /// A handle was used after its module was discarded.
+    /// A handle was used after its module was discarded, or after a reload that it could not follow.
     ModuleGone,
 }
 

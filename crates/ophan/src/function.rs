@@ -25,7 +25,7 @@ type Signature<A, R> = PhantomData<fn(A, R) -> (A, R)>;
 /// A function that is known to take `A` and return `R`.
 pub(crate) struct Checked<A, R> {
     pub core: Weak<Core>,
-    /// The runtime keeps it, so it is valid while `core` can be upgraded.
+    /// The runtime keeps it, so it is valid while `core` can be upgraded and it is not gone.
     function: NonNull<ophan_runtime::Function>,
     /// Set once its module is discarded.
     is_gone: Rc<Cell<bool>>,
@@ -46,11 +46,9 @@ impl<A: Args, R: Data> Checked<A, R> {
                 _ => format!("no `{name}` fits the Rust types `{args} -> {result}`; there is {}", found.join(" and ")),
             }));
         };
-        // What is `shared` outlives the module that declared it first.
         let def = &registry[id];
         let is_shared = def.traits.is_shared || def.owner.is_some_and(|owner| registry[owner].flags.is_shared);
-        let module = def.module.filter(|_| !is_shared);
-        let is_gone = module.map(|id| core.modules.borrow()[id.index()].is_discarded.clone()).unwrap_or_default();
+        let is_gone = def.module.map(|id| core.modules.borrow()[id.index()].end_of(is_shared)).unwrap_or_default();
         Ok(Self {
             core: Rc::downgrade(core),
             function: core.runtime.function(id).into(),
@@ -141,7 +139,10 @@ impl<A: Args, R: Data> Method<A, R> {
     /// `overloads` are in the vtable of the class `owner`, or are methods of that interface.
     pub(crate) fn choose(core: &Rc<Core>, owner: TypeId, name: &str, overloads: &[FuncId]) -> Result<Self> {
         let class = core.runtime.class(owner).map_or(std::ptr::null(), std::ptr::from_ref);
-        Ok(Self { checked: Checked::choose(core, name, overloads)?, owner, class })
+        let mut checked = Checked::choose(core, name, overloads)?;
+        // A class ends no later than the base that it has the method from.
+        checked.is_gone = core.end_of_type(owner);
+        Ok(Self { checked, owner, class })
     }
 
     /// Calls it on an object of that class, or its override on an object of a derived one.

@@ -1,78 +1,22 @@
 //! A compiled module: its imports, globals, functions and classes.
 
-use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::rc::{Rc, Weak};
 
-use ophan_check::tree::Body;
-use ophan_check::{CheckedModule, Initializer};
+use ophan_check::Initializer;
 use ophan_runtime::{Exception, Family, Runtime, Value, ValueCell};
-use ophan_syntax::{SourceMap, Span};
-use ophan_types::{Access, FuncId, FuncKind, GlobalId, TypeId, TypeKind};
-use rustc_hash::FxHashMap;
+use ophan_types::{Access, FuncId, FuncKind, GlobalId, ModuleId, TypeId, TypeKind};
 
+pub(crate) use crate::compiled::Compiled;
 use crate::engine::Core;
 use crate::function::Checked;
-use crate::{
-    Args, Class, Data, Error, FieldInfo, Function, FunctionInfo, Position, Report, Result, Stage, TypeUsage, Uncaught,
-};
-
-/// What the engine keeps of a module.
-pub(crate) struct Compiled {
-    name: String,
-    /// The API groups that it may use, or `None` for all.
-    pub groups: Option<Vec<String>>,
-    pub checked: CheckedModule,
-    /// Every function with a body, lambdas and generated ones included.
-    defined: Vec<FuncId>,
-    type_spans: FxHashMap<TypeId, Span>,
-    function_spans: FxHashMap<FuncId, Span>,
-    pub sources: SourceMap,
-    warnings: Vec<Report>,
-    is_initialized: Cell<bool>,
-    pub is_discarded: Rc<Cell<bool>>,
-    /// Each import that was bound to this module, and its function here.
-    importers: RefCell<Vec<(FuncId, FuncId)>>,
-}
-
-impl Compiled {
-    pub fn new(
-        name: String,
-        groups: Option<Vec<String>>,
-        checked: CheckedModule,
-        bodies: &[(FuncId, Body)],
-        sources: SourceMap,
-        warnings: Vec<Report>,
-    ) -> Self {
-        Self {
-            name,
-            groups,
-            defined: bodies.iter().map(|(id, _)| *id).collect(),
-            type_spans: checked.type_spans.iter().copied().collect(),
-            function_spans: checked.function_spans.iter().copied().collect(),
-            checked,
-            sources,
-            warnings,
-            is_initialized: Cell::new(false),
-            is_discarded: Rc::default(),
-            importers: RefCell::default(),
-        }
-    }
-
-    pub fn type_position(&self, id: TypeId) -> Option<Position> {
-        self.type_spans.get(&id).map(|&span| Position::new(&self.sources, span))
-    }
-
-    pub fn function_position(&self, id: FuncId) -> Option<Position> {
-        self.function_spans.get(&id).map(|&span| Position::new(&self.sources, span))
-    }
-}
+use crate::{Args, Class, Data, Error, FieldInfo, Function, FunctionInfo, Report, Result, Stage, TypeUsage, Uncaught};
 
 /// A compiled module. Names in it are given with their namespace, as in `World::gravity`.
 #[derive(Clone)]
 pub struct Module {
     core: Weak<Core>,
-    compiled: Rc<Compiled>,
+    pub(crate) compiled: Rc<Compiled>,
 }
 
 impl fmt::Debug for Module {
@@ -108,14 +52,7 @@ impl Import {
         if !self.core.ptr_eq(&module.core) {
             return Err(Error::WrongEngine);
         }
-        let registry = core.runtime.registry();
-        let wanted = &registry[self.id];
-        let overloads = module.overloads(&core, &registry.function_name(self.id));
-        let Some(target) = overloads.into_iter().find(|&id| registry[id].signature.matches(&wanted.signature)) else {
-            return Err(Error::lookup(format!("`{}` has no function `{}`", module.name(), self.function.declaration)));
-        };
-        module.compiled.importers.borrow_mut().push((self.id, target));
-        core.runtime.function(self.id).import.set(core.runtime.function(target));
+        module.bind_import(&core, self.id, module.export_for(&core, self.id)?);
         Ok(())
     }
 }
@@ -129,7 +66,11 @@ impl Module {
         Self { core: Rc::downgrade(core), compiled }
     }
 
-    fn core(&self) -> Result<Rc<Core>> {
+    pub(crate) fn id(&self) -> ModuleId {
+        self.compiled.checked.id
+    }
+
+    pub(crate) fn core(&self) -> Result<Rc<Core>> {
         if self.compiled.is_discarded.get() { Err(Error::ModuleGone) } else { Core::upgrade(&self.core) }
     }
 
@@ -142,11 +83,17 @@ impl Module {
         let functions: Vec<_> = checked.functions.iter().copied().filter(is_own).collect();
         core.checker.borrow_mut().publish(&registry, &types, &functions);
         bound.declared.extend(types);
+        self.compiled.is_published.set(true);
     }
 
     /// The name of its source.
     pub fn name(&self) -> &str {
         &self.compiled.name
+    }
+
+    /// The names of the files that it was compiled from, the included ones too.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.compiled.sources.files().map(|(_, file)| &**file.name())
     }
 
     /// What the compiler warned about.
@@ -170,13 +117,12 @@ impl Module {
         if self.compiled.is_initialized.replace(true) {
             return Ok(());
         }
-        for &(id, initializer) in &self.compiled.checked.globals {
-            match initializer {
-                Initializer::Zero => {}
-                Initializer::Number(bits) => set_number(&core.runtime, id, bits).map_err(|it| core.uncaught(it))?,
-                Initializer::Function(id) => Function::<()>(Checked::choose(&core, "", &[id])?).call(())?,
-            }
-        }
+        self.compiled
+            .checked
+            .globals
+            .iter()
+            .try_for_each(|&(id, initializer)| initialize_global(&core, id, initializer))?;
+        self.compiled.has_values.set(true);
         Ok(())
     }
 
@@ -185,24 +131,70 @@ impl Module {
         let core = self.core()?;
         self.clear_globals(&core);
         self.compiled.is_initialized.set(false);
+        self.compiled.has_values.set(false);
         self.initialize()
     }
 
     /// Releases its globals and unbinds the imports that lead to it. Its handles give errors from now on, and its
-    /// code is freed once no object or callback needs it.
+    /// code and declarations are freed once no object or callback needs them.
     pub fn discard(&self) -> Result<()> {
         let core = self.core()?;
-        self.compiled.is_discarded.set(true);
-        self.clear_globals(&core);
-        for (import, target) in self.compiled.importers.take() {
-            let import = &core.runtime.function(import).import;
-            if std::ptr::eq(import.get(), core.runtime.function(target)) {
-                import.set(std::ptr::null());
-            }
-        }
-        core.checker.borrow_mut().forget_shared(&core.runtime.registry(), self.compiled.checked.id);
-        core.tiers.discard(&core.runtime, self.compiled.checked.id);
+        self.end(&core);
+        core.checker.borrow_mut().forget_shared(&core.runtime.registry(), self.id());
+        core.reclaim();
         Ok(())
+    }
+
+    /// Discards it with its `shared` entities.
+    pub(crate) fn retire(&self, core: &Core) {
+        self.compiled.is_retired.set(true);
+        self.end(core);
+    }
+
+    fn end(&self, core: &Core) {
+        if self.compiled.is_discarded.replace(true) {
+            return;
+        }
+        self.clear_globals(core);
+        self.importers(core)
+            .into_iter()
+            .for_each(|(import, _)| core.runtime.function(import).import.set(std::ptr::null()));
+        core.discarded.borrow_mut().push(self.id());
+    }
+
+    /// The imports that are bound to this module, each with its function here.
+    pub(crate) fn importers(&self, core: &Core) -> Vec<(FuncId, FuncId)> {
+        let (runtime, mut importers) = (&core.runtime, self.compiled.importers.borrow_mut());
+        importers.retain(|&import, &mut target| {
+            let exists = [import, target].into_iter().all(|id| runtime.registry().has_function(id));
+            exists && std::ptr::eq(runtime.function(import).import.get(), runtime.function(target))
+        });
+        let mut bound: Vec<_> = importers.iter().map(|(&import, &target)| (import, target)).collect();
+        bound.sort_unstable();
+        bound
+    }
+
+    /// Its function with the name and the signature of an import.
+    pub(crate) fn export_for(&self, core: &Core, import: FuncId) -> Result<FuncId> {
+        let registry = core.runtime.registry();
+        let mut overloads = self.overloads(core, &registry.function_name(import)).into_iter();
+        let target = overloads.find(|&id| registry[id].signature.matches(&registry[import].signature));
+        target.ok_or_else(|| {
+            Error::lookup(format!("`{}` has no function `{}`", self.name(), registry.declaration(import)))
+        })
+    }
+
+    pub(crate) fn bind_import(&self, core: &Core, import: FuncId, target: FuncId) {
+        let registry = core.runtime.registry();
+        let mut importers = self.compiled.importers.borrow_mut();
+        if importers.len() == importers.capacity() {
+            importers.retain(|&import, _| registry.has_function(import));
+        }
+        importers.insert(import, target);
+        core.runtime.function(import).import.set(core.runtime.function(target));
+        if let (FuncKind::Import { from }, Some(importer)) = (&registry[import].kind, registry[import].module) {
+            core.modules.borrow()[importer.index()].exporters.borrow_mut().insert(from.clone(), self.id());
+        }
     }
 
     fn clear_globals(&self, core: &Core) {
@@ -261,9 +253,7 @@ impl Module {
         let registry = core.runtime.registry();
         let describe = |&(id, _): &(GlobalId, _)| {
             let def = &registry[id];
-            let name =
-                if def.namespace.is_empty() { def.name.clone() } else { format!("{}::{}", def.namespace, def.name) };
-            FieldInfo::new(&registry, name, def.ty, Access::Public, &def.metadata)
+            FieldInfo::new(&registry, registry.global_name(id), def.ty, Access::Public, &def.metadata)
         };
         Ok(self.compiled.checked.globals.iter().map(describe).collect())
     }
@@ -316,6 +306,14 @@ impl Module {
         let core = self.core()?;
         let dump = |&id: &FuncId| core.tiers.dump(core.runtime.function(id), stage).map_err(|it| core.uncaught(it));
         Ok(self.compiled.defined.iter().map(dump).collect::<Result<Vec<_>>>()?.join("\n"))
+    }
+}
+
+pub(crate) fn initialize_global(core: &Rc<Core>, id: GlobalId, initializer: Initializer) -> Result<()> {
+    match initializer {
+        Initializer::Zero => Ok(()),
+        Initializer::Number(bits) => set_number(&core.runtime, id, bits).map_err(|it| core.uncaught(it)),
+        Initializer::Function(id) => Function::<()>(Checked::choose(core, "", &[id])?).call(()),
     }
 }
 

@@ -31,7 +31,7 @@ impl Root {
     #[inline(always)]
     pub(crate) fn get(&self) -> Result<(Rc<Core>, Object)> {
         let core = Core::upgrade(&self.core)?;
-        let Some(object) = core.runtime.root(self.id) else { return Err(Error::EngineGone) };
+        let Some(object) = core.runtime.root(self.id) else { return Err(self.why_empty(&core.runtime)) };
         Ok((core, object))
     }
 
@@ -41,9 +41,15 @@ impl Root {
         let is_ours = runtime.embedder.get().is_some_and(|core| std::ptr::addr_eq(core.as_ptr(), self.core.as_ptr()));
         match if is_ours { runtime.root(self.id) } else { None } {
             Some(object) => Ok(object),
-            None if is_ours || self.core.strong_count() == 0 => Err(Error::EngineGone),
+            None if is_ours => Err(self.why_empty(runtime)),
+            None if self.core.strong_count() == 0 => Err(Error::EngineGone),
             None => Err(Error::WrongEngine),
         }
+    }
+
+    #[cold]
+    fn why_empty(&self, runtime: &Runtime) -> Error {
+        if runtime.is_root_lost(self.id) { Error::ModuleGone } else { Error::EngineGone }
     }
 }
 

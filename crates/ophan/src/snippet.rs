@@ -26,7 +26,7 @@ pub(crate) struct Surroundings {
     pub variables: Vec<(String, Type)>,
 }
 
-/// The engine never forgets a function, so a condition or a watch is compiled only once.
+/// An engine with a debugger never forgets a function, so a condition or a watch is compiled only once.
 #[derive(Default)]
 pub(crate) struct Cache(RefCell<FxHashMap<(Surroundings, String), FuncId>>);
 

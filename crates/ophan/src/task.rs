@@ -2,14 +2,14 @@
 
 #![allow(unsafe_code)]
 
+use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::task::Poll;
 
 use ophan_runtime::probe::{MAIN_STRAND, Strand};
-use ophan_runtime::{Exception, Function, Object};
+use ophan_runtime::{Exception, Function, Object, Runtime};
 use ophan_types::{FuncId, TypeId};
-use ophan_vm::Progress;
 
 use crate::engine::Core;
 use crate::glue::call::Slots;
@@ -17,13 +17,55 @@ use crate::{Args, Data, Error, Result};
 
 /// A call with all that it needs alive. The fields are dropped in this order.
 pub(crate) struct Job {
-    frames: Option<ophan_vm::Task>,
-    function: FuncId,
-    slots: Vec<u64>,
-    result_at: usize,
-    strand: Strand,
-    _arguments: Vec<Object>,
+    shared: Rc<SharedJob>,
     core: Rc<Core>,
+}
+
+/// The part of a job that a reload changes.
+pub(crate) struct SharedJob {
+    pub function: Cell<FuncId>,
+    strand: Cell<Strand>,
+    pub progress: RefCell<Progress>,
+}
+
+/// The fields are dropped in this order.
+#[derive(Default)]
+pub(crate) struct Progress {
+    pub frames: Option<ophan_vm::Task>,
+    pub slots: Vec<u64>,
+    result_at: usize,
+    pub arguments: Vec<Object>,
+    pub is_stopped: bool,
+}
+
+impl SharedJob {
+    /// The frames unwind in a turn of their own.
+    pub fn stop(&self, runtime: &Runtime) {
+        let _turn = runtime.observe_turn(self.strand.get());
+        drop(self.progress.replace(Progress { is_stopped: true, ..Progress::default() }));
+    }
+}
+
+/// All the jobs of an engine, oldest first.
+#[derive(Default)]
+pub(crate) struct Jobs(RefCell<Vec<Weak<SharedJob>>>);
+
+impl Jobs {
+    fn add(&self, job: &Rc<SharedJob>) {
+        let mut jobs = self.0.borrow_mut();
+        if jobs.len() == jobs.capacity() {
+            jobs.retain(|job| job.strong_count() > 0);
+            let live = jobs.len();
+            jobs.reserve(live);
+        }
+        jobs.push(Rc::downgrade(job));
+    }
+
+    /// Those that have not been stopped.
+    pub fn all(&self) -> Vec<Rc<SharedJob>> {
+        let is_stopped = |job: &SharedJob| job.progress.try_borrow().is_ok_and(|progress| progress.is_stopped);
+        self.0.borrow().iter().filter_map(Weak::upgrade).filter(|job| !is_stopped(job)).collect()
+    }
 }
 
 impl Job {
@@ -54,16 +96,14 @@ impl Job {
         let result_at = slots.len();
         // A returned reference takes two.
         slots.resize(result_at + function.result_type().slot_count().max(2), 0);
-        let strand = core.runtime.new_strand();
-        Self {
-            frames: None,
-            function: function.id(),
-            slots,
-            result_at,
-            strand,
-            _arguments: arguments,
-            core: core.clone(),
-        }
+        let progress = RefCell::new(Progress { slots, result_at, arguments, ..Progress::default() });
+        let shared = Rc::new(SharedJob {
+            function: Cell::new(function.id()),
+            strand: Cell::new(core.runtime.new_strand()),
+            progress,
+        });
+        core.jobs.add(&shared);
+        Self { shared, core: core.clone() }
     }
 
     /// # Panics
@@ -72,31 +112,38 @@ impl Job {
         let def = &core.runtime.registry()[function];
         assert!(def.receiver().is_none() && def.signature.params.is_empty(), "an entry takes nothing");
         // SAFETY: just checked.
-        let mut job = unsafe { Self::new::<()>(core, core.runtime.function(function), None, ()) }?;
-        job.strand = MAIN_STRAND;
+        let job = unsafe { Self::new::<()>(core, core.runtime.function(function), None, ()) }?;
+        job.shared.strand.set(MAIN_STRAND);
         Ok(job)
     }
 
     /// Runs it until it suspends, or else gives its result to `finish`, which owns that. Only what can suspend runs
     /// in frames that can be kept.
     fn resume<R>(
-        mut self,
+        self,
         fuel: Option<u64>,
         finish: impl FnOnce(&Function, &mut [u64]) -> R,
     ) -> Result<Turn<R>, Exception> {
-        let (function, tiers) = (self.core.runtime.function(self.function), &self.core.tiers);
-        let _turn = self.core.runtime.observe_turn(self.strand);
-        if self.frames.is_none() && !function.is_host() && (fuel.is_some() || tiers.can_suspend(function)) {
+        let mut progress = self.shared.progress.borrow_mut();
+        let Progress { frames, slots, result_at, is_stopped: false, .. } = &mut *progress else {
+            return Err(Error::ModuleGone.into());
+        };
+        let (function, tiers) = (self.core.runtime.function(self.shared.function.get()), &self.core.tiers);
+        let _turn = self.core.runtime.observe_turn(self.shared.strand.get());
+        if frames.is_none() && !function.is_host() && (fuel.is_some() || tiers.can_suspend(function)) {
             // SAFETY: `new` made the slots for this function, and we keep the arguments and the runtime.
-            self.frames = Some(unsafe { tiers.start_task(function, &self.slots) }?);
+            *frames = Some(unsafe { tiers.start_task(function, slots) }?);
         }
-        match self.frames.as_mut().map(|frames| frames.resume(fuel)).transpose()? {
-            Some(Progress::Suspended) => return Ok(Turn::Suspended(self)),
-            Some(Progress::Finished(slots)) => self.slots = slots,
+        match frames.as_mut().map(|frames| frames.resume(fuel)).transpose()? {
+            Some(ophan_vm::Progress::Suspended) => {
+                drop(progress);
+                return Ok(Turn::Suspended(self));
+            }
+            Some(ophan_vm::Progress::Finished(results)) => *slots = results,
             // SAFETY: as above.
-            None => unsafe { function.call(&mut self.slots) }?,
+            None => unsafe { function.call(slots) }?,
         }
-        Ok(Turn::Finished(finish(function, &mut self.slots[self.result_at..])))
+        Ok(Turn::Finished(finish(function, &mut slots[*result_at..])))
     }
 
     /// Resumes a function of any result type, and keeps only an `int`.
@@ -114,10 +161,8 @@ impl Job {
 }
 
 impl Drop for Job {
-    /// The frames unwind in a turn of their own.
     fn drop(&mut self) {
-        let _turn = self.core.runtime.observe_turn(self.strand);
-        self.frames = None;
+        self.shared.stop(&self.core.runtime);
     }
 }
 
@@ -155,7 +200,15 @@ impl<R: Data> Task<R> {
         self.take_turn(Some(fuel))
     }
 
+    /// Whether a reload has stopped it, because a function that it was waiting in has changed. Resuming it is an error.
+    pub fn is_stopped(&self) -> bool {
+        self.job.as_ref().is_some_and(|job| job.shared.progress.borrow().is_stopped)
+    }
+
     fn take_turn(&mut self, fuel: Option<u64>) -> Result<Poll<R>> {
+        if self.is_stopped() {
+            return Err(Error::ModuleGone);
+        }
         let job = self.job.take().ok_or_else(|| Error::lookup("the task has ended".into()))?;
         let core = job.core.clone();
         if core.is_closed.get() {

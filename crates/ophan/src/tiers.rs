@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod discard;
+mod frames;
 #[cfg_attr(not(feature = "jit"), path = "tiers/no_jit.rs")]
 mod machine_code;
 mod suspension;
@@ -14,9 +15,9 @@ use std::rc::{Rc, Weak};
 use ophan_check::tree::Body;
 use ophan_ir::{BlockId, Op, Probes, Target};
 use ophan_runtime::{Entry, Exception, Executor, Function, Runtime, Symbol};
-use ophan_types::{FuncId, FuncKind, ModuleId};
+use ophan_types::{FuncId, FuncKind};
 use ophan_vm::{Code, LoopEntry, Policy, Purpose, Task, Vm};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::machine_code::MachineCode;
 use self::suspension::Suspension;
@@ -52,14 +53,18 @@ pub enum Stage {
 }
 
 /// A checked body, and a bound on its depth.
-type Bodies = FxHashMap<FuncId, (Body, usize)>;
+pub(crate) type Bodies = FxHashMap<FuncId, (Body, usize)>;
 
 /// What has been made of one function.
 #[derive(Default)]
 struct Forms {
     /// Kept where more may be made from it. A loop entry names its values.
     ir: Option<Rc<ophan_ir::Function>>,
+    /// What the bytecode was made from, if that is for the frames of tasks.
+    frame_ir: Option<Rc<ophan_ir::Function>>,
     bytecode: Option<Rc<Code>>,
+    /// The strings that its code points to.
+    literals: FxHashSet<Box<[u8]>>,
     /// Whether it has machine code, once that has been tried.
     is_native: Option<bool>,
     loops: FxHashMap<BlockId, Loop>,
@@ -78,8 +83,6 @@ pub(crate) struct Tiers {
     bodies: RefCell<Bodies>,
     forms: RefCell<FxHashMap<FuncId, Forms>>,
     suspension: RefCell<Suspension>,
-    /// Modules that are discarded, but whose code something still needs.
-    discarded: RefCell<Vec<ModuleId>>,
     vm: Rc<Vm>,
     machine_code: MachineCode,
 }
@@ -93,7 +96,6 @@ impl Tiers {
             bodies: RefCell::default(),
             forms: RefCell::default(),
             suspension: RefCell::default(),
-            discarded: RefCell::default(),
             vm: Vm::new(this.clone()),
             machine_code: MachineCode::default(),
         });
@@ -119,7 +121,7 @@ impl Tiers {
     /// `slots` must be ready for a call of `function`. The arguments and the runtime must outlive the task.
     pub unsafe fn start_task(&self, function: &Function, slots: &[u64]) -> Result<Task, Exception> {
         // SAFETY: the caller's promise; and the runtime keeps us, and so the code.
-        unsafe { Task::new(&*self.bytecode(function)?, slots.to_vec()) }
+        unsafe { Task::new(&*self.bytecode(function, true)?, slots.to_vec()) }
     }
 
     pub fn dump(&self, function: &Function, stage: Stage) -> Result<String, Exception> {
@@ -163,6 +165,14 @@ impl Tiers {
         if let Some(ir) = self.with_forms(function, |forms| forms.ir.clone()) {
             return Ok(ir);
         }
+        let ir = self.build_ir(function, true)?;
+        if self.backend == Backend::Auto {
+            self.with_forms(function, |forms| forms.ir = Some(ir.clone()));
+        }
+        Ok(ir)
+    }
+
+    fn build_ir(&self, function: &Function, may_inline: bool) -> Result<Rc<ophan_ir::Function>, Exception> {
         let (id, registry, bodies) = (function.id(), &*function.runtime().registry(), &*self.bodies.borrow());
         let Some((body, depth)) = bodies.get(&id) else {
             return match registry[id].kind {
@@ -184,25 +194,32 @@ impl Tiers {
             let mut ir = ophan_ir::lower(registry, id, body, probes);
             verify(&ir);
             if optimize {
-                ophan_ir::optimize(&mut ir, registry, &|callee| bodies.get(&callee).map(|(body, _)| body));
+                ophan_ir::optimize(&mut ir, registry, &|callee| {
+                    bodies.get(&callee).filter(|_| may_inline).map(|(body, _)| body)
+                });
                 verify(&ir);
             }
             ir
         };
         let ir = Rc::new(contained(|| Ok(ophan_ir::with_room(function.runtime(), *depth, build)))?);
-        if self.backend == Backend::Auto {
-            self.with_forms(function, |forms| forms.ir = Some(ir.clone()));
-        }
+        let literal = |inst: &ophan_ir::Inst| {
+            if let Op::Symbol(Symbol::String(text)) = &inst.op { Some(text.clone()) } else { None }
+        };
+        self.with_forms(function, |forms| forms.literals.extend(ir.insts().filter_map(literal)));
         Ok(ir)
     }
 
-    fn bytecode(&self, function: &Function) -> Result<Rc<Code>, Exception> {
+    fn bytecode(&self, function: &Function, is_for_task: bool) -> Result<Rc<Code>, Exception> {
         if let Some(code) = self.with_forms(function, |forms| forms.bytecode.clone()) {
             return Ok(code);
         }
-        let code = Rc::new(contained(|| Code::compile(&*self.ir(function)?, function.runtime(), &self.vm))?);
+        let is_for_task = is_for_task || self.waits(function);
+        let ir = if is_for_task { self.build_ir(function, false) } else { self.ir(function) }?;
+        let code = Rc::new(contained(|| Code::compile(&ir, function.runtime(), &self.vm))?);
         function.bytecode.set(Rc::as_ptr(&code).cast());
-        self.with_forms(function, |forms| forms.bytecode = Some(code.clone()));
+        self.with_forms(function, |forms| {
+            (forms.bytecode, forms.frame_ir) = (Some(code.clone()), is_for_task.then_some(ir))
+        });
         Ok(code)
     }
 
@@ -244,7 +261,7 @@ impl Policy for Tiers {
             Backend::Auto | Backend::Jit => u32::MAX,
         };
         if function.bytecode.get().is_null() {
-            self.bytecode(function)?;
+            self.bytecode(function, self.needs_frames(function, purpose))?;
         }
         if countdown > 0 {
             function.entry.set(ophan_vm::interpret);
@@ -267,7 +284,8 @@ impl Policy for Tiers {
         }
         // Its next call starts in machine code.
         function.countdown.set(0);
-        let entry = self.machine_code.compile_loop(&*self.ir(function).ok()?, function.runtime(), at);
+        let ir = self.with_forms(function, |forms| forms.frame_ir.clone()).or_else(|| self.ir(function).ok())?;
+        let entry = self.machine_code.compile_loop(&ir, function.runtime(), at);
         self.with_forms(function, |forms| forms.loops.entry(at.block).or_default().entry = entry);
         entry
     }

@@ -71,7 +71,7 @@ impl TypeUsage {
     }
 
     pub(crate) fn with_id(core: &Rc<Core>, id: u32) -> Option<Self> {
-        ((id as usize) < core.runtime.registry().mark().types).then(|| Self::new(core, Type::of(TypeId(id))))
+        core.runtime.registry().has_type(TypeId(id)).then(|| Self::new(core, Type::of(TypeId(id))))
     }
 
     /// A number that stands for the type in its engine, whatever its qualifiers.

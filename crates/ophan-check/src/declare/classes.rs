@@ -185,6 +185,7 @@ impl<'a> Context<'a> {
             let position = self.registry[owner].fields.len();
             names.insert(name.to_owned(), position);
             self.observe_declaration(span, |_| Target::Field(owner, position as u32));
+            self.note_initializer(crate::Variable::Field(owner, position), declarator);
             self.registry[owner].fields.push(Field {
                 name: name.to_owned(),
                 ty,

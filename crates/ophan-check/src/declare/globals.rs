@@ -98,6 +98,7 @@ impl<'a> Context<'a> {
             });
             self.symbols.entry_mut(scope.namespace, name).global = Some(id);
             self.observe_declaration(syntax.name.span, |_| Target::Global(id));
+            self.note_initializer(crate::Variable::Global(id), syntax);
             variables.push(Variable::Global { id, ty, written: declaration.ty, syntax, namespace: scope.namespace });
         }
     }

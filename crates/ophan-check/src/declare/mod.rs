@@ -130,6 +130,15 @@ impl<'a> Context<'a> {
         })
     }
 
+    fn note_initializer(&mut self, variable: crate::Variable, declarator: &ast::Declarator) {
+        let span = match &declarator.init {
+            None => None,
+            Some(ast::Initializer::Value(value)) => Some(self.ast[*value].span),
+            Some(ast::Initializer::Arguments(args)) => args.iter().map(|arg| self.ast[arg.value].span).reduce(Span::to),
+        };
+        self.module.initializer_spans.extend(span.map(|span| (variable, span)));
+    }
+
     /// Claims a name for a type or a global variable. It is refused, with an error, if something else has it.
     fn claim_name(&mut self, namespace: NamespaceId, name: ast::Ident) -> bool {
         let text = &self.ast[name.symbol];

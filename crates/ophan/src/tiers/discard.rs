@@ -1,39 +1,53 @@
-//! Frees a discarded module's code, once no frame, object or function handle needs it.
+//! Frees the code of discarded modules, and the string literals that only it mentioned.
 
 use ophan_runtime::Runtime;
-use ophan_types::{FuncId, ModuleId, Registry};
+use ophan_types::{Declarations, FuncId, ModuleId, Registry};
 use rustc_hash::FxHashSet;
 
 use super::Tiers;
 
-/// The module whose end frees a function's code. Shared code has none, as other modules may come to use it.
-pub(super) fn owner(registry: &Registry, function: FuncId) -> Option<ModuleId> {
-    let def = &registry[function];
-    def.module.filter(|_| !def.traits.is_shared)
+/// Code that is freed together.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Batch {
+    module: Option<ModuleId>,
+    /// Other modules may use it, so it goes only with the module's declarations.
+    is_shared: bool,
+}
+
+impl Batch {
+    pub fn of(registry: &Registry, function: FuncId) -> Self {
+        let def = &registry[function];
+        let module = registry.modules_behind([], [function]).into_iter().max();
+        Self { module, is_shared: def.traits.is_shared || def.module != module }
+    }
 }
 
 impl Tiers {
-    pub fn discard(&self, runtime: &Runtime, module: ModuleId) {
-        self.discarded.borrow_mut().push(module);
-        self.free_unused_code(runtime);
+    /// The functions that tasks are in the middle of.
+    pub fn suspended_functions(&self) -> Vec<FuncId> {
+        self.vm.suspended_functions()
     }
 
-    /// Looks again at the discarded modules that were still needed. It waits for a time when no script is running.
-    pub fn free_unused_code(&self, runtime: &Runtime) {
-        if runtime.is_running() || self.discarded.borrow().is_empty() {
-            return;
-        }
+    /// `gone` are the declarations of the `unused` modules. The `lasting` ones keep theirs, and their shared code. No
+    /// script may be running, and none of these modules may be in use.
+    pub fn free_code(
+        &self,
+        runtime: &Runtime,
+        gone: &Declarations,
+        unused: &FxHashSet<ModuleId>,
+        lasting: &FxHashSet<ModuleId>,
+    ) {
         let registry = runtime.registry();
-        let mut needed = runtime.modules_in_use();
-        needed.extend(self.vm.suspended_functions().into_iter().filter_map(|id| registry[id].module));
-        let unused: FxHashSet<_> =
-            self.discarded.borrow_mut().extract_if(.., |module| !needed.contains(module)).collect();
-        if unused.is_empty() {
-            return;
-        }
-        let goes = |id: FuncId| owner(&registry, id).is_some_and(|module| unused.contains(&module));
-        self.forms.borrow_mut().extract_if(|&id, _| goes(id)).for_each(|(id, _)| runtime.function(id).forget_code());
+        let is_private = |batch: Batch| !batch.is_shared && batch.module.is_some_and(|id| lasting.contains(&id));
+        let goes =
+            |id: FuncId| gone.functions.contains(&id) || !lasting.is_empty() && is_private(Batch::of(&registry, id));
+        let mut forms = self.forms.borrow_mut();
+        forms.extract_if(|&id, _| goes(id)).for_each(|(id, _)| runtime.function(id).forget_code());
         self.bodies.borrow_mut().retain(|&id, _| !goes(id));
-        unused.into_iter().for_each(|module| self.machine_code.free(module));
+        self.machine_code.free(|batch| is_private(batch) || batch.module.is_some_and(|id| unused.contains(&id)));
+        let mentioned: FxHashSet<&[u8]> =
+            forms.values().flat_map(|forms| &forms.literals).map(|text| &**text).collect();
+        // SAFETY: all code is made from IR whose literals `build_ir` has noted.
+        unsafe { runtime.retain_literals(|text| mentioned.contains(text)) };
     }
 }

@@ -5,14 +5,15 @@ use std::cell::{OnceCell, RefCell};
 use ophan_ir::Function;
 use ophan_jit::{Error, Jit, Region};
 use ophan_runtime::{Entry, Exception, Runtime};
-use ophan_types::ModuleId;
 use ophan_vm::LoopEntry;
 use rustc_hash::FxHashMap;
+
+use super::discard::Batch;
 
 #[derive(Default)]
 pub(super) struct MachineCode {
     jit: OnceCell<Result<Jit, Error>>,
-    regions: RefCell<FxHashMap<Option<ModuleId>, Region>>,
+    regions: RefCell<FxHashMap<Batch, Region>>,
 }
 
 impl MachineCode {
@@ -23,8 +24,8 @@ impl MachineCode {
         work: impl FnOnce(&Jit, &mut Region) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let jit = self.jit.get_or_init(|| Jit::new(runtime)).as_ref().map_err(Error::clone)?;
-        let owner = super::discard::owner(&runtime.registry(), function.id);
-        super::contained(|| Ok(work(jit, self.regions.borrow_mut().entry(owner).or_default())))
+        let batch = Batch::of(&runtime.registry(), function.id);
+        super::contained(|| Ok(work(jit, self.regions.borrow_mut().entry(batch).or_default())))
             .map_err(Error::Raised)?
     }
 
@@ -52,8 +53,8 @@ impl MachineCode {
         }
     }
 
-    /// No function may still point to the module's code.
-    pub fn free(&self, module: ModuleId) {
-        self.regions.borrow_mut().remove(&Some(module));
+    /// No function may still point to the code that goes.
+    pub fn free(&self, goes: impl Fn(Batch) -> bool) {
+        self.regions.borrow_mut().retain(|&batch, _| !goes(batch));
     }
 }

@@ -19,5 +19,5 @@ impl MachineCode {
         Ok("; runs in the VM: this build has no JIT\n".to_owned())
     }
 
-    pub fn free(&self, _: ophan_types::ModuleId) {}
+    pub fn free(&self, _: impl Fn(super::discard::Batch) -> bool) {}
 }

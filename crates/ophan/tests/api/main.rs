@@ -14,6 +14,7 @@ mod macros;
 mod misuse;
 mod profiling;
 mod reflection;
+mod reload;
 mod snippets;
 
 use std::cell::RefCell;

@@ -1,0 +1,151 @@
+//! Decides, for each field and global of the new builds, whether it keeps its value or takes its initialiser's.
+
+use ophan_check::tree::ExprKind;
+use ophan_check::{Initializer, Variable};
+use ophan_runtime::{Carrier, Transit};
+use ophan_syntax::have_same_tokens;
+use ophan_types::{GlobalId, Type, TypeId, TypeKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Loss;
+use super::pairing::Pairing;
+use crate::Module;
+use crate::engine::Core;
+
+/// Why a field may need its initialiser.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    Kept,
+    /// It has its old value, but its initialiser was edited.
+    Retuned,
+    New,
+}
+
+pub(super) struct ClassPlan {
+    pub new: TypeId,
+    /// For each new field.
+    pub origins: Vec<Origin>,
+    /// What its objects lose.
+    pub losses: Vec<Loss>,
+}
+
+pub(super) struct GlobalPlan {
+    pub id: GlobalId,
+    pub initializer: Initializer,
+    pub kept: Option<(GlobalId, Carrier)>,
+}
+
+#[derive(Default)]
+pub(super) struct Plan {
+    /// Both by the old class.
+    pub classes: FxHashMap<TypeId, ClassPlan>,
+    pub transits: FxHashMap<TypeId, Vec<Transit>>,
+    /// In the order in which they get their values.
+    pub globals: Vec<GlobalPlan>,
+    pub losses: Vec<Loss>,
+}
+
+struct Planner<'a> {
+    core: &'a Core,
+    pairing: &'a Pairing,
+    /// The text of each initialiser, old and new.
+    texts: FxHashMap<Variable, &'a [u8]>,
+    /// The new constants whose values may differ from the old ones'.
+    recomputed: FxHashSet<GlobalId>,
+    plan: Plan,
+}
+
+impl Plan {
+    pub fn new(core: &Core, pairing: &Pairing, modules: &[(Module, Module)]) -> Self {
+        let builds = modules.iter().flat_map(|(old, new)| [&old.compiled, &new.compiled]);
+        let texts = builds.flat_map(|build| {
+            build.checked.initializer_spans.iter().map(|&(variable, span)| (variable, build.sources.text(span)))
+        });
+        let mut planner =
+            Planner { core, pairing, texts: texts.collect(), recomputed: FxHashSet::default(), plan: Self::default() };
+        for (&old, &new) in &pairing.succession.types {
+            if matches!(core.runtime.registry()[old].kind, TypeKind::Class) {
+                planner.class(old, new);
+            }
+        }
+        modules.iter().for_each(|(old, new)| planner.globals(old, new));
+        planner.plan
+    }
+}
+
+impl Planner<'_> {
+    fn is_edited(&self, old: Variable, new: Variable) -> bool {
+        let is_same = |new: &[u8]| {
+            self.texts.get(&old).is_some_and(|old| have_same_tokens(old, new, &self.core.dialect.0.syntax))
+        };
+        self.texts.get(&new).is_some_and(|new| !is_same(new))
+    }
+
+    /// `new` is the type that the variable has now, unless it has gone.
+    fn carrier(&self, name: impl Fn() -> String, old: Type, new: Option<Type>) -> Result<Carrier, Loss> {
+        let (runtime, new) = (&self.core.runtime, new.ok_or_else(|| Loss::removed(name()))?);
+        Carrier::new(runtime, &self.pairing.succession, old, new).ok_or_else(|| {
+            let [old, new] = [old, new].map(|ty| runtime.registry().type_name(ty));
+            Loss::new(name(), format!("its type changed from `{old}` to `{new}`"))
+        })
+    }
+
+    fn class(&mut self, old: TypeId, new: TypeId) {
+        let registry = self.core.runtime.registry();
+        let fields = &registry[new].fields;
+        let by_name: FxHashMap<_, _> = fields.iter().enumerate().map(|(at, field)| (&field.name, at)).collect();
+        let mut class = ClassPlan { new, origins: vec![Origin::New; fields.len()], losses: Vec::new() };
+        let mut transits = Vec::new();
+        for (from, field) in registry[old].fields.iter().enumerate() {
+            let to = by_name.get(&field.name).copied();
+            match (self.carrier(|| registry.field_name(old, from), field.ty, to.map(|to| fields[to].ty)), to) {
+                (Ok(carrier), Some(to)) => {
+                    let is_edited =
+                        self.is_edited(Variable::Field(field.owner, from), Variable::Field(fields[to].owner, to));
+                    class.origins[to] = if is_edited { Origin::Retuned } else { Origin::Kept };
+                    transits.push(Transit { from, to, carrier });
+                }
+                (outcome, _) => class.losses.extend(outcome.err()),
+            }
+        }
+        self.plan.classes.insert(old, class);
+        self.plan.transits.insert(old, transits);
+    }
+
+    fn globals(&mut self, old: &Module, new: &Module) {
+        let registry = self.core.runtime.registry();
+        let mut sources = FxHashMap::default();
+        for &(id, initializer) in old.compiled.checked.globals.iter().filter(|_| old.compiled.has_values.get()) {
+            let successor = self.pairing.globals.get(&id).copied();
+            let name = || registry.global_name(id);
+            match (self.carrier(name, registry[id].ty, successor.map(|new| registry[new].ty)), successor) {
+                (Ok(carrier), Some(new)) => _ = sources.insert(new, (id, initializer, carrier)),
+                (outcome, _) => self.plan.losses.extend(outcome.err().filter(|_| !registry[id].ty.is_read_only())),
+            }
+        }
+        for &(id, initializer) in &new.compiled.checked.globals {
+            let is_constant = registry[id].ty.is_read_only();
+            let kept = sources.remove(&id).filter(|&(old, was, _)| match is_constant {
+                true => registry[old].ty.is_read_only() && self.gives_same_constant(was, initializer),
+                false => !self.is_edited(Variable::Global(old), Variable::Global(id)),
+            });
+            if is_constant && kept.is_none() {
+                self.recomputed.insert(id);
+            }
+            self.plan.globals.push(GlobalPlan { id, initializer, kept: kept.map(|(old, _, carrier)| (old, carrier)) });
+        }
+    }
+
+    /// A constant is no state, so it follows the constants that it is computed from.
+    fn gives_same_constant(&self, old: Initializer, new: Initializer) -> bool {
+        let (Initializer::Function(old), Initializer::Function(new)) = (old, new) else { return false };
+        let bodies = self.core.tiers.bodies();
+        bodies.get(&old).zip(bodies.get(&new)).is_some_and(|((old, _), (new, _))| {
+            self.pairing.is_unchanged(&self.core.runtime.registry(), old, new)
+                && !new
+                    .exprs
+                    .iter()
+                    .any(|expr| matches!(expr.kind, ExprKind::Global(id) if self.recomputed.contains(&id)))
+        })
+    }
+}
