@@ -4,8 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use ophan::Dialect;
+use ophan::{Dialect, EngineBuilder};
 use ophan_game::Context;
+
+use crate::profile::Profiling;
 
 /// AngelScript for games: a memory-safe compiler, VM and JIT.
 #[derive(Parser)]
@@ -25,6 +27,12 @@ pub enum Command {
     Dump(Dump),
     /// Create a small game project to start from
     New(New),
+    /// Run the functions that are marked `[Test]`
+    Test(crate::test::Tests),
+    /// Type declarations, statements and expressions, and see their values
+    Repl(crate::repl::Prompt),
+    /// Debug for an editor, over standard input and output
+    Dap,
     /// Play a game project
     Play(Play),
 }
@@ -41,6 +49,8 @@ pub struct Run {
     pub max_heap: usize,
     #[command(flatten)]
     pub execution: Execution,
+    #[command(flatten)]
+    pub profiling: Profiling,
     #[command(flatten)]
     pub compilation: Compilation,
     /// What `getCommandLineArgs()` gives the script
@@ -106,6 +116,8 @@ pub struct Play {
     pub context: Context,
     #[command(flatten)]
     pub execution: Execution,
+    #[command(flatten)]
+    pub profiling: Profiling,
 }
 
 #[derive(Args)]
@@ -118,7 +130,13 @@ pub struct Execution {
     pub no_optimize: bool,
 }
 
-#[derive(Args)]
+impl Execution {
+    pub fn apply(&self, builder: EngineBuilder) -> EngineBuilder {
+        builder.backend(self.backend.into()).optimize(!self.no_optimize)
+    }
+}
+
+#[derive(Args, Default)]
 pub struct Compilation {
     /// Look for included files in this folder too
     #[arg(short = 'I', value_name = "DIR")]
@@ -138,6 +156,10 @@ pub struct Compilation {
 }
 
 impl Compilation {
+    pub fn apply(&self, builder: EngineBuilder) -> EngineBuilder {
+        self.allow_dir.iter().fold(builder.dialect(self.dialect()), EngineBuilder::grant_folder)
+    }
+
     pub fn dialect(&self) -> Dialect {
         let mut dialect = Dialect::default();
         for (name, value) in &self.options {
@@ -179,9 +201,10 @@ pub enum Stage {
     Asm,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Format {
     /// With the source line, a marker and a hint
+    #[default]
     Marked,
     /// FILE:LINE:COL: error: MESSAGE
     Short,

@@ -3,11 +3,15 @@
 #![forbid(unsafe_code)]
 
 mod args;
+mod dap;
 mod messages;
 mod new;
 mod output;
 mod play;
+mod profile;
+mod repl;
 mod script;
+mod test;
 
 use std::process::ExitCode;
 use std::thread;
@@ -36,6 +40,9 @@ fn main() -> ExitCode {
         Command::Check(check) => script::check(check),
         Command::Dump(dump) => script::dump(dump),
         Command::New(new) => new::new(new),
+        Command::Test(tests) => test::test(tests),
+        Command::Repl(prompt) => repl::repl(prompt),
+        Command::Dap => dap::dap(),
         Command::Play(play) => play::play(play),
     };
     // Where the system refuses so large a stack, scripts make do with this thread's, whose end the engine knows.

@@ -34,21 +34,40 @@ impl Format {
     }
 
     pub fn exception(self, uncaught: &Uncaught) {
-        match (self, uncaught.report()) {
-            (Self::Json, _) => return complain(exception_json(uncaught)),
-            (Self::Marked, Some(report)) => {
-                complain(format_args!("{uncaught}\n{}", report.excerpt(is_coloured())));
-            }
-            _ => complain(uncaught),
-        }
-        for calls in uncaught.stack().chunk_by(PartialEq::eq) {
-            let times = if calls.len() > 1 { format!(" ({} times)", calls.len()) } else { String::new() };
-            complain(format_args!("    in {} at {}{times}", calls[0].function, calls[0].position));
-        }
-        if uncaught.omitted_frames() > 0 {
-            complain(format_args!("    and {} more calls", uncaught.omitted_frames()));
+        match self {
+            Self::Json => complain(exception_json(uncaught)),
+            Self::Marked => complain(exception_text(uncaught, uncaught.report().map(|it| it.excerpt(is_coloured())))),
+            Self::Short => complain(exception_text(uncaught, None)),
         }
     }
+}
+
+/// An error with its marked source and without colours, for where it is not written to a terminal.
+pub fn plain_text(error: &Error) -> String {
+    match error {
+        Error::Compile(reports) => {
+            let errors = reports.iter().filter(|report| report.severity == Severity::Error);
+            errors.map(|report| report.marked(false)).collect::<Vec<_>>().join("\n\n")
+        }
+        Error::Exception(uncaught) => plain_exception(uncaught),
+        _ => error.to_string(),
+    }
+}
+
+pub fn plain_exception(uncaught: &Uncaught) -> String {
+    exception_text(uncaught, uncaught.report().map(|report| report.excerpt(false)))
+}
+
+fn exception_text(uncaught: &Uncaught, excerpt: Option<String>) -> String {
+    let mut lines = Vec::from_iter([uncaught.to_string()].into_iter().chain(excerpt));
+    for calls in uncaught.stack().chunk_by(PartialEq::eq) {
+        let times = if calls.len() > 1 { format!(" ({} times)", calls.len()) } else { String::new() };
+        lines.push(format!("    in {} at {}{times}", calls[0].function, calls[0].position));
+    }
+    if uncaught.omitted_frames() > 0 {
+        lines.push(format!("    and {} more calls", uncaught.omitted_frames()));
+    }
+    lines.join("\n")
 }
 
 /// The fields of its innermost frame, with its message and its whole stack.

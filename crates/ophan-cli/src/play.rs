@@ -6,12 +6,14 @@ use crate::args::Play;
 use crate::exit;
 use crate::output::{Output, complain};
 
+/// The file that makes a folder a project.
+pub const MANIFEST: &str = "ophan.toml";
+
 pub fn play(args: &Play) -> u8 {
     let output = Output::new();
     let console = output.clone();
     let mut builder = Game::builder()
-        .backend(args.execution.backend.into())
-        .engine(|engine| engine.optimize(!args.execution.no_optimize))
+        .engine(|engine| args.execution.apply(engine).profile(args.profiling.is_on()))
         .context(args.context)
         .console(move |entry| write(&console, entry));
     if let Some(file) = &args.input {
@@ -27,7 +29,12 @@ pub fn play(args: &Play) -> u8 {
         builder = builder.save_file(file);
     }
     let code = match builder.load(&args.project) {
-        Ok(game) => play_frames(game, args.frames.unwrap_or(u64::MAX), &output),
+        Ok(game) => {
+            let (profiler, host) = (game.engine().profiler(), game.host().clone());
+            let code = play_frames(game, args.frames.unwrap_or(u64::MAX), &output);
+            output.send();
+            args.profiling.report(profiler, Some(host.clock().frame()), code)
+        }
         Err(error) => {
             error.entries().iter().for_each(|entry| write(&output, entry));
             exit::DID_NOT_LOAD

@@ -10,9 +10,10 @@ use crate::output::{Output, complain};
 
 pub fn run(args: &Run) -> u8 {
     let (output, format) = (Output::new(), args.compilation.format);
-    let builder = Engine::builder()
-        .backend(args.execution.backend.into())
-        .optimize(!args.execution.no_optimize)
+    let builder = args
+        .execution
+        .apply(Engine::builder())
+        .profile(args.profiling.is_on())
         .memory_limit(args.max_heap)
         .arguments(args.arguments.iter().map(|argument| argument.as_encoded_bytes()))
         .output(output.clone());
@@ -25,10 +26,11 @@ pub fn run(args: &Run) -> u8 {
     });
     output.send();
     // The system keeps the low byte of an exit code.
-    outcome.map(|code| code as u8).unwrap_or_else(|error| {
+    let code = outcome.map(|code| code as u8).unwrap_or_else(|error| {
         format.error(&args.file, &error);
         if matches!(error, Error::Exception(_)) { exit::EXCEPTION } else { exit::DID_NOT_LOAD }
-    })
+    });
+    args.profiling.report(engine.profiler(), None, code)
 }
 
 pub fn check(args: &Check) -> u8 {
@@ -70,15 +72,12 @@ pub fn dump(args: &Dump) -> u8 {
 }
 
 /// Says why if there is no engine.
-fn build(mut builder: EngineBuilder, compilation: &Compilation) -> Option<Engine> {
-    if let Some(folder) = &compilation.allow_dir {
-        builder = builder.grant_folder(folder);
-    }
-    builder.dialect(compilation.dialect()).build().inspect_err(|error| complain(format_args!("error: {error}"))).ok()
+pub fn build(builder: EngineBuilder, compilation: &Compilation) -> Option<Engine> {
+    compilation.apply(builder).build().inspect_err(|error| complain(format_args!("error: {error}"))).ok()
 }
 
 /// The script's own folder ends the search path, so that a leading `/` finds it from any included file.
-fn source(file: &Path, compilation: &Compilation) -> Result<Source<'static>> {
+pub fn source(file: &Path, compilation: &Compilation) -> Result<Source<'static>> {
     let folders = compilation.search_path.iter().map(AsRef::as_ref).chain(file.parent());
     Source::load(&file.to_string_lossy(), folders.fold(DiskLoader::default(), DiskLoader::search))
 }

@@ -45,7 +45,7 @@ pub const MAIN_STRAND: Strand = 1;
 /// Hears the probes. Only `reached` and `raised` may run script code.
 pub trait Observer {
     /// `at` is the function, and the start of its declaration.
-    fn entered(&self, at: Frame);
+    fn entered(&self, runtime: &Runtime, at: Frame);
 
     fn left(&self);
 
@@ -118,7 +118,7 @@ impl Probe {
 unsafe extern "C" fn enter(runtime: &Runtime, slots: *mut u64) -> Status {
     // SAFETY: the lowering passes the slots that the probe's documentation lists, as it does for the others.
     let [function, file, offset] = unsafe { *slots.cast::<[u64; 3]>() }.map(|slot| slot as u32);
-    runtime.notify(|observer| observer.entered(Frame { function: FuncId(function), file, offset, length: 0 }))
+    runtime.notify(|observer| observer.entered(runtime, Frame { function: FuncId(function), file, offset, length: 0 }))
 }
 
 unsafe extern "C" fn leave(runtime: &Runtime, _: *mut u64) -> Status {

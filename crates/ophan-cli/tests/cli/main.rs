@@ -1,10 +1,14 @@
 //! Tests of the `ophan` binary, as a user runs it.
 
 mod commands;
+mod debugger;
 mod game;
 mod hazards;
 mod new;
+mod profiler;
+mod prompt;
 mod scripts;
+mod test_runner;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};

@@ -4,6 +4,7 @@ mod builder;
 mod contacts;
 mod devices;
 mod frame;
+mod hosted;
 pub(crate) mod scenes;
 mod timings;
 

@@ -46,7 +46,7 @@ impl InputEvent {
     }
 
     /// Refuses what no device can do.
-    pub(super) fn check(self) -> Result<(), String> {
+    pub fn check(self) -> Result<(), String> {
         match self {
             Self::Press(Control(Source::Wheel)) | Self::Release(Control(Source::Wheel)) => {
                 Err("`MouseWheel` is an axis; write `axis MouseWheel 1`".into())

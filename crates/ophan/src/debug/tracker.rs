@@ -88,7 +88,7 @@ impl Tracker {
 }
 
 impl Observer for Tracker {
-    fn entered(&self, at: ophan_runtime::Frame) {
+    fn entered(&self, _: &Runtime, at: ophan_runtime::Frame) {
         let id = self.calls.replace(self.calls.get() + 1);
         self.with_calls(|calls| calls.push(Activation { id, at, line: None, is_guarded: false, locals: Vec::new() }));
     }

@@ -78,7 +78,12 @@ impl Variable {
             value,
             path: path(&step),
         };
-        match Parts::of(self.value.view()) {
+        // Unlike an object, a plain value is a copy, and a part may have been assigned since it was made.
+        let is_plain = self.value.type_info().family() == Family::Plain;
+        let fresh = self.path.as_ref().filter(|_| is_plain).and_then(|path| self.run(path, |path| path).ok());
+        match Parts::of(
+            fresh.as_ref().filter(|it| it.type_info().family() == Family::Plain).unwrap_or(&self.value).view(),
+        ) {
             Some(parts) => parts.get(range).into_iter().map(part).collect(),
             None => {
                 let steps = self.properties().into_iter().take(range.end).skip(range.start).map(Step::Field);

@@ -5,20 +5,19 @@ mod recorder;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::rc::Weak;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
 use ophan_runtime::probe::Observer;
 
-use self::recorder::Callee;
 pub(crate) use self::recorder::Recorder;
 use crate::Engine;
-use crate::engine::Core;
 
-/// Reads what an engine that was built to [`profile`](crate::EngineBuilder::profile) has measured.
-#[derive(Clone, Debug)]
-pub struct Profiler(Weak<Core>);
+/// Reads what an engine that was built to [`profile`](crate::EngineBuilder::profile) has measured, even once
+/// that engine is gone.
+#[derive(Clone)]
+pub struct Profiler(Rc<Recorder>);
 
 /// What one function has cost.
 #[derive(Clone, Debug)]
@@ -56,7 +55,7 @@ pub struct Profile {
 impl Engine {
     /// `None` unless the engine was built to [`profile`](crate::EngineBuilder::profile).
     pub fn profiler(&self) -> Option<Profiler> {
-        self.core.recorder.as_ref().map(|_| Profiler(std::rc::Rc::downgrade(&self.core)))
+        self.core.recorder.clone().map(Profiler)
     }
 }
 
@@ -71,28 +70,24 @@ impl Profiler {
             }
         }
 
-        let recorder = self.0.upgrade().and_then(|core| core.recorder.clone());
-        let _leave = recorder.as_deref().inspect(|recorder| recorder.enter_host(name, file)).map(Leave);
+        self.0.enter_host(name, file);
+        let _leave = Leave(&self.0);
         work()
     }
 
     /// All that was measured since this was last called. Call it once a frame for the cost of each frame.
     pub fn take(&self) -> Profile {
-        let Some((core, recorder)) = self.0.upgrade().and_then(|core| Some((core.clone(), core.recorder.clone()?)))
-        else {
-            return Profile::default();
-        };
-        let tree = &mut *recorder.0.borrow_mut();
+        let tree = &mut *self.0.0.borrow_mut();
         tree.charge();
         // A function that was compiled again, by a reload or for another module, is listed once.
         let (mut functions, mut known) = (Vec::new(), BTreeMap::new());
-        let mut index_of = |cost: FunctionCost| {
+        let index_of = |cost: FunctionCost| {
             *known.entry((cost.name.clone(), cost.file.clone(), cost.line)).or_insert_with(|| {
                 functions.push(cost);
                 functions.len() - 1
             })
         };
-        let indices: Vec<_> = tree.callees.iter().map(|callee| index_of(no_cost(&core, callee))).collect();
+        let indices: Vec<_> = tree.callees.iter().cloned().map(index_of).collect();
         let mut paths = Vec::new();
         for node in &mut tree.nodes {
             functions[indices[node.callee]].calls += std::mem::take(&mut node.calls);
@@ -102,17 +97,6 @@ impl Profiler {
         profile.add_up();
         profile
     }
-}
-
-fn no_cost(core: &Core, callee: &Callee) -> FunctionCost {
-    let (name, file, line) = match callee {
-        Callee::Host(name, file) => (name.to_string(), file.clone(), None),
-        Callee::Script(at) => {
-            let (file, line) = core.position(*at).map(|position| (position.file, position.line)).unzip();
-            (core.runtime.registry().function_name(at.function), file.unwrap_or_default(), line)
-        }
-    };
-    FunctionCost { name, file, line, calls: 0, own: Duration::ZERO, total: Duration::ZERO }
 }
 
 impl Profile {

@@ -4,21 +4,18 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use ophan_runtime::Frame;
 use ophan_runtime::probe::{Observer, Strand};
+use ophan_runtime::{Frame, Runtime};
 use ophan_types::FuncId;
 use rustc_hash::FxHashMap;
+
+use super::FunctionCost;
+use crate::engine::Core;
 
 /// On a longer path, a function that is on it already goes back to that node. Recursion thus makes no endless tree.
 const DEEPEST: u32 = 64;
 /// In a larger tree that holds for every path, and any other new call starts one of its own.
 const MOST_NODES: usize = 1 << 16;
-
-pub(super) enum Callee {
-    Script(Frame),
-    /// What the host has measured, by its name and its file.
-    Host(Arc<str>, Arc<str>),
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
@@ -38,7 +35,8 @@ pub(super) struct Node {
 
 #[derive(Default)]
 pub(super) struct Tree {
-    pub callees: Vec<Callee>,
+    /// Each with no cost, which is in the nodes.
+    pub callees: Vec<FunctionCost>,
     pub nodes: Vec<Node>,
     scripts: FxHashMap<FuncId, usize>,
     /// By file, then by name.
@@ -93,8 +91,8 @@ impl Tree {
     }
 }
 
-fn add(callees: &mut Vec<Callee>, callee: Callee) -> usize {
-    callees.push(callee);
+fn add(callees: &mut Vec<FunctionCost>, name: String, file: Arc<str>, line: Option<u32>) -> usize {
+    callees.push(FunctionCost { name, file, line, calls: 0, own: Duration::ZERO, total: Duration::ZERO });
     callees.len() - 1
 }
 
@@ -106,7 +104,7 @@ impl Recorder {
     pub(super) fn enter_host(&self, name: &str, file: &str) {
         let tree = &mut *self.0.borrow_mut();
         let callee = tree.hosts.get(file).and_then(|names| names.get(name)).copied().unwrap_or_else(|| {
-            let callee = add(&mut tree.callees, Callee::Host(name.into(), file.into()));
+            let callee = add(&mut tree.callees, name.into(), file.into(), None);
             tree.hosts.entry(file.into()).or_default().insert(name.into(), callee);
             callee
         });
@@ -115,9 +113,13 @@ impl Recorder {
 }
 
 impl Observer for Recorder {
-    fn entered(&self, at: Frame) {
+    fn entered(&self, runtime: &Runtime, at: Frame) {
         self.0.borrow_mut().enter(Key::Script(at.function), |tree| {
-            *tree.scripts.entry(at.function).or_insert_with(|| add(&mut tree.callees, Callee::Script(at)))
+            *tree.scripts.entry(at.function).or_insert_with(|| {
+                let position = Core::of(runtime).ok().and_then(|core| core.position(at));
+                let (file, line) = position.map(|position| (position.file, position.line)).unzip();
+                add(&mut tree.callees, runtime.registry().function_name(at.function), file.unwrap_or_default(), line)
+            })
         });
     }
 

@@ -1,0 +1,124 @@
+//! Finds the files that have tests, and the tests in a module.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ophan::{DiskLoader, FunctionInfo, Loader, Module, Position};
+
+use super::Failure;
+use crate::play::MANIFEST;
+
+const EXTENSIONS: [&str; 2] = ["as", "angelscript"];
+
+/// A script that may have tests.
+pub struct Suite {
+    pub file: PathBuf,
+    /// The folder of the game that it belongs to.
+    pub project: Option<PathBuf>,
+}
+
+impl Suite {
+    pub fn name(&self) -> String {
+        with_slashes(self.file.strip_prefix(".").unwrap_or(&self.file))
+    }
+
+    /// Its path within its project.
+    pub fn path_in(&self, project: &Path) -> String {
+        let file = self.file.canonicalize().unwrap_or_default();
+        with_slashes(file.strip_prefix(project).unwrap_or(&file))
+    }
+
+    /// The file that declares a test, however that was reached.
+    pub fn identity_of(&self, test: &Test) -> PathBuf {
+        let folder = self.project.clone().unwrap_or_default();
+        let file = test.position.as_ref().map_or_else(|| self.file.clone(), |position| folder.join(&*position.file));
+        file.canonicalize().unwrap_or(file)
+    }
+}
+
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+pub struct Test {
+    /// With its namespace.
+    pub name: String,
+    pub position: Option<Position>,
+    is_callable: bool,
+}
+
+impl Test {
+    /// A marked function that cannot be run fails, rather than being passed over.
+    pub fn check_form(&self) -> Result<(), Failure> {
+        let place = self.position.as_ref().map(|position| format!("{position}: ")).unwrap_or_default();
+        let refuse = || Failure::new(format!("{place}a test is a global function that takes and returns nothing"));
+        self.is_callable.then_some(()).ok_or_else(refuse)
+    }
+}
+
+/// In the order of their declarations.
+pub fn tests_in(module: &Module) -> ophan::Result<Vec<Test>> {
+    let (functions, classes) = (module.functions()?, module.classes()?);
+    let methods = classes.iter().flat_map(|class| class.methods()).map(|method| (method, false));
+    let is_marked = |(function, _): &(&FunctionInfo, _)| {
+        function.metadata.iter().any(|text| text.trim().eq_ignore_ascii_case("test"))
+    };
+    let test = |(function, is_global): (&FunctionInfo, bool)| {
+        let (head, _) = function.declaration.split_once('(').unwrap_or_default();
+        let (result, name) = head.rsplit_once(' ').unwrap_or_default();
+        let is_callable = is_global && result == "void" && function.params.is_empty();
+        Test { name: name.into(), position: function.position.clone(), is_callable }
+    };
+    Ok(functions.iter().map(|function| (function, true)).chain(methods).filter(is_marked).map(test).collect())
+}
+
+pub fn suites(paths: &[PathBuf]) -> Result<Vec<Suite>, String> {
+    let mut files = Vec::new();
+    for path in paths {
+        if fs::metadata(path).map_err(|error| cannot_read(path, &error))?.is_dir() {
+            search(path, &mut files)?;
+        } else if path.ends_with(MANIFEST) {
+            search(&Path::new(".").join(path).with_file_name(""), &mut files)?;
+        } else {
+            files.push(path.clone());
+        }
+    }
+    Ok(files.into_iter().map(|file| Suite { project: project_of(&file), file }).collect())
+}
+
+fn project_of(file: &Path) -> Option<PathBuf> {
+    file.canonicalize().ok()?.ancestors().skip(1).find(|folder| folder.join(MANIFEST).is_file()).map(PathBuf::from)
+}
+
+/// Leaves out what is hidden, and follows no link to a folder, which could lead round in a circle.
+fn search(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), String> {
+    let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut entries = entries.map_err(|error| cannot_read(folder, &error))?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+        let path = entry.path();
+        let is_script = path.extension().is_some_and(|end| EXTENSIONS.iter().any(|it| end.eq_ignore_ascii_case(it)));
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            search(&path, files)?;
+        } else if is_script && path.is_file() && may_have_tests(&path) {
+            files.push(path);
+        }
+    }
+    Ok(())
+}
+
+/// Other scripts are not compiled, as they may be only parts of modules. One that cannot be read is reported later.
+fn may_have_tests(file: &Path) -> bool {
+    const MARK: &[u8] = b"[test]";
+    let Ok(mut text) = DiskLoader::default().read(&file.to_string_lossy()) else { return true };
+    // The zeros are those of UTF-16.
+    text.retain(|byte| *byte != 0 && !byte.is_ascii_whitespace());
+    let is_index = |at: usize| at > 0 && (text[at - 1].is_ascii_alphanumeric() || text[at - 1] == b'_');
+    let is_mark =
+        |(at, window): (usize, &[u8])| window.eq_ignore_ascii_case(MARK) && (window[1] == b'T' || !is_index(at));
+    text.windows(MARK.len()).enumerate().any(is_mark)
+}
+
+fn cannot_read(path: &Path, error: &std::io::Error) -> String {
+    format!("cannot read `{}`: {error}", path.display())
+}
