@@ -21,7 +21,7 @@ pub struct Cli {
 pub enum Command {
     /// Compile a script and call its `main`
     Run(Run),
-    /// Report the mistakes in scripts without running them
+    /// Report the mistakes in scripts or game projects without running them
     Check(Check),
     /// Show a script at one stage of compilation
     Dump(Dump),
@@ -60,7 +60,7 @@ pub struct Run {
 
 #[derive(Args)]
 pub struct Check {
-    /// Each is a module of its own
+    /// Each is a module of its own, or the folder of a game project
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
     /// Check only the syntax, which takes no knowledge of the host's types and functions
@@ -111,6 +111,15 @@ pub struct Play {
     /// Keep saved values in this file; without it they start empty and are not written
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
+    /// Let each frame take as long as it lasts in the game
+    #[arg(long)]
+    pub realtime: bool,
+    /// Read commands and AngelScript expressions from standard input; try `help`
+    #[arg(long)]
+    pub console: bool,
+    /// Print how long frames and their phases took, on standard error
+    #[arg(long)]
+    pub stats: bool,
     /// Skip the scripts that are tagged for the other side: server, client or shared
     #[arg(long, default_value = "shared")]
     pub context: Context,

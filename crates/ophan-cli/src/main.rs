@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod args;
+mod console_input;
 mod dap;
 mod messages;
 mod new;

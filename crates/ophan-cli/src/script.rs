@@ -36,6 +36,10 @@ pub fn run(args: &Run) -> u8 {
 pub fn check(args: &Check) -> u8 {
     let (compilation, mut code) = (&args.compilation, exit::SUCCESS);
     for file in &args.files {
+        if file.is_dir() {
+            code = if crate::play::check(file) { exit::FOUND_ERRORS } else { code };
+            continue;
+        }
         let reports = if args.syntax_only {
             source(file, compilation).map(|source| source.check_syntax(&compilation.dialect()))
         } else {

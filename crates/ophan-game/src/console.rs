@@ -76,6 +76,11 @@ impl LoadError {
         Self { entries: indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter(entries).into_iter().collect() }
     }
 
+    /// Fails with all that is wrong with any of `outcomes`.
+    pub(crate) fn all(outcomes: impl IntoIterator<Item = Result<(), Self>>) -> Result<(), Self> {
+        Self::check(outcomes.into_iter().filter_map(Result::err).flat_map(|error| error.entries).collect())
+    }
+
     /// Both results, or all that is wrong with either.
     pub(crate) fn both<A, B>(a: Result<A, Self>, b: Result<B, Self>) -> Result<(A, B), Self> {
         match (a, b) {

@@ -174,6 +174,11 @@ impl Engine {
         self.core.eval(snippet, None)
     }
 
+    /// Runs statements as a console does: a last expression may have any type, and is [described](crate::erased::describe).
+    pub fn show(&self, snippet: &str) -> Result<Option<String>> {
+        self.core.show(snippet, &[])
+    }
+
     /// Finds a type that every module sees, from its name as a script writes it: `const array<Door@>@`.
     pub fn type_named(&self, name: &str) -> Result<TypeUsage> {
         TypeUsage::named(&self.core, name, &[])

@@ -286,6 +286,11 @@ impl Module {
         self.core()?.eval(snippet, Some(&self.compiled))
     }
 
+    /// As [`Engine::show`](crate::Engine::show), with all that [`eval`](Self::eval) sees.
+    pub fn show(&self, snippet: &str) -> Result<Option<String>> {
+        self.core()?.show(snippet, std::slice::from_ref(&self.compiled))
+    }
+
     /// Runs the module as a program: initialises it, calls `entry`, and runs all coroutines to their end.
     ///
     /// The entry takes nothing. The result is its `int`, or 0 if it returns something else. An exception ends only

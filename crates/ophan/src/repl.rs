@@ -3,14 +3,12 @@
 use std::ops::Range;
 use std::rc::{Rc, Weak};
 
-use ophan_runtime::Family;
 use ophan_syntax::snippet::{is_unfinished, parse_statements, split};
 use ophan_syntax::{Diagnostic, Parsed, SourceMap};
 use ophan_types::TypeKind;
 
 use crate::engine::Core;
 use crate::module::Compiled;
-use crate::show::describe;
 use crate::snippet::INPUT;
 use crate::{Engine, Module, Result, Source};
 
@@ -68,15 +66,13 @@ impl Repl {
         let mut shown = None;
         for alike in pieces.chunk_by(|a, b| a.0 == b.0) {
             let text = &text[alike[0].1.start..alike[alike.len() - 1].1.end];
-            shown = if alike[0].0 { self.load(declarations(text)).map(|()| None)? } else { self.run(&core, text)? };
+            shown = if alike[0].0 {
+                self.load(declarations(text)).map(|()| None)?
+            } else {
+                core.show(text, &self.modules)?
+            };
         }
         Ok(shown)
-    }
-
-    fn run(&self, core: &Rc<Core>, statements: &str) -> Result<Option<String>> {
-        let function = core.runtime.function(core.compile_snippet(statements, &self.modules, None)?);
-        let value = function.call_on(&[]).map_err(|exception| core.uncaught(exception))?;
-        Ok((value.type_info().family() != Family::Nothing).then(|| describe(value.view())))
     }
 }
 

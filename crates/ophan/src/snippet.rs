@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use ophan_check::{Options, Snippet, Warnings};
+use ophan_runtime::Family;
 use ophan_syntax::ast::Ident;
 use ophan_syntax::snippet::{Statements, parse_statements};
 use ophan_syntax::{SourceMap, Span};
@@ -12,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::engine::Core;
 use crate::module::Compiled;
+use crate::show::describe;
 use crate::source::reports;
 use crate::{Error, Result};
 
@@ -45,6 +47,13 @@ impl Cache {
 }
 
 impl Core {
+    /// Runs statements, and describes the value of a last expression.
+    pub(crate) fn show(self: &Rc<Self>, statements: &str, outer: &[Rc<Compiled>]) -> Result<Option<String>> {
+        let function = self.runtime.function(self.compile_snippet(statements, outer, None)?);
+        let value = function.call_on(&[]).map_err(|exception| self.uncaught(exception))?;
+        Ok((value.type_info().family() != Family::Nothing).then(|| describe(value.view())))
+    }
+
     /// The options for typed text, which may use only the API groups of the module that it is in.
     pub(crate) fn options_within(&self, outer: &[Rc<Compiled>]) -> Options {
         let mut options = self.dialect.0.clone();

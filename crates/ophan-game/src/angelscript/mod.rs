@@ -12,7 +12,7 @@ use ophan::{Class, Module};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::behaviour::ClassBehaviour;
-pub(crate) use self::modules::Modules;
+pub(crate) use self::modules::{Modules, diagnostic};
 pub(crate) use self::types::{PublicValue, read_value};
 use crate::LoadError;
 use crate::console::did_you_mean;

@@ -1,7 +1,7 @@
 //! Compiles each script file to a module of its own, and binds the imports between them.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::rc::Rc;
 
@@ -9,7 +9,7 @@ use ophan::{Error, Import, Loader, Module, Report, Severity, Source};
 
 use crate::assets::snapshot::MODS;
 use crate::scheduler::{Failure, Host, Owner};
-use crate::{Entry, Level, LoadError};
+use crate::{Entry, Level, LoadError, Snapshot};
 
 #[derive(Default)]
 pub(crate) struct Modules {
@@ -17,6 +17,22 @@ pub(crate) struct Modules {
     pub by_path: RefCell<BTreeMap<String, Result<Module, LoadError>>>,
     /// Each comes after those that it imports from, unless they import from it too.
     uninitialised: RefCell<Vec<(Module, Rc<Owner>)>>,
+    /// The files that some module has included.
+    included: RefCell<BTreeSet<String>>,
+}
+
+/// Notes the files that a module includes.
+struct Includes<'a>(Snapshot, &'a RefCell<BTreeSet<String>>);
+
+impl Loader for Includes<'_> {
+    fn resolve(&mut self, from: &str, path: &str) -> Result<String, String> {
+        Loader::resolve(&mut self.0, from, path)
+    }
+
+    fn read(&mut self, name: &str) -> Result<Vec<u8>, String> {
+        self.1.borrow_mut().insert(name.into());
+        Loader::read(&mut self.0, name)
+    }
 }
 
 /// The modules that one file has brought in. They are kept only if all is well with all of them.
@@ -32,6 +48,15 @@ struct Batch<'a> {
 impl Modules {
     pub fn get(&self, path: &str) -> Option<Module> {
         self.by_path.borrow().get(path)?.as_ref().ok().cloned()
+    }
+
+    /// Those that have compiled, in the order of their paths.
+    pub fn all(&self) -> Vec<Module> {
+        self.by_path.borrow().values().flatten().cloned().collect()
+    }
+
+    pub fn is_included(&self, path: &str) -> bool {
+        self.included.borrow().contains(path)
     }
 
     /// The module of the file at a project path, with its imports bound, and theirs.
@@ -56,12 +81,15 @@ impl Modules {
             self.by_path.borrow_mut().insert(path.into(), Err(error.clone()));
             return Err(error);
         }
-        let owner = host.owner_of(path);
-        self.uninitialised.borrow_mut().extend(batch.bound.into_iter().map(|module| (module, owner.clone())));
+        for module in batch.bound {
+            let owner = host.owner_of(module.name());
+            host.owes_initialisation(&owner);
+            self.uninitialised.borrow_mut().push((module, owner));
+        }
         Ok(module)
     }
 
-    /// Gives their values to the globals of the modules that the files of `owner` have brought in.
+    /// Gives their values to the globals of the new modules of `owner`.
     pub fn initialize(&self, owner: &Rc<Owner>) -> Result<(), Failure> {
         let due: Vec<_> = self.uninitialised.borrow_mut().extract_if(.., |it| Rc::ptr_eq(&it.1, owner)).collect();
         Ok(due.iter().try_for_each(|(module, _)| module.initialize())?)
@@ -82,7 +110,7 @@ impl Batch<'_> {
         if let Some(known) = self.modules.by_path.borrow().get(path) {
             return known.clone();
         }
-        let compiled = compile(self.host, path, text);
+        let compiled = compile(self.host, self.modules, path, text);
         self.modules.by_path.borrow_mut().insert(path.into(), compiled.clone());
         let module = compiled?;
         self.open.push((module.clone(), module.imports()?.into_iter()));
@@ -113,7 +141,7 @@ impl Batch<'_> {
 pub(crate) fn find_import(host: &Host, importer: &str, written: &str) -> Result<String, String> {
     let (owner, written) = (host.owner_of(importer), written.replace('\\', "/"));
     let in_mod = written.strip_prefix(MODS).and_then(|rest| rest.split_once('/'));
-    let mut needs = owner.of_mod.iter().flat_map(|rights| &rights.needs);
+    let mut needs = owner.needs().iter();
     if let Some((needed, path)) = in_mod.and_then(|(id, path)| Some((needs.find(|it| it.mod_id() == Some(id))?, path)))
     {
         return host.files(needed).resolve(path);
@@ -135,15 +163,20 @@ pub(crate) fn source(host: &Host, path: &str, text: Option<&str>) -> ophan::Resu
     })
 }
 
-fn compile(host: &Host, path: &str, text: Option<&str>) -> Result<Module, LoadError> {
+fn compile(host: &Host, modules: &Modules, path: &str, text: Option<&str>) -> Result<Module, LoadError> {
     let engine = host.engine().map_err(|gone| LoadError::new(gone.to_string()))?;
-    let (module, reports) = match engine.compile(source(host, path, text)?) {
+    let owner = host.owner_of(path);
+    let source = source(host, path, text)?.loader(Includes(host.files(&owner), &modules.included));
+    let (module, reports) = match engine.compile(source) {
         Ok(module) => (Some(module.clone()), module.warnings().into()),
         Err(Error::Compile(reports)) => (None, reports),
         Err(error) => return Err(error.into()),
     };
     let (errors, warnings): (Vec<_>, _) = reports.iter().map(diagnostic).partition(|it| it.level() == Level::Error);
-    warnings.iter().for_each(|warning| host.say_once(warning));
+    // A mod that cannot load has one entry.
+    if module.is_some() || owner.of_mod.is_none() {
+        warnings.iter().for_each(|warning| host.say_once(warning));
+    }
     module.ok_or_else(|| LoadError::of(errors))
 }
 

@@ -55,8 +55,9 @@ pub(super) fn bind(b: &mut Binder, state: &Rc<State>) {
 }
 
 fn bind_lives(b: &mut Binder, state: &Rc<State>) {
-    let create =
-        with!(state, move |call: &Call| state.act_heavily(call, 0, |world| world.spawn(EntityBuilder::new(""))));
+    let create = with!(state, move |call: &Call| {
+        state.charge_for_entities(state.act_heavily(call, 0, |world| world.spawn(EntityBuilder::new("")))?, 1)
+    });
     b.function("CreateEntity", create).doc("Makes an entity without a name or a shape at the origin.");
     let destroy = with!(state, move |entity: Id| {
         if state.world.borrow().contains(entity) {

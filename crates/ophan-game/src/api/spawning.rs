@@ -30,7 +30,7 @@ impl State {
             return self.clone_entity(call, entity, parent);
         }
         match (self.add_object(source, parent), entity) {
-            (Some(Ok(object)), _) => Ok(object),
+            (Some(Ok(object)), _) => self.charge_for_entities(object, 1),
             (_, Some(entity)) => self.clone_entity(call, entity, parent),
             (Some(Err(error)), None) => Err(error.into()),
             (None, None) if extension(source) == "toml" => self.add_prefab(call, source, parent),
@@ -42,6 +42,7 @@ impl State {
 
     fn clone_entity(&self, call: &Call, source: Id, parent: Id) -> Result<Id, Exception> {
         let pairs = self.act(call, |world| world.clone_tree(source, parent))?;
+        self.charge_for_entities(pairs[0].1, pairs.len())?;
         let copies: FxHashMap<_, _> = pairs.iter().copied().collect();
         let mut blueprints = Vec::new();
         for &(original, copy) in &pairs {

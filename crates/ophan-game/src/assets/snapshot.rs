@@ -112,6 +112,17 @@ impl Snapshot {
         })
     }
 
+    /// Reads the `.rmeta` files of the game, or of the mod in `folder`, no two of which may give one id.
+    pub(crate) fn check_asset_ids(&self, folder: &str) -> Result<(), LoadError> {
+        let own = self.paths_under(folder).filter(|path| !folder.is_empty() || !path.starts_with(MODS));
+        let mut holders = FxHashMap::default();
+        LoadError::all(own.filter_map(|path| path.strip_suffix(METADATA)).map(|path| {
+            let id = self.asset_id(path)?;
+            let taken = |first| LoadError::new(format!("{path}{METADATA}: the id `{id}` is taken by `{first}`"));
+            holders.insert(id.clone(), path).map_or(Ok(()), |first| Err(taken(first)))
+        }))
+    }
+
     /// A text file, for reading with lines and columns.
     pub(crate) fn document(&self, path: &str) -> Result<Document, String> {
         self.document_at(&self.resolve(path)?)
@@ -129,7 +140,13 @@ impl Snapshot {
 
     /// Whether the file at a project path is the game's, or one of this view's mod that stands in for one.
     pub(crate) fn overlays_game(&self, path: &str) -> bool {
-        self.first_of(&[path.strip_prefix(&*self.home).unwrap_or(path).into()]).is_some()
+        let is_overlay = |rest: &str| can_overlay(rest) && self.first_of(&[rest.into()]).is_some();
+        self.home.is_empty() || path.strip_prefix(&*self.home).is_some_and(is_overlay)
+    }
+
+    /// Lays the assets in these folders over the game's, the last on top.
+    pub(crate) fn set_overlays<'a>(&mut self, folders: impl IntoIterator<Item = &'a str>) {
+        self.overlays = folders.into_iter().map(String::from).collect();
     }
 
     pub(crate) fn insert(&mut self, path: &str, content: &[u8]) {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ophan::{Backend, Binder, EngineBuilder};
 
 use super::Game;
-use super::scenes::scene_name;
+use super::scenes::{Stage, scene_name};
 use crate::angelscript::AngelScript;
 use crate::input::InputSettings;
 use crate::project::{Placement, Project};
@@ -100,10 +100,15 @@ impl GameBuilder {
 
     /// Reads the project in `folder`, compiles its scripts and constructs their instances. No callback runs yet.
     pub fn load(self, folder: impl AsRef<Path>) -> Result<Game, LoadError> {
-        let game = self.assemble(Project::read(folder.as_ref())?)?;
+        let mut game = self.assemble(Project::read(folder.as_ref())?)?;
         game.open()?;
         game.state.start_recording()?;
         Ok(game)
+    }
+
+    /// Finds all that is wrong with the project in `folder`, and runs none of it. Warnings go to the console.
+    pub fn check(self, folder: impl AsRef<Path>) -> Result<(), LoadError> {
+        self.assemble(Project::read(folder.as_ref())?)?.check()
     }
 
     /// A game of no project, with nothing in it but the Script API.
@@ -130,23 +135,35 @@ impl GameBuilder {
         }
         self.languages.into_iter().for_each(|language| scheduler.add_language(language));
         document.notices().iter().for_each(|notice| host.say(notice));
-        Ok(Game { manifest, document, state, angelscript, timings: None, scheduler })
+        let (mods, commands) = Default::default();
+        let mut game = Game { manifest, document, state, angelscript, mods, commands, timings: None, scheduler };
+        game.add_standard_commands();
+        Ok(game)
     }
 }
 
 impl Game {
     /// Fills the world from the first scene, and makes the instances of its scripts and of the global ones.
-    fn open(&self) -> Result<(), LoadError> {
-        let (Self { manifest, document, state, .. }, host) = (self, self.scheduler.host());
-        let path =
-            state.scene_path(&manifest.start_scene).map_err(|it| document.error(manifest.start_scene_offset, it))?;
-        let stage = state.stage(&path)?;
-        let globals = stage.cast_globals(host, document, &manifest.scripts, &host.0.game)?;
-
+    fn open(&mut self) -> Result<(), LoadError> {
+        let (state, game) = (self.state.clone(), self.host().0.game.clone());
+        let globals = state.load_globals(&self.document, &self.manifest.scripts, &game);
+        let ((), (mut path, mut stage)) = LoadError::both(globals, self.first_stage())?;
+        self.find_mods()?;
+        if state.scene_path(&self.manifest.start_scene).is_ok_and(|overlaid| overlaid != path) {
+            (path, stage) = self.first_stage()?;
+        }
         state.scenes.borrow_mut().current = scene_name(&path).into();
-        let (ids, mut blueprints) = stage.spawn(state, Placement::First)?;
-        blueprints.extend(globals.placed(&ids));
-        host.initialize()?;
+        let blueprints = stage.spawn(&state, Placement::First)?;
+        state.start_globals(&self.document, &self.manifest.scripts, &game)?;
+        self.start_mods();
+        state.host.initialize()?;
         state.instantiate(blueprints).map_err(|refusal| LoadError::new(format!("{path}: {refusal}")))
+    }
+
+    /// The first scene, and its project path.
+    pub(super) fn first_stage(&self) -> Result<(String, Stage), LoadError> {
+        let path = self.state.scene_path(&self.manifest.start_scene);
+        let path = path.map_err(|reason| self.document.error(self.manifest.start_scene_offset, reason))?;
+        self.state.stage(&path).map(|stage| (path, stage))
     }
 }

@@ -28,6 +28,7 @@ impl Game {
         self.phase(Phase::Scripts, |game| game.scheduler.update());
         self.phase(Phase::Audio, |game| game.state.mix_audio(game.host().clock().real_delta_time()));
         self.phase(Phase::Lifecycle, |game| {
+            game.unload_stopped_mods();
             game.destroy_entities();
             game.change_scene();
             game.state.write_save_when_due();
@@ -59,6 +60,7 @@ impl Game {
             self.scheduler.drop_instances_of(&doomed);
             let doomed = self.state.world.borrow().with_descendants(doomed);
             doomed.iter().for_each(|&entity| self.state.world.borrow_mut().despawn(entity));
+            doomed.iter().for_each(|entity| drop(self.state.scenes.borrow_mut().charges.remove(entity)));
             self.state.doomed.borrow_mut().retain(|entity| !doomed.contains(entity));
             if self.state.doomed.borrow().is_empty() {
                 break;
@@ -82,7 +84,7 @@ impl Game {
         self.destroy_entities();
 
         self.state.scenes.borrow_mut().current = name;
-        let (_, blueprints) = stage.spawn(&self.state, Placement::Later)?;
+        let blueprints = stage.spawn(&self.state, Placement::Later)?;
         if let Err(failure) = self.state.host.initialize() {
             self.state.host.report(&Entry::new(Level::Error, failure.to_string()));
         }

@@ -1,6 +1,9 @@
 //! A project that is being played.
 
 mod builder;
+mod casting;
+mod check;
+mod commands;
 mod contacts;
 mod devices;
 mod frame;
@@ -20,7 +23,7 @@ use crate::angelscript::AngelScript;
 use crate::project::{Document, Manifest};
 use crate::scheduler::{Host, InstanceId, Scheduler, Script};
 use crate::state::State;
-use crate::{Id, LoadError, World};
+use crate::{Id, LoadError, Mod, World};
 
 /// A project that is being played. It belongs to one thread.
 pub struct Game {
@@ -29,6 +32,8 @@ pub struct Game {
     pub(crate) document: Document,
     pub(crate) state: Rc<State>,
     pub(crate) angelscript: Rc<AngelScript>,
+    pub(crate) mods: Vec<Mod>,
+    commands: commands::Commands,
     timings: Option<Timings>,
     pub(crate) scheduler: Scheduler,
 }

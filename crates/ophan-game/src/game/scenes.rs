@@ -3,17 +3,19 @@
 use std::rc::Rc;
 
 use ophan::Exception;
+use ophan::erased::Charge;
 use rustc_hash::FxHashMap;
 
+use super::casting::Casting;
 use crate::console::did_you_mean;
-use crate::project::{Attachment, Document, Placement, Scene, Written};
-use crate::scheduler::{Blueprint, Host, InstanceId, Owner, Scope, Script};
+use crate::project::{Document, Placement, Scene};
+use crate::scheduler::{Blueprint, InstanceId, Scope, Script};
 use crate::state::State;
 use crate::world::{Id, NO_ENTITY};
 use crate::{LoadError, Value};
 
-/// How many errors a file's attachments are reported for. One slip can be repeated in every entity of a scene.
-const MAX_ERRORS: usize = 100;
+/// About what the world holds for an entity with a body.
+const ENTITY_BYTES: usize = 1 << 10;
 
 #[derive(Default)]
 pub(crate) struct Scenes {
@@ -22,113 +24,50 @@ pub(crate) struct Scenes {
     pub next: Option<(String, String)>,
     /// By project path.
     pub prefabs: FxHashMap<String, Result<Rc<Stage>, LoadError>>,
+    /// What mods have been charged for the trees of entities that they made, by the root of each.
+    pub charges: FxHashMap<Id, Charge>,
 }
 
 /// A scene or a prefab whose scripts and models are loaded, so that little can go wrong in spawning it.
 pub(crate) struct Stage {
     document: Document,
     scene: Scene,
-    cast: Cast,
+    /// Here each entity is its place in the file, counted from 1.
+    cast: Vec<Blueprint>,
 }
 
-/// The instances that a file asks for. Until they are [placed](Self::placed), each entity is its place in the scene
-/// file, counted from 1.
-#[derive(Default)]
-pub(crate) struct Cast(Vec<Blueprint>);
-
-/// A file whose attachments are being checked.
-pub(crate) struct Casting<'a> {
-    pub host: &'a Host,
-    pub document: &'a Document,
-    /// Where `{ entity = path }` is looked up.
-    pub scene: &'a Scene,
-    /// Whose file it is.
-    pub author: Rc<Owner>,
-    /// Whom the game's scripts run as.
-    pub sponsor: Rc<Owner>,
+/// The blueprints of a stage whose entities have got these ids, in file order.
+fn placed(mut cast: Vec<Blueprint>, ids: &[Id]) -> Vec<Blueprint> {
+    let id_of = |place: Id| if place == NO_ENTITY { NO_ENTITY } else { ids[place as usize - 1] };
+    for Blueprint { entity, script, .. } in &mut cast {
+        *entity = id_of(*entity);
+        for (_, value) in &mut script.properties {
+            if let Value::Entity(Some(place)) = value {
+                *place = id_of(*place);
+            }
+        }
+    }
+    cast
 }
 
-impl Casting<'_> {
-    pub fn cast<'a>(&self, groups: impl IntoIterator<Item = (Scope, Id, &'a [Attachment])>) -> Result<Cast, LoadError> {
-        let (mut blueprints, mut errors) = (Vec::new(), Vec::new());
-        let all = groups.into_iter().flat_map(|(scope, entity, group)| group.iter().map(move |it| (scope, entity, it)));
-        for (scope, entity, attachment) in all {
-            match self.plan(scope, entity, attachment) {
-                Ok(blueprint) => blueprints.extend(blueprint),
-                Err(error) => errors.extend_from_slice(error.entries()),
-            }
-            if errors.len() >= MAX_ERRORS {
-                break;
-            }
-        }
-        LoadError::check(errors).map(|()| Cast(blueprints))
-    }
-
-    fn plan(&self, scope: Scope, entity: Id, attachment: &Attachment) -> Result<Option<Blueprint>, LoadError> {
-        let mut script = attachment.script.clone();
-        let loaded = self.host.load(&script, &self.author, || Some(self.document.place(attachment.offset)))?;
-        for property in &attachment.properties {
-            let value = match &property.value {
-                Written::Value(value) => Ok(value.clone()),
-                Written::Entity(path) => match self.scene.find(path) {
-                    Some(index) => Ok(Value::entity(index as Id + 1)),
-                    None => Err(format!("the entity `{path}` is not in the scene")),
-                },
-            };
-            let fitting = value.and_then(|value| match loaded.behaviour().fit(&property.name, &value)? {
-                Value::Entity(_) if value.kind() != crate::ValueKind::Entity => Err(format!(
-                    "the property `{}` must be an entity, as in `{{ entity = \"Room/Door\" }}`",
-                    property.name
-                )),
-                fitting => Ok(fitting),
-            });
-            let value = fitting.map_err(|message| self.document.error(property.offset, message))?;
-            script.properties.push((property.name.clone(), value));
-        }
-        Ok(self.host.plan(scope, entity, script, loaded, &self.sponsor))
-    }
-}
-
-impl Cast {
-    /// The blueprints, for a scene whose entities have these ids in file order.
-    pub fn placed(mut self, ids: &[Id]) -> Vec<Blueprint> {
-        let id_of = |place: Id| if place == NO_ENTITY { NO_ENTITY } else { ids[place as usize - 1] };
-        for Blueprint { entity, script, .. } in &mut self.0 {
-            *entity = id_of(*entity);
-            for (_, value) in &mut script.properties {
-                if let Value::Entity(Some(place)) = value {
-                    *place = id_of(*place);
-                }
-            }
-        }
-        self.0
-    }
+fn place_in(scene: &Scene, path: &str) -> Option<Id> {
+    scene.find(path).map(|index| index as Id + 1)
 }
 
 impl Stage {
     /// About how much it takes to spawn.
     pub fn size(&self) -> usize {
-        self.scene.entities.len() + self.cast.0.len()
+        self.scene.entities.len() + self.cast.len()
     }
 
-    /// Checks the attachments of another file, whose properties may name this scene's entities.
-    pub fn cast_globals(
-        &self,
-        host: &Host,
-        document: &Document,
-        scripts: &[Attachment],
-        owner: &Rc<Owner>,
-    ) -> Result<Cast, LoadError> {
-        let casting = Casting { host, document, scene: &self.scene, author: owner.clone(), sponsor: owner.clone() };
-        casting.cast([(Scope::Global, NO_ENTITY, scripts)])
+    /// Whether it has an entity at `path`, as an id that means nothing yet.
+    pub fn find(&self, path: &str) -> Option<Id> {
+        place_in(&self.scene, path)
     }
 
-    /// Spawns the entities. Returns their ids in file order, and the instances that are still to be made.
-    pub fn spawn(self, state: &State, placement: Placement) -> Result<(Vec<Id>, Vec<Blueprint>), LoadError> {
-        let ids = self.scene.spawn(&self.document, state, placement)?;
-        drop((self.scene, self.document));
-        let blueprints = self.cast.placed(&ids);
-        Ok((ids, blueprints))
+    /// Spawns the entities. Returns the instances that are still to be made.
+    pub fn spawn(self, state: &State, placement: Placement) -> Result<Vec<Blueprint>, LoadError> {
+        Ok(placed(self.cast, &self.scene.spawn(&self.document, state, placement)?))
     }
 }
 
@@ -158,10 +97,11 @@ impl State {
             files.document_at(path).map_err(|reason| LoadError::new(format!("{path}: cannot read it: {reason}")))?;
         let scene = Scene::read(&document)?;
         // A mod's scene that stands in for one of the game's leaves the game's scripts as they were.
-        let sponsor = if files.overlays_game(path) { host.0.game.clone() } else { author.clone() };
+        let sponsor = if files.overlays_game(path) { &host.0.game } else { &author };
         let of_entities = (1..).zip(&scene.entities).map(|(place, entity)| (Scope::Component, place, &*entity.scripts));
         let groups = [(Scope::Scene, NO_ENTITY, &*scene.scripts)].into_iter().chain(of_entities);
-        let cast = Casting { host, document: &document, scene: &scene, author, sponsor }.cast(groups);
+        let find = &|path: &str| place_in(&scene, path);
+        let cast = Casting { host, document: &document, find, author: &author, sponsor }.cast(groups);
         let (cast, ()) = LoadError::both(cast, scene.check_models(&document, self))?;
         document.notices().iter().for_each(|notice| host.say_once(notice));
         Ok(Stage { document, scene, cast })
@@ -189,7 +129,8 @@ impl State {
         let root = prefab.scene.root(&prefab.document)?;
         self.host.initialize().map_err(LoadError::from)?;
         let ids = prefab.scene.spawn(&prefab.document, self, Placement::Prefab(parent))?;
-        self.instantiate(Cast(prefab.cast.0.clone()).placed(&ids))?;
+        self.charge_for_entities(ids[root], ids.len())?;
+        self.instantiate(placed(prefab.cast.clone(), &ids))?;
         Ok(ids[root])
     }
 
@@ -206,6 +147,25 @@ impl State {
         let outcome = self.host.attach(entity, script);
         self.introduce(entity);
         outcome
+    }
+
+    /// Charges a mod's memory for `count` entities that it has just made, until their root is destroyed.
+    pub(crate) fn charge_for_entities(&self, root: Id, count: usize) -> Result<Id, Exception> {
+        if self.host.running_owner().of_mod.is_some() {
+            let charge = self
+                .host
+                .meter()
+                .charge(count * ENTITY_BYTES)
+                .inspect_err(|_| drop(self.doomed.borrow_mut().insert(root)))?;
+            self.scenes.borrow_mut().charges.insert(root, charge);
+        }
+        Ok(root)
+    }
+
+    /// Drops all that was read from the files, which now mean something else.
+    pub(crate) fn forget_files(&self) {
+        self.forget_assets();
+        let _prefabs = std::mem::take(&mut self.scenes.borrow_mut().prefabs);
     }
 
     /// Tells an entity's new instances what the world knows of it.

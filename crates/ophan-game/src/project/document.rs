@@ -165,16 +165,17 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
+    /// Refuses a file that gives a later format version under `key`.
+    pub fn check_version(self, key: &'a str) -> Result<(), LoadError> {
+        let Some(field) = self.field(key) else { return Ok(()) };
+        let version: i64 = field.integer_in(1, i64::MAX)?;
+        let message = format!("format version {version} needs a newer Ophan; this one reads version {FORMAT_VERSION}");
+        if version > FORMAT_VERSION { Err(field.error(message)) } else { Ok(()) }
+    }
+
     /// Checks the keys of a file's top table. A later version comes first, because it may explain an unknown key.
     pub fn allow_top_keys(self, read: &[&'static str], unread: &[&'static str]) -> Result<(), LoadError> {
-        if let Some(field) = self.field("version") {
-            let version: i64 = field.integer_in(1, i64::MAX)?;
-            if version > FORMAT_VERSION {
-                let message =
-                    format!("format version {version} needs a newer Ophan; this one reads version {FORMAT_VERSION}");
-                return Err(field.error(message));
-            }
-        }
+        self.check_version("version")?;
         self.allow_keys(read, unread)?;
         let missing = || self.error(format_args!("the file must start with `version = {FORMAT_VERSION}`"));
         self.field("version").map(drop).ok_or_else(missing)

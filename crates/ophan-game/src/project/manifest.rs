@@ -5,6 +5,7 @@ use super::space::Space;
 use super::{Attachment, LoadError};
 use crate::ValueKind;
 use crate::input::Actions;
+use crate::mods::ModPolicy;
 use crate::scheduler::Limits;
 
 const DEFAULT_FIXED_RATE: u32 = 60;
@@ -19,6 +20,7 @@ pub(crate) struct Manifest {
     pub actions: Actions,
     pub limits: Limits,
     pub space: Space,
+    pub mods: ModPolicy,
     pub events: Vec<(String, Vec<ValueKind>)>,
     pub scripts: Vec<Attachment>,
 }
@@ -39,8 +41,9 @@ impl Manifest {
                     "limits",
                     "script",
                     "events",
+                    "mods",
                 ],
-                &["mods", "reload"],
+                &["reload"],
             )?;
             let start_scene = top.required("start_scene")?;
             let limits = top.optional("limits", |field| read_limits(field.table()?, Limits::GAME))?;
@@ -54,6 +57,7 @@ impl Manifest {
                 seed: top.optional("seed", |field| field.integer_in(i64::MIN, i64::MAX))?.map_or(0, i64::cast_unsigned),
                 actions: top.optional("input", Actions::read)?.unwrap_or_default(),
                 limits: limits.unwrap_or(Limits::GAME),
+                mods: top.optional("mods", ModPolicy::read)?.unwrap_or_default(),
                 events: top
                     .optional("events", |field| field.table()?.fields().map(read_event).collect())?
                     .unwrap_or_default(),

@@ -9,8 +9,8 @@ mod space;
 use std::path::Path;
 
 pub(crate) use attachment::{Attachment, Written};
-pub(crate) use document::{Document, Field, whole};
-pub(crate) use manifest::Manifest;
+pub(crate) use document::{Document, Field, Table, whole};
+pub(crate) use manifest::{Manifest, read_limits};
 pub(crate) use scene::{Placement, Scene};
 
 use crate::{LoadError, Snapshot};
@@ -35,7 +35,8 @@ impl Project {
         }
         let files = Snapshot::read(folder)?;
         let document = files.document(MANIFEST).map_err(unreadable)?;
-        Ok(Self { manifest: Manifest::read(&document)?, document, files })
+        let (manifest, ()) = LoadError::both(Manifest::read(&document), files.check_asset_ids(""))?;
+        Ok(Self { manifest, document, files })
     }
 
     /// One with the default settings and no files.

@@ -184,16 +184,19 @@ impl Host {
     pub(crate) fn fail(&self, id: InstanceId, failure: &Failure) {
         self.0.roster.borrow_mut().update(id, |life| life.has_failed = true);
         let owner = self.0.roster.borrow().get(id).map(|record| record.blueprint.owner.clone());
-        match owner.as_ref().and_then(|owner| owner.of_mod.as_ref()).filter(|_| failure.is_breach()) {
-            Some(rights) => {
-                rights.is_stopped.set(true);
-                let text = failure.to_string();
-                let (message, stack) = text.split_at(text.find('\n').unwrap_or(text.len()));
-                self.report(&Entry::new(Level::Error, format!("{message}; mod {} is stopped{stack}", rights.id)));
-            }
+        match owner.as_ref().filter(|owner| owner.of_mod.is_some() && failure.is_breach()) {
+            Some(owner) => self.stop_mod(owner, failure),
             None => self.report(&failure.entry()),
         }
-        self.stop_coroutines(id);
+        self.clean_up(owner.as_ref().unwrap_or(&self.0.game), None, || self.stop_coroutines(id));
+    }
+
+    /// Keeps all scripts of a mod from running, and of those that need it.
+    pub(crate) fn stop_mod(&self, owner: &Owner, failure: &Failure) {
+        let Some(rights) = owner.of_mod.as_ref().filter(|rights| !rights.is_stopped.replace(true)) else { return };
+        let text = failure.to_string();
+        let (message, stack) = text.split_at(text.find('\n').unwrap_or(text.len()));
+        self.report(&Entry::new(Level::Error, format!("{message}; mod {} is stopped{stack}", rights.id)));
     }
 
     /// Writes an error that counts as a failure.

@@ -1,6 +1,7 @@
 //! Gets from a [`Script`] to an instance: finds its language, loads its file once, and has it made.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ophan::Exception;
@@ -46,8 +47,8 @@ pub(crate) struct Library {
     pub loaded: FxHashMap<Name, Rc<Loaded>>,
     /// By the rank of whoever asked, and the file and the class as they wrote them.
     pub requests: FxHashMap<(u32, Name), Rc<Loaded>>,
-    /// Those whose files were loaded since the languages were last initialised.
-    pub uninitialised: Vec<Rc<Owner>>,
+    /// Those whose files were loaded since the languages were last initialised, by rank.
+    pub uninitialised: BTreeMap<u32, Rc<Owner>>,
 }
 
 impl Host {
@@ -106,21 +107,67 @@ impl Host {
         let owner = self.owner_of(path);
         let request = Request { host: self, owner: &owner, files: self.files(&owner), path, class, site };
         let behaviour = self.language_of(path).map_err(|message| request.error(message))?.load(&request)?;
-        let uninitialised = &mut self.0.library.borrow_mut().uninitialised;
-        if !uninitialised.iter().any(|known| Rc::ptr_eq(known, &owner)) {
-            uninitialised.push(owner.clone());
-        }
+        self.owes_initialisation(&owner);
         Ok(behaviour)
     }
 
-    /// Lets the languages prepare what they have loaded, such as by giving globals their values.
+    pub(crate) fn owes_initialisation(&self, owner: &Rc<Owner>) {
+        self.0.library.borrow_mut().uninitialised.insert(owner.rank(), owner.clone());
+    }
+
+    /// Lets the languages prepare what they have loaded, such as by giving globals their values. A mod for which that
+    /// fails is stopped.
     pub(crate) fn initialize(&self) -> Result<(), Failure> {
-        let mut owners = std::mem::take(&mut self.0.library.borrow_mut().uninitialised);
-        owners.sort_by_key(|owner| owner.rank());
-        owners.iter().try_for_each(|owner| {
-            let languages = self.0.library.borrow().languages.clone();
-            self.run_as(owner, None, || languages.iter().try_for_each(|language| language.initialize(self, owner)))
+        while let Some((_, owner)) = { self.0.library.borrow_mut().uninitialised.pop_first() } {
+            match self.initialize_owner(&owner) {
+                Err(failure) if owner.of_mod.is_some() => self.stop_mod(&owner, &failure),
+                outcome => outcome?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The same for one owner, and those before it. Here a mod is stopped only for a breach of its limits.
+    pub(crate) fn initialize_up_to(&self, owner: &Rc<Owner>) -> Result<(), Failure> {
+        let later = self.0.library.borrow_mut().uninitialised.split_off(&owner.rank());
+        let outcome = self.initialize().and_then(|()| self.initialize_owner(owner));
+        self.0.library.borrow_mut().uninitialised.extend(later.into_iter().filter(|&(rank, _)| rank != owner.rank()));
+        outcome.inspect_err(|failure| {
+            if failure.is_breach() {
+                self.stop_mod(owner, failure)
+            }
         })
+    }
+
+    fn initialize_owner(&self, owner: &Rc<Owner>) -> Result<(), Failure> {
+        let languages = self.0.library.borrow().languages.clone();
+        self.run_as(owner, None, || languages.iter().try_for_each(|language| language.initialize(self, owner)))
+    }
+
+    /// Lets a mod's files be loaded, and lays its assets over those before it.
+    pub(crate) fn admit(&self, owner: &Rc<Owner>) {
+        owner.of_mod.iter().for_each(|rights| rights.is_stopped.set(false));
+        let mods = &mut self.0.library.borrow_mut().mods;
+        mods.push(owner.clone());
+        mods.sort_by_key(|it| it.rank());
+        self.0.files.borrow_mut().set_overlays(mods.iter().map(|it| it.folder()));
+    }
+
+    /// Undoes that, once its instances are gone, and frees all that it has loaded.
+    pub(crate) fn expel(&self, owner: &Rc<Owner>) {
+        owner.of_mod.iter().for_each(|rights| rights.is_stopped.set(true));
+        let mut library = self.0.library.borrow_mut();
+        library.mods.retain(|it| !Rc::ptr_eq(it, owner));
+        library.uninitialised.remove(&owner.rank());
+        library.requests.retain(|_, loaded| !Rc::ptr_eq(&loaded.owner, owner));
+        let loaded: Vec<_> = library.loaded.extract_if(|_, loaded| Rc::ptr_eq(&loaded.owner, owner)).collect();
+        self.0.files.borrow_mut().set_overlays(library.mods.iter().map(|it| it.folder()));
+        let languages = library.languages.clone();
+        drop(library);
+        self.clean_up(owner, None, || {
+            drop(loaded);
+            languages.iter().for_each(|language| language.unload(owner));
+        });
     }
 
     /// Plans an instance whose properties fit, unless this context skips it. A script of the game's that a mod
@@ -158,6 +205,7 @@ impl Host {
         if self.0.roster.borrow().len() + blueprints.len() > MAX_INSTANCES {
             return Err(Exception::new(format!("There cannot be more than {MAX_INSTANCES} script instances")));
         }
+        blueprints.retain(|blueprint| !blueprint.owner.is_stopped());
         blueprints.sort_by(Blueprint::compare);
         let mut made = Vec::with_capacity(blueprints.len());
         for blueprint in blueprints {

@@ -31,8 +31,8 @@ pub(crate) use self::events::list_kinds;
 pub use self::host::Host;
 pub use self::language::{Behaviour, Birth, Coroutine, Failure, Instance, Language, Listener, Request};
 pub(crate) use self::loading::Loaded;
-pub(crate) use self::owner::Limits;
 pub use self::owner::Owner;
+pub(crate) use self::owner::{Limits, ModRights};
 pub use self::roster::InstanceId;
 pub(crate) use self::roster::{Blueprint, Scope};
 use self::round::Round;
@@ -153,10 +153,17 @@ impl Scheduler {
     }
 
     pub(crate) fn retire_where(&mut self, is_retiring: impl Fn(&Blueprint) -> bool) {
+        self.retire_instances(self.select(is_retiring));
+    }
+
+    /// Lets go of some instances without a word.
+    pub(crate) fn drop_instances_where(&mut self, is_dropped: impl Fn(&Blueprint) -> bool) {
+        self.release(self.select(is_dropped));
+    }
+
+    fn select(&self, is_wanted: impl Fn(&Blueprint) -> bool) -> Vec<InstanceId> {
         let roster = self.host.0.roster.borrow();
-        let ids: Vec<_> = roster.all().filter(|(_, record)| is_retiring(&record.blueprint)).map(|(id, _)| id).collect();
-        drop(roster);
-        self.retire_instances(ids);
+        roster.in_order(roster.all().filter(|(_, record)| is_wanted(&record.blueprint)).map(|(id, _)| id))
     }
 
     /// Lets go, without a word, of any instances that these entities have.
@@ -222,8 +229,7 @@ impl Scheduler {
 impl Drop for Scheduler {
     /// Languages and instances hold the host, so they are taken out of it.
     fn drop(&mut self) {
-        let all = self.host.0.roster.borrow().all().map(|(id, _)| id).collect();
-        self.release(all);
+        self.drop_instances_where(|_| true);
         self.rounds.iter_mut().for_each(Round::clear);
         // Whatever runs from here on, such as the destructors of globals, shares one budget.
         self.engine.set_budget(self.host.0.game.limits.fuel);

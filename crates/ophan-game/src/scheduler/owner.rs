@@ -72,6 +72,15 @@ impl Owner {
         self.of_mod.as_ref().map_or(0, |it| it.rank)
     }
 
+    /// The project path of a mod's folder, or nothing for the game's.
+    pub(crate) fn folder(&self) -> &str {
+        self.of_mod.as_ref().map_or("", |it| &it.folder)
+    }
+
+    pub(crate) fn needs(&self) -> &[Rc<Owner>] {
+        self.of_mod.as_ref().map_or(&[], |it| &it.needs)
+    }
+
     pub(crate) fn is_stopped(&self) -> bool {
         self.of_mod.as_ref().is_some_and(|it| it.is_stopped.get() || it.needs.iter().any(|need| need.was_stopped()))
     }

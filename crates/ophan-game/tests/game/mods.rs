@@ -1,0 +1,177 @@
+//! Mods, and the console that lists and switches them.
+
+use ophan::Backend;
+use ophan_game::ModStatus;
+
+use crate::harness::Project;
+
+impl Project {
+    /// Adds a mod whose one class has `members`, and by default logs the mod's id in each frame.
+    fn with_mod(self, id: &str, manifest: &str, members: &str) -> Self {
+        let members = if members.is_empty() { &format!("void Update() {{ Log('{id}'); }}") } else { members };
+        self.file(
+            &format!("mods/{id}/mod.toml"),
+            format!("id = '{id}'\nversion = '1.2.0'\n{manifest}\n[[script]]\nfile = 'main.as'"),
+        )
+        .file(&format!("mods/{id}/main.as"), format!("class Main {{ {members} }}"))
+    }
+}
+
+fn game() -> Project {
+    Project::new()
+        .manifest("[[script]]\nfile = 'game.as'\norder = 9\n[mods.limits]\nfuel = 50_000\nmemory = '1 MiB'")
+        .file("game.as", "int score = 4; void Leave() { LoadScene('main'); } int Score() { return score; } class Game { void Update() { Log('game'); } }")
+}
+
+/// Plays a project that has the mod `bad`, with one that needs it and one that does not.
+#[track_caller]
+fn assert_taken_out(project: Project, start: &str, cause: &str) {
+    let project = project.with_mod("child", "dependencies = { bad = '^1' }", "").with_mod("other", "", "");
+    for backend in [Backend::Vm, Backend::Jit] {
+        let mut played = project.try_load(|builder| builder.backend(backend)).unwrap();
+        let console = played.step(60);
+        let complaints: Vec<_> =
+            console.iter().filter(|line| line.starts_with('[') && !line.contains("mod child")).collect();
+        assert!(matches!(complaints[..], [only] if only.starts_with(start) && only.contains(cause)), "{complaints:#?}");
+        assert_eq!(played.step(1), ["game", "other"]);
+    }
+}
+
+#[test]
+fn mods_load_by_dependency_then_priority_then_id() {
+    let project = game()
+        .with_mod("a", "dependencies = { z = '>=1.1' }", "")
+        .with_mod("b", "priority = 5", "")
+        .with_mod("c", "", "")
+        .with_mod("z", "priority = 1", "");
+    assert_eq!(project.play(1), ["game", "c", "z", "a", "b"]);
+}
+
+#[test]
+fn a_mod_that_cannot_load_is_skipped_alone() {
+    let cases = [
+        ("dependencies = { gone = '*' }", "", "it needs the mod `gone` *, which is missing"),
+        ("dependencies = { other = '^2' }", "", "it needs the mod `other` ^2, but that is version 1.2.0"),
+        ("dependencies = { bad = '*' }", "", "its dependencies form a cycle: bad -> bad"),
+        ("conflicts = ['other']", "", "it conflicts with the mod `other`"),
+        ("format = 2", "", "format version 2 needs a newer Ophan"),
+        ("permissions = ['entty']", "", "unknown permission `entty`; did you mean `entity`?"),
+        ("permissions = ['entity']", "void Start() { LoadScene('main'); }", "`scene`"),
+    ];
+    for (manifest, members, cause) in cases {
+        assert_taken_out(game().with_mod("bad", manifest, members), "[warn] mod bad: ", cause);
+    }
+    let including = game().with_mod("bad", "", "").file("mods/bad/main.as", "#include '../other/main.as'");
+    assert_taken_out(including, "[warn] mod bad: ", "it is outside this mod and the game");
+    let dividing = game().with_mod("bad", "", "").file("mods/bad/main.as", "int zero; int boom = 1 / zero; class A {}");
+    assert_taken_out(dividing, "[warn] mod bad: ", "Divide by zero");
+    let overlaying =
+        game().with_mod("bad", "", "").file("mods/bad/scenes/main.toml", "version = 1\n[[entity]]\nid = 0");
+    assert_taken_out(overlaying, "[warn] mod bad: ", "mods/bad/scenes/main.toml:3");
+}
+
+#[test]
+fn both_mods_of_a_cycle_are_skipped() {
+    let project = game().with_mod("a", "dependencies.b = '*'", "").with_mod("b", "dependencies.a = '*'", "");
+    let cycle = |id, path| format!("[warn] mod {id}: its dependencies form a cycle: {path}");
+    assert_eq!(project.play(1), [cycle("a", "a -> b -> a"), cycle("b", "b -> a -> b"), "game".into()]);
+}
+
+#[test]
+fn a_mod_that_goes_past_its_limits_stops_whole() {
+    let cases = [
+        ("void Update() { while (true) {} }", "budget exhausted; mod bad is stopped"),
+        ("Main() { while (true) {} }", "budget exhausted; mod bad is stopped"),
+        ("array<array<int>> hoard; void Update() { hoard.insertLast(array<int>(9000)); }", "Out of memory"),
+        ("void Update() { for (int i = 0; i < 200; i++) CreateEntity(); }", "Out of memory"),
+        (
+            "void Spin() { while (true) { for (int i = 0; i < 2000; i++) {} WaitFrames(); } } void Update() { for (int i = 0; i < 9; i++) StartCoroutine(this.Spin); }",
+            "a frame's budget",
+        ),
+    ];
+    for (members, cause) in cases {
+        assert_taken_out(game().with_mod("bad", "permissions = ['entity']", members), "[error] ", cause);
+    }
+}
+
+#[test]
+fn a_denied_function_cannot_be_reached_through_another_module() {
+    let import = "import void Leave() from 'game.as'; import int Score() from 'game.as';";
+    let project = game().with_mod("bad", "", "");
+    project.write("mods/bad/main.as", format!("{import} class A {{ void Start() {{ if (Score() == 4) Leave(); }} }}"));
+    assert_taken_out(project, "[error] game.as:1:", "`LoadScene` needs the permission `scene`; mod bad is stopped");
+
+    let project = game().with_mod("bad", "permissions = ['entity']", "void Start() { AttachScript(0, 'quit.as'); }");
+    assert_taken_out(project.file("quit.as", "class Q { void Start() { Quit(); } }"), "[error] quit.as", "`scene`");
+}
+
+#[test]
+fn a_mod_gets_only_the_permissions_that_the_game_allows() {
+    let project = Project::new()
+        .manifest("mods.allow = ['entity']")
+        .with_mod("a", "permissions = ['entity', 'scene']", "void Start() { print(CreateEntity()); }")
+        .with_mod("b", "permissions = ['scene']", "void Start() { Quit(); }");
+    let mut played = project.load();
+    assert_eq!(played.game.mods()[0].permissions(), ["entity"]);
+    assert!(matches!(&played.step(1)[..], [warning, one] if warning.starts_with("[warn] mod b:") && one == "1"));
+}
+
+#[test]
+fn a_later_mods_assets_lie_over_the_earlier_ones() {
+    let prefab = |name: &str| format!("version = 1\n[[entity]]\nname = '{name}'");
+    let project = Project::with_script("class A { void Update() { Log(GetName(Instance::Add('foe.toml'))); } }", "")
+        .file("foe.toml", prefab("rat"))
+        .file("mods/a/mod.toml", "id = 'a'\nversion = 1.0")
+        .file("mods/a/foe.toml", prefab("wolf"))
+        .file("mods/a/main.as", "scripts are never overlaid")
+        .file("mods/b/mod.toml", "\u{feff}id = 'b'\r\nversion = 'v2'\r\n")
+        .file("mods/b/Foe.toml", prefab("bear"));
+    let mut played = project.load();
+    for (id, name) in [("b", "bear"), ("a", "wolf"), ("a", "rat")] {
+        assert_eq!(played.step(1), [name]);
+        played.game.set_mod_enabled(id, false).unwrap();
+    }
+}
+
+#[test]
+fn mods_are_switched_while_playing() {
+    let members = "void Start() { print('start', ++starts); } void OnDestroy() { Log('end'); }";
+    let project = game().with_mod("base", "", "").with_mod("more", "dependencies.base = '1'", "");
+    project
+        .write("mods/base/main.as", format!("int starts; int Starts() {{ return starts; }} class A {{ {members} }}"));
+    project.write(
+        "mods/more/main.as",
+        "import int Starts() from 'mods/base/main.as'; class A { void Update() { print('more', Starts()); } }",
+    );
+    let mut played = project.load();
+    assert_eq!(played.step(1), ["start 1", "game", "more 1"]);
+    assert!(played.game.run_command("mod_disable base"));
+    assert_eq!(played.step(1), ["end", "mod base is disabled", "game"]);
+    assert!(!played.game.run_command("mod_enable more"));
+    played.step(0);
+    played.game.set_mod_enabled("base", true).unwrap();
+    assert_eq!(played.step(1), ["start 1", "game", "more 1"]);
+    assert!(played.game.mods().iter().all(|it| *it.status() == ModStatus::Running));
+}
+
+#[test]
+fn the_console_runs_commands_and_angelscript() {
+    let mut played = game().with_mod("a", "", "").load();
+    played.game.add_command("greet", "Says hello", |game, name| Ok(format!("hello {name}, from {}", game.name())));
+    let lines = [
+        "greet  you",
+        "1 + 2",
+        "score += 3;",
+        "game.as: Score()",
+        "GetScript<Game>(0) !is null",
+        "mod_lst",
+        "mod_list",
+        "while (true) {}",
+    ];
+    let went_well = lines.map(|line| played.game.run_command(line));
+    assert_eq!(went_well, [true, true, true, true, true, false, true, false]);
+    let console = played.step(0);
+    let unknown = "[error] there is no command `mod_lst`; did you mean `mod_list`?";
+    assert_eq!(console[..6], ["hello you, from test", "3", "7", "true", unknown, "Mods: 1"]);
+    assert_eq!(played.game.finish(), 0);
+}
