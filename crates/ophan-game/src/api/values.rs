@@ -36,7 +36,6 @@ fn bind_type(b: &mut Binder) {
     t.constructor(|| PublicValue(Value::Entity(None)));
     t.getter("type", |it: &PublicValue| it.0.kind().name())
         .doc("`Boolean`, `Integer`, `Number`, `String`, `Vec2`, `Vec3` or `Entity`.");
-    t.method("opAdd_r", |it: &PublicValue, text: &str| format!("{text}{}", it.0)).params(["text"]);
 
     macro_rules! converts {
         ($($ty:ty: $kind:ident, $pattern:pat => $result:expr;)*) => {$(

@@ -50,15 +50,14 @@ impl State {
         self.sounds.take();
     }
 
-    /// An error for each model and sound of the project that cannot be read, whether or not anything uses it.
-    pub(crate) fn broken_assets(&self) -> Vec<Entry> {
+    /// Reads the file that `path` means, if it is a model or a sound.
+    pub(crate) fn check_media(&self, path: &str) -> Result<(), String> {
         let files = self.files();
-        let problem = |path: &str| match path {
-            _ if is_model(path) => self.model(path).err(),
-            _ if is_sound(path) => files.resolve(path).and_then(|name| Sounds::default().load(&files, &name)).err(),
-            _ => None,
-        };
-        files.paths().filter_map(problem).map(|text| Entry::new(Level::Error, text)).collect()
+        match path {
+            _ if is_model(path) => self.model(path).map(drop),
+            _ if is_sound(path) => Sounds::default().load(&files, &files.resolve(path)?).map(drop),
+            _ => Ok(()),
+        }
     }
 }
 

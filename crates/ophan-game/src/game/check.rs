@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::Game;
 use crate::LoadError;
-use crate::assets::is_model;
 use crate::assets::snapshot::extension;
 use crate::scheduler::Owner;
 use crate::state::State;
@@ -52,10 +51,8 @@ impl State {
     fn check_asset(&self, path: &str) -> Result<(), LoadError> {
         if self.is_scene(path) {
             self.stage(&self.files().resolve(path).map_err(LoadError::new)?).map(drop)
-        } else if is_model(path) {
-            self.model(path).map(drop).map_err(LoadError::new)
         } else {
-            Ok(())
+            self.check_media(path).map_err(LoadError::new)
         }
     }
 

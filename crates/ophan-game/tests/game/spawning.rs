@@ -16,7 +16,7 @@ fn attributes_and_properties_keep_their_types() {
             int sum = GetProperty('gold');
             SetProperty('gold', sum + 2.0);
             SetProperty('label', 'open', GetEntity());
-            print(GetAttribute('Name', 1), size.y, gold, at, 'is ' + GetProperty('label', 1), GetProperty('label').type);
+            print(GetAttribute('Name', 1), size.y, gold, at, 'is ' + string(GetProperty('label', 1)), GetProperty('label').type);
             try { SetProperty('gold', 'much'); } catch { Log(getExceptionInfo()); }
             try { SetProperty('gold', 1e12); } catch { Log(getExceptionInfo()); }
             try { GetProperty('secret'); } catch { Log(getExceptionInfo()); }
@@ -113,9 +113,9 @@ fn global_scripts_outlive_a_scene_and_ids_are_never_reused() {
         .file("g.as", global)
         .file("s.as", "class S { void OnDestroy() { print('end', GetEntity()); } }");
     let console = project.play(4);
-    assert_eq!(console[..4], ["main 9 4", "end 0", "end 4", "main 11 10"]);
+    assert_eq!(console[..4], ["main 9 4", "end 0", "end 4", "main 2 1"]);
     assert!(console[4].starts_with("[error] scenes/broken.toml:2:1: the parent `X`"));
-    assert_eq!(console[5..9], ["main 11 10", "end 0", "end 10", "cave 0 0"]);
+    assert_eq!(console[5..9], ["main 2 1", "end 0", "end 1", "cave 0 0"]);
     assert!(console[9].ends_with("there is no such file; did you mean `cave`?"));
 }
 
