@@ -11,6 +11,7 @@ use crate::{Value, ValueKind, Vector2};
 
 pub(super) fn bind(b: &mut Binder, host: &Host) {
     bind_type(b);
+    b.extend::<String>().method("opAdd", |text: &str, it: &PublicValue| format!("{text}{}", it.0)).params(["value"]);
     bind_properties(b, host);
     let emit = with!(host, move |name: &str, arguments: Variadic<AnyIn>| {
         host.emit(name, &arguments.0.into_iter().map(|it| read_value(it.0)).collect::<Result<Vec<_>, _>>()?)

@@ -16,7 +16,7 @@ fn attributes_and_properties_keep_their_types() {
             int sum = GetProperty('gold');
             SetProperty('gold', sum + 2.0);
             SetProperty('label', 'open', GetEntity());
-            print(GetAttribute('Name', 1), size.y, gold, at, 'is ' + string(GetProperty('label', 1)), GetProperty('label').type);
+            print(GetAttribute('Name', 1), size.y, gold, at, 'is ' + GetProperty('label', 1), GetProperty('label').type);
             try { SetProperty('gold', 'much'); } catch { Log(getExceptionInfo()); }
             try { SetProperty('gold', 1e12); } catch { Log(getExceptionInfo()); }
             try { GetProperty('secret'); } catch { Log(getExceptionInfo()); }
