@@ -5,7 +5,6 @@ use std::fs;
 use crate::{folder_with, ophan};
 
 #[test]
-#[ignore = "needs physics"]
 fn a_new_game_can_be_won_and_lost() {
     let folder = folder_with(&[]);
     let made = ophan(folder.path(), &["new", "coins"]);

@@ -101,7 +101,6 @@ fn bones_move_children_and_the_pose() {
 }
 
 #[test]
-#[ignore = "needs physics"]
 fn an_animated_platform_carries_and_pushes() {
     let scene = "size = [4, 1, 4]
         [[entity]]\nname = 'Rider'\nid = 2\nshape = 'Cube'\nposition = [0, 1, 0]\nfriction = 1
