@@ -1,1 +1,39 @@
 //! Node graphs for Ophan: the model, its validation, and a compiler to AngelScript.
+//!
+//! A [`Graph`] is plain data, which names its nodes' types by their menu paths. A [`Library`] knows what those mean,
+//! so it takes both to [`analyse`](Library::analyse) a graph: that finds each node's pins and [`Problem`]s, and
+//! [`compile`](Analysis::compile)s it to a class. The class runs in any engine that [`install`] has prepared.
+//!
+//! ```
+#![doc = include_str!("../examples/greeting.rs")]
+//! ```
+
+#![deny(missing_docs)]
+#![forbid(unsafe_code)]
+
+mod analysis;
+mod compile;
+mod graph;
+mod json;
+mod library;
+mod literal;
+mod names;
+mod node_type;
+mod pin_type;
+mod problem;
+mod runtime;
+mod template;
+mod walk;
+
+/// The value of a variable, an unwired input or a setting, as a file holds it.
+pub use serde_json::Value;
+
+pub use crate::analysis::Analysis;
+pub use crate::compile::{Compiled, Origin};
+pub use crate::graph::{Comment, Graph, Link, Node, NodeId, Role, Socket, Variable};
+pub use crate::json::{ParseError, SourceLines};
+pub use crate::library::Library;
+pub use crate::node_type::{Category, NodeType, Pin};
+pub use crate::pin_type::PinType;
+pub use crate::problem::{Problem, ProblemKind};
+pub use crate::runtime::{Host, ScriptHandle, TraceEvent, Updater, install};

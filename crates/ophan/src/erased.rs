@@ -30,6 +30,7 @@ pub use crate::glue::dynamic::DynamicFunction;
 pub use crate::glue::erased::{AnyOut, ArrayOf};
 pub use crate::glue::result::Place;
 pub use crate::library::text;
+pub use crate::members::{call_method, field_index};
 pub use crate::show::describe;
 pub use crate::value::{cast, make, new_array, read, wrap};
 

@@ -42,6 +42,7 @@ mod function;
 mod glue;
 mod library;
 mod loader;
+mod members;
 mod meter;
 mod module;
 mod object;

@@ -135,8 +135,7 @@ impl ScriptObject {
 fn find_field(object: &Object, name: &str) -> Result<(usize, Value)> {
     let registry = object.runtime().registry();
     let class = object.class().type_id().map(|id| &registry[id]);
-    let index = class.and_then(|class| class.fields.iter().rposition(|field| field.name == name));
-    index.and_then(|index| Some((index, object.field(index)?))).ok_or_else(|| {
+    crate::erased::field_index(object, name).and_then(|index| Some((index, object.field(index)?))).ok_or_else(|| {
         Error::lookup(format!("`{}` has no field `{name}`", class.map_or("a function", |class| &class.name)))
     })
 }

@@ -94,6 +94,13 @@ impl TypeUsage {
         self.ty.is_handle
     }
 
+    /// Whether it is a funcdef.
+    pub fn is_function(&self) -> bool {
+        let is_funcdef =
+            |core: Rc<Core>| matches!(core.runtime.registry()[self.ty.id].kind, ophan_types::TypeKind::Funcdef(_));
+        self.core.upgrade().is_some_and(is_funcdef)
+    }
+
     /// For a parameter or a result that is written with `&`.
     pub fn reference(&self) -> Option<ReferenceKind> {
         self.reference

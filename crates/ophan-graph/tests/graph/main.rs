@@ -1,0 +1,10 @@
+//! Graphs on their own: in an engine that has a console and a clock, and no world.
+
+mod compiler;
+mod editing;
+mod files;
+mod harness;
+mod random;
+mod reference;
+mod script_nodes;
+mod validation;
