@@ -67,7 +67,17 @@ impl Local {
     /// `None` once its scope has ended.
     pub fn location(&self) -> Option<Location> {
         match &self.0 {
-            Storage::Cell(ty, cell) => cell.upgrade().map(|cell| Location::in_cell(ty.clone(), cell)),
+            Storage::Cell(declared, cell) => {
+                let (cell, runtime) = (cell.upgrade()?, declared.runtime());
+                // A reload may have put a cell of the type's successor in its place.
+                let is_as_declared = ptr::eq(cell.class(), runtime.cell_class(declared.ty(), true));
+                let ty = if is_as_declared {
+                    declared.ty()
+                } else {
+                    *runtime.cell_types().get(&ptr::from_ref(cell.class()))?
+                };
+                Some(Location::in_cell(Link::new(runtime.type_info(ty)), cell))
+            }
             Storage::Reference(location) => Some(location.clone()),
         }
     }

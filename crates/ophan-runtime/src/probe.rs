@@ -17,7 +17,7 @@ pub enum Probe {
     Enter,
     /// `()`, on every way out of a function.
     Leave,
-    /// The fields of a [`Statement`], in order.
+    /// `(function, file, offset, is_turn, is_guarded)`; see [`Statement`].
     Statement,
     /// `(name, type, cell)`
     Variable,
@@ -28,8 +28,8 @@ pub enum Probe {
 /// A statement that is about to run.
 #[derive(Clone, Copy)]
 pub struct Statement {
-    pub file: u32,
-    pub offset: u32,
+    /// A reload can move a waiting call to another function, so each statement names its own.
+    pub at: Frame,
     /// It is the head of a loop, which has come round again.
     pub is_turn: bool,
     /// It is inside a `try` block.
@@ -78,10 +78,6 @@ impl Runtime {
         assert!(self.observer.set(observer).is_ok(), "a runtime has one observer");
     }
 
-    pub fn is_observed(&self) -> bool {
-        self.observer.get().is_some()
-    }
-
     /// Strands count up from the main one, and stay within the positive `i32`s that debuggers take.
     pub fn new_strand(&self) -> Strand {
         let last = self.last_strand.get();
@@ -115,10 +111,15 @@ impl Probe {
     }
 }
 
+fn frame(slots: [u64; 3]) -> Frame {
+    let [function, file, offset] = slots.map(|slot| slot as u32);
+    Frame { function: FuncId(function), file, offset, length: 0 }
+}
+
 unsafe extern "C" fn enter(runtime: &Runtime, slots: *mut u64) -> Status {
     // SAFETY: the lowering passes the slots that the probe's documentation lists, as it does for the others.
-    let [function, file, offset] = unsafe { *slots.cast::<[u64; 3]>() }.map(|slot| slot as u32);
-    runtime.notify(|observer| observer.entered(runtime, Frame { function: FuncId(function), file, offset, length: 0 }))
+    let at = frame(unsafe { *slots.cast() });
+    runtime.notify(|observer| observer.entered(runtime, at))
 }
 
 unsafe extern "C" fn leave(runtime: &Runtime, _: *mut u64) -> Status {
@@ -127,8 +128,8 @@ unsafe extern "C" fn leave(runtime: &Runtime, _: *mut u64) -> Status {
 
 unsafe extern "C" fn statement(runtime: &Runtime, slots: *mut u64) -> Status {
     // SAFETY: see `enter`.
-    let [file, offset, is_turn, is_guarded] = unsafe { *slots.cast::<[u64; 4]>() }.map(|slot| slot as u32);
-    let statement = Statement { file, offset, is_turn: is_turn != 0, is_guarded: is_guarded != 0 };
+    let [at @ .., is_turn, is_guarded] = unsafe { *slots.cast::<[u64; 5]>() };
+    let statement = Statement { at: frame(at), is_turn: is_turn != 0, is_guarded: is_guarded != 0 };
     runtime.notify(|observer| observer.reached(runtime, statement))
 }
 

@@ -34,7 +34,7 @@ impl Core {
     }
 
     /// Those that can go whole, and those whose declarations stay: the host may hold their `shared` classes, and a
-    /// debugger or a profile may name anything.
+    /// debugger may name anything.
     fn take_unused(&self) -> (FxHashSet<ModuleId>, FxHashSet<ModuleId>) {
         let (registry, modules) = (self.runtime.registry(), self.modules.borrow());
         let mut needed = self.runtime.modules_in_use();
@@ -49,7 +49,7 @@ impl Core {
             let is_needed = needed.contains(&id) || module.users.get() > 0;
             if is_needed {
                 return true;
-            } else if module.shares && !module.is_retired.get() || self.runtime.is_observed() {
+            } else if module.shares && !module.is_retired.get() || self.tracker.is_some() {
                 lasting.insert(id);
             } else {
                 module.uses.iter().for_each(|used| modules[used.index()].users.update(|users| users - 1));

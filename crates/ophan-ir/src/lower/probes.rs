@@ -103,7 +103,7 @@ impl Lowering<'_> {
             let is_guarded = self.builder.is_inside_try();
             self.probe_with(
                 Probe::Statement,
-                &[span.file.index() as u32, span.start, is_turn.into(), is_guarded.into()],
+                &[id.0, span.file.index() as u32, span.start, is_turn.into(), is_guarded.into()],
             );
         }
     }

@@ -8,6 +8,7 @@
 
 mod carry;
 mod sweep;
+mod variables;
 
 use std::ptr::{self, NonNull};
 
@@ -110,11 +111,13 @@ impl<'a> Migration<'a> {
     /// script runs. Even after an error, either `commit` or `roll_back` must follow.
     pub fn begin(&mut self, transits: &FxHashMap<TypeId, Vec<Transit>>, host: &mut dyn Trace) -> Result<(), Exception> {
         self.runtime.without_collecting(|| {
-            let (delegates, others): (Vec<_>, Vec<_>) =
-                self.old_objects().into_iter().partition(|object| Delegate::of(object).is_some());
+            let (variables, objects): (Vec<_>, Vec<_>) =
+                self.old_objects().into_iter().partition(variables::is_variable);
+            let (delegates, others): (Vec<_>, Vec<_>) = objects.into_iter().partition(|it| Delegate::of(it).is_some());
             for object in others.into_iter().chain(delegates) {
                 self.add_twin(object)?;
             }
+            self.add_variable_twins(variables)?;
             self.fill_twins(transits)
         })?;
         Sweep::new(self.runtime, self.succession, &self.moves, None).run(host);

@@ -108,12 +108,12 @@ impl Observer for Tracker {
         self.resumed.borrow_mut().pop();
     }
 
-    fn reached(&self, runtime: &Runtime, Statement { file, offset, is_turn, is_guarded }: Statement) {
+    fn reached(&self, runtime: &Runtime, Statement { at, is_turn, is_guarded }: Statement) {
         let Ok(core) = Core::of(runtime) else { return };
         let is_new_line = self.with_calls(|calls| {
             let Some(call) = calls.last_mut() else { return false };
-            (call.at.file, call.at.offset, call.is_guarded) = (file, offset, is_guarded);
-            let line = core.with_file(call.at, |source| (file, source.line(offset)));
+            (call.at, call.is_guarded) = (at, is_guarded);
+            let line = core.with_file(at, |source| (at.file, source.line(at.offset)));
             std::mem::replace(&mut call.line, line) != line
         });
         if is_new_line || is_turn {
@@ -135,7 +135,7 @@ impl Observer for Tracker {
             return;
         };
         let is_caught = self.with_calls(|calls| {
-            calls.last_mut().into_iter().filter(|call| call.at.function == at.function).for_each(|call| call.at = at);
+            calls.last_mut().into_iter().for_each(|call| call.at = at);
             exception.is_catchable() && calls.iter().any(|call| call.is_guarded)
         });
         self.tell(&core, |debugger, frame| debugger.raised(frame, exception, is_caught));

@@ -166,3 +166,25 @@ fn a_destructor_sees_no_dead_variable_and_a_kept_frame_has_none() -> Result<()> 
     assert!(!frame.is_live() && frame.locals().is_empty() && frame.evaluate("outer").is_err());
     Ok(())
 }
+
+#[test]
+fn a_waiting_task_goes_on_after_a_reload_with_its_variables() -> Result<()> {
+    let script = |field: &str| {
+        format!(
+            "enum Gait {{ Walk, Run }} class Prize {{ {field} int worth = 7; }} funcdef int Count();
+            class Hero {{ {field} int one() {{ return 1; }} int go() {{ Prize own; Prize@ none; array<Prize@> all = {{own}};
+                Gait gait = Run; Count@ count = Count(this.one); yield();
+                return all[0].worth + gait + count(); }} }}"
+        )
+    };
+    let (log, look) = (Log::default(), |frame: &Frame| format!("{:?}", frame.evaluate("own.worth *= gait + 9; own")));
+    let engine = Engine::builder().debugger(Watcher(on_line(4, look), log.clone())).build()?;
+    let mut module = engine.load(script(""))?;
+    let hero = module.class("Hero")?;
+    let mut task = hero.method::<(), i32>("go")?.start(&hero.create()?, ())?;
+    assert!(task.resume()?.is_pending());
+    assert!(module.reload(script("double extra = 0.5;"))?.losses().is_empty());
+    assert_eq!(task.resume()?, std::task::Poll::Ready(72));
+    assert!(log.take()[0].ends_with("Prize {extra = 0.5, worth = 70})"));
+    Ok(())
+}
