@@ -15,6 +15,7 @@ mod angelscript;
 mod animation;
 mod assets;
 mod audio;
+pub mod bridge;
 mod canvas;
 mod console;
 mod game;

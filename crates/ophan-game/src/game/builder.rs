@@ -128,6 +128,7 @@ impl GameBuilder {
         state.open_input(self.input, manifest.actions.clone(), manifest.seed)?;
         state.save.replace(Save::open(&self.save, &manifest.name)?);
         manifest.space.apply(&state);
+        host.0.state.get_or_init(|| Rc::downgrade(&state));
         let angelscript = AngelScript::install(&scheduler)?;
         scheduler.engine().bind(|binder| api::bind(binder, &state))?;
         for bind in self.bindings {

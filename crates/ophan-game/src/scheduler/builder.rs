@@ -91,6 +91,7 @@ impl SchedulerBuilder {
             coroutines: RefCell::default(),
             running: None.into(),
             agenda: Default::default(),
+            state: Default::default(),
         }));
         engine.bind(|binder| crate::api::bind_core(binder, &host))?;
         Ok(Scheduler { host, rounds: [Callback::FixedUpdate, Callback::Update].map(Round::new), engine })

@@ -36,6 +36,8 @@ pub(crate) struct Core {
     /// The instance whose code was called, and its entity.
     pub running: Cell<Option<(InstanceId, Id)>>,
     pub agenda: Agenda,
+    /// The game that drives it, if one does. Only the bridge uses this.
+    pub state: std::cell::OnceCell<Weak<crate::state::State>>,
 }
 
 /// What scripts have asked for or caused, and the scheduler has yet to act on.

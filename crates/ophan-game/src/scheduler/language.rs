@@ -47,6 +47,11 @@ pub trait Behaviour: Any {
     fn fit(&self, _name: &str, value: &Value) -> Result<Value, String> {
         Ok(value.clone())
     }
+
+    /// The project paths of the files that it has read. It is loaded again when one of them changes.
+    fn sources(&self) -> Vec<Rc<str>> {
+        Vec::new()
+    }
 }
 
 /// One attachment's script, with variables of its own.
@@ -64,6 +69,11 @@ pub trait Instance: Any {
 
     /// Sets one of those to a value that [fits](Behaviour::fit).
     fn set_field(&self, _name: &str, _value: &Value) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Takes over what outlasts a reload from the instance that it has replaced.
+    fn inherit(&self, _old: &dyn Instance) -> Result<(), Failure> {
         Ok(())
     }
 

@@ -142,7 +142,8 @@ impl World {
         self.require_room(parents_first.len())?;
 
         let originals = super::sorted(parents_first.iter().copied());
-        let mut pairs = Vec::from_iter(originals.into_iter().map(|original| (original, self.fresh_id())));
+        let pair = |original| (original, if original == source { self.root_id() } else { self.fresh_id() });
+        let mut pairs = Vec::from_iter(originals.into_iter().map(pair));
         let copy_of = |original| pairs[pairs.partition_point(|pair| pair.0 < original)].1;
         for original in parents_first {
             let mut entity = self.describe(original)?;

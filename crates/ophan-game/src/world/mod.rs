@@ -80,6 +80,8 @@ pub struct World {
     last_fresh_id: Id,
     /// The ids that a scene chose, and that [`Self::fresh_id`] has yet to pass.
     reserved_ids: FxHashSet<Id>,
+    /// What a script was told that the next entity or tree will be called.
+    promised_id: Option<Id>,
     changed_shapes: Vec<Id>,
     toggled: Vec<Id>,
     /// How many entities were visited by walks whose length scripts control.
@@ -117,7 +119,7 @@ impl World {
         entity.check()?;
         self.require_parent(entity.parent)?;
         self.require_room(1)?;
-        let id = self.fresh_id();
+        let id = self.root_id();
         self.insert(id, entity);
         Ok(id)
     }
@@ -148,6 +150,21 @@ impl World {
                 return self.last_fresh_id;
             }
         }
+    }
+
+    /// An id for an entity that is spawned later, once it has been [promised](Self::promise).
+    pub(crate) fn reserve_fresh_id(&mut self) -> Result<Id, WorldError> {
+        self.require_room(1).map(|()| self.fresh_id())
+    }
+
+    /// Chooses the next [`Self::root_id`].
+    pub(crate) fn promise(&mut self, id: Option<Id>) {
+        self.promised_id = id;
+    }
+
+    /// The id for the top one of the entities that are being spawned.
+    pub(crate) fn root_id(&mut self) -> Id {
+        self.promised_id.take().unwrap_or_else(|| self.fresh_id())
     }
 
     /// Adds a checked entity under a reserved or fresh id. Its parent must be there already.

@@ -210,6 +210,9 @@ unsafe fn read(core: &Core, ty: &TypeInfo, shape: &Shape, slots: &[u64]) -> Resu
 /// # Safety
 /// `value` must be of the structure's type.
 unsafe fn read_fields(core: &Core, value: ValueRef<'_>, structure: &Rc<Structure>) -> Result<Value, Exception> {
+    if let Some(reader) = &structure.reader {
+        return reader.0(value);
+    }
     let (mut slots, mut values) = (value.slots(), Vec::with_capacity(structure.fields().len()));
     for field in structure.fields() {
         values.push(match field.storage {

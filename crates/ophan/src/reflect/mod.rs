@@ -26,7 +26,7 @@ use std::rc::Rc;
 pub use self::function::{Function, Parameter};
 use self::shape::Shapes;
 pub(crate) use self::shape::Storage;
-pub use self::shape::{Enumeration, Field, Shape, Structure};
+pub use self::shape::{Enumeration, Field, Reader, Shape, Structure};
 pub use self::value::Value;
 use crate::engine::Core;
 

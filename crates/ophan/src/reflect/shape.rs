@@ -1,12 +1,14 @@
-//! What a type is made of, as far as a [`Value`](super::Value) can stand for it.
+//! What a type is made of, as far as a [`Value`] can stand for it.
 
 use std::rc::{Rc, Weak};
 
 use ophan_types::{FuncId, Primitive, Registry, Type, TypeId, TypeKind};
 use rustc_hash::FxHashMap;
 
-use crate::TypeUsage;
+use super::Value;
 use crate::engine::Core;
+use crate::erased::ValueRef;
+use crate::{Exception, TypeUsage};
 
 /// A type without its qualifiers.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,6 +64,19 @@ pub struct Structure {
     fields: Vec<Field>,
     pub(crate) core: Weak<Core>,
     pub(crate) ty: Type,
+    pub(crate) reader: Option<Rc<Reader>>,
+}
+
+/// As the [user data](TypeUsage::user_data) of a structure, this reads its values in the place of its fields. It suits
+/// a type that holds a value of any kind.
+#[derive(Debug)]
+pub struct Reader(pub(crate) fn(ValueRef<'_>) -> Result<Value, Exception>);
+
+impl Reader {
+    /// `read` is given each result of the type.
+    pub fn new(read: fn(ValueRef<'_>) -> Result<Value, Exception>) -> Self {
+        Self(read)
+    }
 }
 
 macro_rules! type_accessors {
@@ -103,6 +118,11 @@ impl Structure {
     /// A plain type's fields, or those properties of a value type that are not [opaque](Shape::Opaque).
     pub fn fields(&self) -> &[Field] {
         &self.fields
+    }
+
+    /// Whether it has a [`Reader`], so that a result of this type can be any value.
+    pub fn has_reader(&self) -> bool {
+        self.reader.is_some()
     }
 }
 
@@ -197,7 +217,7 @@ impl<'a> Shapes<'a> {
             return Shape::Opaque;
         }
         let (usage, core) = (TypeUsage::new(self.core, ty), Rc::downgrade(self.core));
-        Shape::Structure(Rc::new(Structure { usage, doc, is_standard, fields, core, ty }))
+        Shape::Structure(Rc::new(Structure { reader: usage.user_data(), usage, doc, is_standard, fields, core, ty }))
     }
 
     fn field(&mut self, name: &str, ty: Type, storage: Storage) -> Field {

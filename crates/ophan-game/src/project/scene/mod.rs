@@ -87,9 +87,10 @@ impl Scene {
         if placement == Placement::First {
             ids.iter().for_each(|&id| world.reserve_id(id));
         } else {
+            let root = self.outline.parents_first.first().map(|&index| ids[index]);
             let mut by_id = Vec::from_iter(&mut ids);
             by_id.sort_unstable();
-            by_id.into_iter().for_each(|id| *id = world.fresh_id());
+            by_id.into_iter().for_each(|id| *id = if Some(*id) == root { world.root_id() } else { world.fresh_id() });
         }
         for &index in &self.outline.parents_first {
             let parent = self.outline.parents[index].map_or(top, |parent| ids[parent]);
