@@ -27,6 +27,8 @@ pub enum Command {
     Dump(Dump),
     /// Create a small game project to start from
     New(New),
+    /// Write the Script API's types into a project, for Lua and JavaScript editors
+    Types(crate::types::Types),
     /// Run the functions that are marked `[Test]`
     Test(crate::test::Tests),
     /// Type declarations, statements and expressions, and see their values

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use ophan::{Engine, Error};
 use ophan_dap::Adapter;
-use ophan_game::{Entry, Game, Level};
+use ophan_game::{Entry, Level};
 use serde::Deserialize;
 
 use crate::args::Compilation;
@@ -80,7 +80,8 @@ fn run_game(adapter: &Adapter, project: &Path, launch: &Launch) -> Outcome {
         _ => drop(console.write_all(format!("{entry}\n").as_bytes())),
     };
     let context = launch.context.as_deref().unwrap_or("shared").parse().map_err(|it| (exit::USAGE, format!("{it}")))?;
-    let builder = Game::builder().engine(|engine| engine.debugger(adapter.clone()).explain_assertions(true));
+    let builder =
+        crate::languages::builder().engine(|engine| engine.debugger(adapter.clone()).explain_assertions(true));
     let builder = launch.input.iter().fold(builder.context(context).console(say), |it, file| it.input_file(file));
     adapter.set_root(project);
     let mut game = builder.load(project).map_err(|error| (exit::DID_NOT_LOAD, error.to_string()))?;

@@ -5,6 +5,7 @@
 mod args;
 mod console_input;
 mod dap;
+mod languages;
 mod messages;
 mod new;
 mod output;
@@ -13,6 +14,7 @@ mod profile;
 mod repl;
 mod script;
 mod test;
+mod types;
 
 use std::process::ExitCode;
 use std::thread;
@@ -41,6 +43,7 @@ fn main() -> ExitCode {
         Command::Check(check) => script::check(check),
         Command::Dump(dump) => script::dump(dump),
         Command::New(new) => new::new(new),
+        Command::Types(project) => types::types(project),
         Command::Test(tests) => test::test(tests),
         Command::Repl(prompt) => repl::repl(prompt),
         Command::Dap => dap::dap(),

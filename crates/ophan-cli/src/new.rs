@@ -41,6 +41,7 @@ fn create(folder: &Path) -> io::Result<()> {
     let whole_path = path::absolute(folder)?;
     let name = whole_path.file_name().ok_or_else(|| io::Error::other("it does not end with a name"))?;
     let manifest = MANIFEST.replacen(PLACEHOLDER, &toml::Value::from(&*name.to_string_lossy()).to_string(), 1);
+    crate::types::write(folder).map_err(io::Error::other)?;
     // The manifest is last, so that what a failure leaves behind does not pass for a project.
     for (path, content) in FILES.iter().copied().chain([("ophan.toml", &*manifest)]) {
         let path = folder.join(path);

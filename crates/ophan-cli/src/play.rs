@@ -17,7 +17,7 @@ pub const MANIFEST: &str = "ophan.toml";
 pub fn play(args: &Play) -> u8 {
     let output = Output::new();
     let console = output.clone();
-    let mut builder = Game::builder()
+    let mut builder = crate::languages::builder()
         .engine(|engine| args.execution.apply(engine).profile(args.profiling.is_on()))
         .context(args.context)
         .console(move |entry| write(&console, entry));
@@ -77,7 +77,7 @@ fn play_frames(mut game: Game, args: &Play, output: &Output) -> u8 {
 
 /// Checks the project in `folder`, and returns whether it has errors.
 pub fn check(folder: &Path) -> bool {
-    let outcome = Game::builder().console(|entry| complain(entry)).check(folder);
+    let outcome = crate::languages::builder().console(|entry| complain(entry)).check(folder);
     outcome.inspect_err(|error| error.entries().iter().for_each(complain)).is_err()
 }
 

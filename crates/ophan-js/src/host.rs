@@ -93,9 +93,8 @@ pub fn host_object<'js>(ctx: &Ctx<'js>, bridge: &Rc<Bridge>) -> Result<Object<'j
         move |ctx: Ctx, event: String, ids: Vec<HandlerId>| or_throw(&ctx, bridge.unsubscribe(&event, &ids)),
         bridge
     );
-    let waits: [(_, fn(f64) -> Wait); 2] =
-        [("waitSeconds", Wait::Seconds), ("waitFrames", |frames| Wait::Frames((frames as u64).max(1)))];
-    for (name, wait) in waits {
+    let frames: fn(f64) -> Wait = |count| Wait::Frames((count as u64).max(1));
+    for (name, wait) in [("waitFrames", frames), ("waitSeconds", Wait::Seconds)] {
         add!(
             name,
             move |ctx: Ctx, amount: f64, is_first: bool| {

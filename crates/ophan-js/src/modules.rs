@@ -1,5 +1,6 @@
 //! Finds, checks and compiles a program's files.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use ophan_game::LoadError;
@@ -31,7 +32,7 @@ pub fn compile<'js>(ctx: &Ctx<'js>, path: &str, rewritten: &Rewritten) -> rquick
 pub fn check(program: &Program) -> Result<(), LoadError> {
     let (mut pending, mut files) = (vec![program.path().to_owned()], Files::new());
     while let Some(path) = pending.pop() {
-        if !files.contains_key(&path) {
+        if let Entry::Vacant(vacancy) = files.entry(path.clone()) {
             let source = program.source(&path).map_err(LoadError::new)?;
             let rewritten = parse(&path, &source).map_err(LoadError::new)?;
             let found = rewritten.requests.iter().map(|request| {
@@ -40,7 +41,7 @@ pub fn check(program: &Program) -> Result<(), LoadError> {
             });
             let found: Vec<_> = found.collect::<Result<_, _>>()?;
             pending.extend(found.iter().cloned());
-            files.insert(path, (rewritten, found));
+            vacancy.insert((rewritten, found));
         }
     }
     for (path, (rewritten, found)) in &files {

@@ -83,7 +83,7 @@ fn load(
             for_console.borrow_mut().last_error = Some(entry.clone());
         }
     };
-    let builder = Game::builder().engine(|engine| args.execution.apply(engine).explain_assertions(true));
+    let builder = crate::languages::builder().engine(|engine| args.execution.apply(engine).explain_assertions(true));
     let mut game = builder.console(console).bind(move |b, _| bind_with(b, &for_input)).load(project)?;
     let module = game.load_module(&suite.path_in(project))?;
     Ok((game, module))

@@ -4,6 +4,8 @@ mod commands;
 mod debugger;
 mod game;
 mod hazards;
+#[cfg(all(feature = "js", feature = "lua"))]
+mod languages;
 mod new;
 mod profiler;
 mod prompt;

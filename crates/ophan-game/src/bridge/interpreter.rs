@@ -68,6 +68,7 @@ struct Machine<I> {
     interpreter: I,
     bridge: Rc<Bridge>,
     loads: Cell<u32>,
+    profiler: Option<ophan::Profiler>,
 }
 
 struct BridgedBehaviour<I> {
@@ -127,7 +128,12 @@ impl<I: Interpreter> Machines<I> {
                 it.run("a handler", true, |engine, object| engine.handle(object, handler, arguments))
             })
         })));
-        let machine = Rc::new(Machine { interpreter: I::new(&bridge)?, bridge, loads: Cell::new(0) });
+        let machine = Rc::new(Machine {
+            interpreter: I::new(&bridge)?,
+            bridge,
+            loads: Cell::new(0),
+            profiler: engine.profiler(),
+        });
         self.by_owner.borrow_mut().push(machine.clone());
         Ok(machine)
     }
@@ -219,7 +225,12 @@ impl<I: Interpreter> BridgedInstance<I> {
         run: impl FnOnce(&I, &I::Object) -> Result<(), Fault>,
     ) -> Result<(), Failure> {
         let (machine, Some(object)) = (&self.machine, self.object.borrow().clone()) else { return Ok(()) };
-        machine.enter(&self.program, None, may_wait, move || run(&machine.interpreter, &object)).map_err(|fault| {
+        let run = move || machine.enter(&self.program, None, may_wait, || run(&machine.interpreter, &object));
+        let outcome = match &machine.profiler {
+            Some(profiler) => profiler.measure(entry, self.program.path(), run),
+            None => run(),
+        };
+        outcome.map_err(|fault| {
             machine.recover(self.id, &fault, || drop(self.object.take()));
             fault.into_failure(entry, self.program.path())
         })
