@@ -25,8 +25,9 @@ local function captures(subject, first, last, ...)
 end
 
 function string.find(subject, pattern, start, is_plain)
-  local find = is_plain and host.search_text or search
-  return find(text(subject, 1, "find"), text(pattern, 2, "find"), integer(start, 1, 3, "find"))
+  subject, pattern = text(subject, 1, "find"), text(pattern, 2, "find")
+  local find = (is_plain or not raw.find(pattern, "[%^$*+?.(%[%%-]")) and host.search_text or search
+  return find(subject, pattern, integer(start, 1, 3, "find"))
 end
 
 function string.match(subject, pattern, start)
