@@ -46,6 +46,7 @@ impl State {
 
     /// Makes the next use of each model and sound read it again, for when the files have changed.
     pub(crate) fn forget_assets(&self) {
+        self.forget_model_bodies();
         self.models.take();
         self.sounds.take();
     }

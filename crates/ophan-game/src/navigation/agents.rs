@@ -35,7 +35,7 @@ impl State {
             agents.retain(|&id, agent| !world.is_enabled(id) || agent.walk(id, dt, navigation, physics, world));
             navigation.agents = agents;
         }
-        self.physics.borrow_mut().forgive_work();
+        self.physics.borrow_mut().end_frame();
         (navigation.work, navigation.is_fresh) = (0, false);
     }
 }

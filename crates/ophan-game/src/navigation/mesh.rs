@@ -14,6 +14,7 @@ use crate::physics::Physics;
 const PLANE_CELL: f32 = 0.125;
 /// A point on the mesh's edge is moved this many cells inwards, so that rounding does not put it outside.
 const INSET: f32 = 0.02;
+const RETRY_INSET: f32 = 0.3;
 /// How many layers of the field a path may be off the ground.
 const HEIGHT_ERROR: f32 = 1.5;
 /// Ends that are further from the mesh are brought this near first, so that the squares of distances stay finite.
@@ -51,7 +52,10 @@ impl NavMesh {
     /// Adds the fuel that it costs to `work`.
     pub fn path(&self, start: Vec3, end: Vec3, work: &mut usize) -> Option<Vec<Vec3>> {
         let (start, end) = (self.snap(start), self.snap(end));
-        let found = self.plane.path(self.locate(start)?, self.locate(end)?);
+        let search = |start, end| self.plane.path(self.locate(start)?, self.locate(end)?);
+        // Once in a great while, a search from a point that is in line with a corner loses its way.
+        let found =
+            search(start, end).or_else(|| search(self.nearest(start, RETRY_INSET), self.nearest(end, RETRY_INSET)));
         // A search looks at about as many polygons as the way has, squared, and one that fails at all that it can reach.
         let polygons = self.plane.layers[0].polygons.len();
         *work += found.as_ref().map_or(polygons, |found| found.polygons().len().pow(2).min(polygons));
@@ -86,14 +90,19 @@ impl NavMesh {
         let floor =
             self.field.heights(point).filter(|floor| (-height / 4.0..height).contains(&(point.y - floor))).last();
         let feet = floor.map_or(point, |floor| point.with_y(floor));
-        let (nearest, (triangle, _)) = self.surface.project_local_point_and_get_location(feet, false);
 
         let plumb =
             |way: Vec3| self.surface.cast_local_ray(&Ray::new(feet, way), height / 2.0, true).map(|it| way * it);
         match floor.and_then(|_| plumb(Vec3::NEG_Y).or_else(|| plumb(Vec3::Y))) {
             Some(offset) => feet + offset,
-            None => nearest.point.move_towards(self.surface.triangle(triangle).center(), INSET * self.field.cell().x),
+            None => self.nearest(feet, INSET),
         }
+    }
+
+    /// The nearest point of the mesh, moved so many cells towards the middle of its triangle.
+    fn nearest(&self, point: Vec3, inset: f32) -> Vec3 {
+        let (nearest, (triangle, _)) = self.surface.project_local_point_and_get_location(point, false);
+        nearest.point.move_towards(self.surface.triangle(triangle).center(), inset * self.field.cell().x)
     }
 
     fn locate(&self, point: Vec3) -> Option<Coords> {

@@ -19,7 +19,7 @@ use glam::Vec3;
 use rapier3d::math::Pose;
 
 use crate::state::State;
-use crate::world::{Id, Part, StateHasher, Transform, World};
+use crate::world::{Geometry, Id, Part, StateHasher, Transform, World};
 use crate::{Entry, Level};
 use forms::Forms;
 pub(crate) use simulation::Push;
@@ -79,6 +79,17 @@ impl State {
         physics.forgive_work();
     }
 
+    /// Has the bodies of models made anew, from the files as they are now.
+    pub(crate) fn forget_model_bodies(&self) {
+        let (physics, world) = (&mut *self.physics.borrow_mut(), &mut *self.world.borrow_mut());
+        physics.forms = Forms::default();
+        let models = physics.solids.iter().filter(|solid| matches!(solid.part.geometry, Some(Geometry::Model(_))));
+        for id in Vec::from_iter(models.map(|solid| solid.id)) {
+            physics.remove_solid(id);
+            world.unplace(id);
+        }
+    }
+
     /// Says which contacts of an entity its scripts want to hear of.
     pub(crate) fn listen_for_contacts(&self, entity: Id, interest: Interest) {
         if self.physics.borrow_mut().touches.listen(entity, interest) {
@@ -124,8 +135,14 @@ impl Physics {
         work - free
     }
 
+    /// Comes once in each frame, however many steps that has.
+    pub fn end_frame(&mut self) {
+        self.terrain.end_frame(&mut self.solids);
+        self.forgive_work();
+    }
+
     /// Ends a phase of the game's own, whose work no script pays for.
-    pub fn forgive_work(&mut self) {
+    fn forgive_work(&mut self) {
         self.solids.take_work();
         self.free_work_used = 0;
     }
@@ -136,7 +153,6 @@ impl Physics {
 
     /// Returns the limits that the step ran into.
     fn step(&mut self, world: &mut World, dt: f32) -> impl Iterator<Item = &'static str> + use<> {
-        self.terrain.advance(dt, &mut self.solids);
         for (body, pose) in self.simulation.step(&mut self.solids, dt) {
             // A body that has left the range of numbers stays where it last was.
             let _ = world.set_transform(body, Transform::new(pose.translation, pose.rotation));

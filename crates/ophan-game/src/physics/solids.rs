@@ -10,6 +10,7 @@ use rapier3d::parry::query::{Ray, RayIntersection};
 
 use super::Reading;
 use super::forms::{Form, Triangles};
+use super::terrain::Unrest;
 use super::tree::LazyTree;
 use crate::world::{Id, IdTable, Part};
 
@@ -40,9 +41,7 @@ pub(crate) struct Solid {
     pub(super) pose: Pose,
     /// How far the simulation moved it in the last step.
     pub(super) travel: Vec3,
-    /// When it last moved, for [`Terrain`](super::Terrain).
-    pub(super) moved_at: f64,
-    pub(super) is_restless: bool,
+    pub(super) unrest: Unrest,
     /// Contains `bounds`.
     pub(super) leaf: Aabb,
 }
@@ -89,6 +88,10 @@ impl Solids {
         self.slots[*self.slot_of.get(id)? as usize].as_mut()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Solid> {
+        self.slots.iter().flatten()
+    }
+
     pub fn insert(&mut self, id: Id, reading: Reading, form: Rc<Form>) -> &Solid {
         let Reading { part, body, is_anchored, pose: place } = reading;
         let pose = place * form.offset;
@@ -103,8 +106,7 @@ impl Solids {
             place,
             pose,
             travel: Vec3::ZERO,
-            moved_at: f64::NEG_INFINITY,
-            is_restless: false,
+            unrest: Unrest::default(),
             leaf: if is_anchored { bounds } else { bounds.loosened(LEAF_MARGIN) },
         };
         let slot = self.free_slots.pop().unwrap_or_else(|| {

@@ -11,9 +11,20 @@ use super::solids::Solids;
 use super::{Physics, Solid};
 use crate::world::Id;
 
-/// A solid that moves twice within this many seconds is restless until it has kept still for as long. One that is
-/// put somewhere else just once is not.
-const SETTLING_TIME: f64 = 0.25;
+/// A solid is restless once it has moved in so many frames, none further from the last than the longest pause. One
+/// that is put somewhere else now and then is an obstacle there at once.
+const RESTLESS_STREAK: u32 = 3;
+const LONGEST_PAUSE: u32 = 15;
+
+/// How a solid has moved of late.
+#[derive(Default)]
+pub(super) struct Unrest {
+    last_frame: u32,
+    /// The frames between its last two moves.
+    pause: u32,
+    streak: u32,
+    is_restless: bool,
+}
 
 #[derive(Default)]
 pub(super) struct Terrain {
@@ -23,10 +34,7 @@ pub(super) struct Terrain {
     restless: Vec<Id>,
     /// Where obstacles matter. `None` once something has changed.
     surveyed: Option<Aabb>,
-    /// Seconds of simulation.
-    now: f64,
-    /// With long steps, it takes longer to tell.
-    settling_time: f64,
+    frame: u32,
 }
 
 impl Terrain {
@@ -47,35 +55,40 @@ impl Terrain {
             return;
         }
         self.note_change(solid, &solid.bounds.merged(old_bounds));
-        let pause = self.now - std::mem::replace(&mut solid.moved_at, self.now);
-        if pause > 0.0 && pause <= self.settling_time && !std::mem::replace(&mut solid.is_restless, true) {
+        let unrest = &mut solid.unrest;
+        let pause = self.frame.wrapping_sub(std::mem::replace(&mut unrest.last_frame, self.frame));
+        if pause > 0 {
+            unrest.pause = pause;
+            unrest.streak = if pause <= LONGEST_PAUSE { unrest.streak.saturating_add(1) } else { 1 };
+        }
+        if unrest.streak >= RESTLESS_STREAK && !std::mem::replace(&mut unrest.is_restless, true) {
             self.restless.push(solid.id);
         }
     }
 
-    pub fn advance(&mut self, dt: f32, solids: &mut Solids) {
-        self.now += f64::from(dt);
-        self.settling_time = SETTLING_TIME.max(1.5 * f64::from(dt));
+    /// A restless solid settles once it has kept still for twice as long as it used to.
+    pub fn end_frame(&mut self, solids: &mut Solids) {
+        self.frame = self.frame.wrapping_add(1);
         let mut restless = std::mem::take(&mut self.restless);
         restless.retain(|&id| {
-            let Some(solid) = solids.get_mut(id).filter(|solid| solid.is_restless) else { return false };
-            solid.is_restless = self.now - solid.moved_at <= self.settling_time;
+            let Some(solid) = solids.get_mut(id).filter(|solid| solid.unrest.is_restless) else { return false };
+            solid.unrest.is_restless = self.frame.wrapping_sub(solid.unrest.last_frame) <= 2 * solid.unrest.pause + 1;
             self.note_change(solid, &solid.bounds);
-            solid.is_restless
+            solid.unrest.is_restless
         });
         self.restless = restless;
     }
 
     fn note_change(&mut self, solid: &Solid, bounds: &Aabb) {
         let Some(surveyed) = &self.surveyed else { return };
-        let is_ground = solid.part.navigable && !solid.is_restless;
+        let is_ground = solid.part.navigable && !solid.unrest.is_restless;
         if is_ground || (surveyed.intersects(bounds) && self.is_obstacle(solid)) {
             self.surveyed = None;
         }
     }
 
     fn is_obstacle(&self, solid: &Solid) -> bool {
-        let is_fixed = solid.is_anchored && !solid.is_restless;
+        let is_fixed = solid.is_anchored && !solid.unrest.is_restless;
         is_fixed && solid.part.can_collide && !solid.part.navigable && !self.walkers.contains(&solid.id)
     }
 }

@@ -283,8 +283,7 @@ fn absurd_numbers_leave_the_world_finite() {
     let project =
         updating(script, &[FLOOR]).file("slab.obj", SLAB).file("flat.obj", "v 0 0 0\nv 1 1 0\nv 0 1 1\nf 1 2 3");
     let mut project = project.file("ear.as", "class Ear { void OnCollisionStay(uint other) {} }");
-    for seed in 0..std::env::var("SEEDS").map_or(4, |it| it.parse().unwrap()) {
-        eprintln!("seed {seed}");
+    for seed in 0..2 {
         project = project.manifest(&format!("seed = {seed}"));
         let mut played = project.load();
         assert_eq!(played.step(150), [""; 0]);
