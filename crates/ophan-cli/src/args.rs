@@ -101,6 +101,9 @@ pub struct Play {
     /// Stop after this many frames, unless a script calls `Quit` first
     #[arg(long, value_name = "N")]
     pub frames: Option<u64>,
+    /// Reload scripts as they are saved
+    #[arg(long)]
+    pub watch: bool,
     /// Replay the input in this file
     #[arg(long, value_name = "FILE")]
     pub input: Option<PathBuf>,

@@ -20,6 +20,7 @@ pub fn play(args: &Play) -> u8 {
     let mut builder = crate::languages::builder()
         .engine(|engine| args.execution.apply(engine).profile(args.profiling.is_on()))
         .context(args.context)
+        .watch(args.watch)
         .console(move |entry| write(&console, entry));
     if let Some(file) = &args.input {
         builder = builder.input_file(file);

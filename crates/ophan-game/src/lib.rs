@@ -29,6 +29,7 @@ mod save;
 pub mod scheduler;
 mod state;
 mod value;
+mod watcher;
 mod world;
 
 pub use angelscript::AngelScript;
@@ -43,4 +44,5 @@ pub use maths::{Color, Quaternion, RayHit, Vector2, Vector4};
 pub use mods::{Mod, ModStatus};
 pub use scheduler::{Context, Script};
 pub use value::{Value, ValueKind};
+pub use watcher::{ChangeKind, FileChange, RecompileResult, Watcher};
 pub use world::{Camera, Drawn, EntityBuilder, Geometry, Id, NO_ENTITY, Shape, Transform, World, WorldError};

@@ -187,6 +187,11 @@ impl Class {
         })
     }
 
+    /// Whether `object` is of this very class.
+    pub fn is_class_of(&self, object: &ScriptObject) -> bool {
+        object.0.core.ptr_eq(&self.core) && object.erased().is_ok_and(|it| it.class().type_id() == Some(self.id))
+    }
+
     /// Makes an object with the default constructor.
     pub fn create(&self) -> Result<ScriptObject> {
         self.create_with::<()>(())

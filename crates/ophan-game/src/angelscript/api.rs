@@ -114,7 +114,11 @@ impl Listener for FunctionListener {
                 |what| Exception::new(format!("The event `{event}` gives {value}, but its callback takes {what}"));
             make_value(&self.types[index].fit(value).map_err(misfit)?, ty)
         });
-        run_or_keep(&self.host, self.instance, task?)
+        match task {
+            // A reload has removed the function.
+            Err(ophan::Error::ModuleGone) => Ok(()),
+            task => run_or_keep(&self.host, self.instance, task?),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! A script class and its objects as the scheduler sees them. Callbacks are looked up once, for all instances.
 
+use std::any::Any;
 use std::cell::Cell;
 use std::rc::Rc;
 use std::task::Poll;
@@ -74,9 +75,9 @@ impl ClassBehaviour {
 
     /// Makes an instance of an object of this class.
     pub fn adopt(&self, object: ScriptObject, id: InstanceId, entity: Id) -> ophan::Result<ClassInstance> {
-        let instance = ClassInstance { object, shared: self.0.clone(), id, entity, address: Cell::new(0) };
-        instance.register()?;
-        Ok(instance)
+        let address = object.erased()?.address();
+        self.0.directory.by_address.borrow_mut().insert(address, (id, entity));
+        Ok(ClassInstance { object, shared: self.0.clone(), id, entity, address: Cell::new(address) })
     }
 }
 
@@ -89,6 +90,11 @@ impl Shared {
 impl Behaviour for ClassBehaviour {
     fn create(&self, birth: &Birth) -> Result<Rc<dyn Instance>, Failure> {
         Ok(Rc::new(self.adopt(self.0.class.create()?, birth.id, birth.entity)?))
+    }
+
+    fn take_over(&self, birth: &Birth, old: &dyn Instance) -> Option<Rc<dyn Instance>> {
+        let object = old.object().filter(|object| self.0.class.is_class_of(object))?;
+        Some(Rc::new(self.adopt(object.clone(), birth.id, birth.entity).ok()?))
     }
 
     fn context(&self) -> Context {
@@ -120,14 +126,6 @@ impl Behaviour for ClassBehaviour {
 }
 
 impl ClassInstance {
-    /// Enters its object in the directory, which must be done again once a reload has moved that.
-    pub fn register(&self) -> ophan::Result<()> {
-        let (directory, address) = (&self.shared.directory, self.object.erased()?.address());
-        directory.forget(self.address.replace(address), self.id);
-        directory.by_address.borrow_mut().insert(address, (self.id, self.entity));
-        Ok(())
-    }
-
     #[inline(never)]
     fn start(&self, handler: &Handler, signal: &Signal) -> Result<(), Failure> {
         let task = match handler {
@@ -154,7 +152,7 @@ pub(super) struct Suspended(pub Task);
 
 impl Coroutine for Suspended {
     fn resume(&mut self) -> Result<Poll<()>, Failure> {
-        Ok(self.0.resume()?)
+        Ok(if self.0.is_stopped() { Poll::Ready(()) } else { self.0.resume()? })
     }
 }
 
@@ -182,6 +180,18 @@ impl Instance for ClassInstance {
 
     fn set_field(&self, name: &str, value: &Value) -> Result<(), Failure> {
         Ok(self.shared.field_type(name).map_or(Ok(()), |ty| ty.write_field(&self.object, name, value))?)
+    }
+
+    fn inherit(&self, old: &dyn Instance) -> Result<(), Failure> {
+        // An object of a class that was not reloaded has not moved, and keeps its entry in the directory.
+        if let Some(old) = (old as &dyn Any).downcast_ref::<Self>().filter(|old| old.address == self.address) {
+            old.address.set(0);
+        }
+        Ok(())
+    }
+
+    fn object(&self) -> Option<&ScriptObject> {
+        Some(&self.object)
     }
 
     fn prefetch(&self) {

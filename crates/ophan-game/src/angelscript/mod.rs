@@ -16,7 +16,7 @@ pub(crate) use self::modules::{Modules, diagnostic};
 pub(crate) use self::types::{PublicValue, read_value};
 use crate::LoadError;
 use crate::console::did_you_mean;
-use crate::scheduler::{Behaviour, Failure, Host, InstanceId, Language, Owner, Request, Scheduler};
+use crate::scheduler::{Behaviour, Failure, Host, InstanceId, Language, Owner, Reloading, Request, Scheduler};
 use crate::world::{Id, NO_ENTITY};
 
 /// Runs `.as` and `.angelscript` files.
@@ -74,6 +74,10 @@ impl Language for AngelScript {
 
     fn initialize(&self, _host: &Host, owner: &Rc<Owner>) -> Result<(), Failure> {
         self.modules.initialize(owner)
+    }
+
+    fn reload(&self, reloading: &Reloading) {
+        self.modules.reload(reloading);
     }
 
     fn unload(&self, owner: &Rc<Owner>) {

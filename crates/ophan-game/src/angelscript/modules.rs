@@ -1,5 +1,7 @@
 //! Compiles each script file to a module of its own, and binds the imports between them.
 
+mod reload;
+
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -15,6 +17,8 @@ use crate::{Entry, Level, LoadError, Snapshot};
 pub(crate) struct Modules {
     /// By project path. A failure is kept too, so that asking again costs nothing.
     pub by_path: RefCell<BTreeMap<String, Result<Module, LoadError>>>,
+    /// The latest text of each module that is generated.
+    generated: RefCell<BTreeMap<String, Rc<str>>>,
     /// Each comes after those that it imports from, unless they import from it too.
     uninitialised: RefCell<Vec<(Module, Rc<Owner>)>>,
     /// The files that some module has included.
@@ -66,6 +70,7 @@ impl Modules {
 
     /// The same for a module whose text is generated from the file at `path`.
     pub fn load_generated(&self, host: &Host, path: &str, text: &str) -> Result<Module, LoadError> {
+        self.generated.borrow_mut().insert(path.into(), text.into());
         self.load_with(host, path, Some(text))
     }
 
@@ -81,12 +86,16 @@ impl Modules {
             self.by_path.borrow_mut().insert(path.into(), Err(error.clone()));
             return Err(error);
         }
-        for module in batch.bound {
+        self.keep_for_initialisation(host, batch.bound);
+        Ok(module)
+    }
+
+    fn keep_for_initialisation(&self, host: &Host, modules: Vec<Module>) {
+        for module in modules {
             let owner = host.owner_of(module.name());
             host.owes_initialisation(&owner);
             self.uninitialised.borrow_mut().push((module, owner));
         }
-        Ok(module)
     }
 
     /// Gives their values to the globals of the new modules of `owner`.

@@ -16,9 +16,9 @@ use crate::project::Document;
 /// The folder of the mods, which are no part of the game's own files.
 pub(crate) const MODS: &str = "mods/";
 const METADATA: &str = ".rmeta";
-const SKIPPED_FOLDERS: &[&str] = &["node_modules", "target", "__MACOSX"];
+pub(crate) const SKIPPED_FOLDERS: &[&str] = &["node_modules", "target", "__MACOSX"];
 /// What runs with its owner's permissions, and so is never overlaid.
-const CODE: &[&str] = &["as", "angelscript", "lua", "js", "mjs", "graph"];
+pub(crate) const CODE: &[&str] = &["as", "angelscript", "lua", "js", "mjs", "graph"];
 /// What else a game can use. Any other file is kept only if it is small enough to be something that scripts include.
 const DATA: &[&str] = &["toml", "obj", "mtl", "gltf", "glb", "bin", "png", "jpg", "jpeg", "wav", "ogg", "oga", "mp3"];
 const MAX_OTHER_FILE_BYTES: u64 = 1 << 20;
@@ -64,6 +64,14 @@ impl Snapshot {
     /// The same view of what the folder holds now. Large files that have not been touched are not read again.
     pub fn refreshed(&self) -> Result<Self, LoadError> {
         Ok(Self { tree: Rc::new(Tree::read(&self.tree.root, &self.tree)?), ..self.clone() })
+    }
+
+    /// The project paths of the files that are in only one of the two, or that differ.
+    pub(crate) fn differences(&self, other: &Self) -> BTreeSet<String> {
+        let (own, others) = (&self.tree.files, &other.tree.files);
+        let differing =
+            own.iter().filter(|&(path, file)| others.get(path).is_none_or(|other| other.bytes != file.bytes));
+        differing.map(|(path, _)| path).chain(others.keys().filter(|path| !own.contains_key(*path))).cloned().collect()
     }
 
     /// The folder that it was read from.

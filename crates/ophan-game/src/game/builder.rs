@@ -25,6 +25,7 @@ pub struct GameBuilder {
     save: SavePlace,
     bindings: Vec<Bindings>,
     languages: Vec<Rc<dyn Language>>,
+    is_watching: bool,
 }
 
 impl GameBuilder {
@@ -35,6 +36,7 @@ impl GameBuilder {
             save: SavePlace::Nowhere,
             bindings: Vec::new(),
             languages: Vec::new(),
+            is_watching: false,
         }
     }
 
@@ -86,6 +88,11 @@ impl GameBuilder {
         Self { save: SavePlace::UserFolder, ..self }
     }
 
+    /// Reloads scripts as they are saved. It is off by default.
+    pub fn watch(self, is_watching: bool) -> Self {
+        Self { is_watching, ..self }
+    }
+
     /// Adds to the Script API, for every language. There a `uint` is an entity.
     pub fn bind(mut self, bind: impl FnOnce(&mut Binder, &Host) + 'static) -> Self {
         self.bindings.push(Box::new(bind));
@@ -102,6 +109,7 @@ impl GameBuilder {
     pub fn load(self, folder: impl AsRef<Path>) -> Result<Game, LoadError> {
         let mut game = self.assemble(Project::read(folder.as_ref())?)?;
         game.open()?;
+        game.watch_all_sources();
         game.state.start_recording()?;
         Ok(game)
     }
@@ -136,9 +144,11 @@ impl GameBuilder {
         }
         self.languages.into_iter().for_each(|language| scheduler.add_language(language));
         document.notices().iter().for_each(|notice| host.say(notice));
-        let (mods, commands) = Default::default();
-        let mut game = Game { manifest, document, state, angelscript, mods, commands, timings: None, scheduler };
+        let (mods, commands, watcher) = Default::default();
+        let mut game =
+            Game { manifest, document, state, angelscript, mods, commands, timings: None, watcher, scheduler };
         game.add_standard_commands();
+        game.set_up_reloading(self.is_watching);
         Ok(game)
     }
 }

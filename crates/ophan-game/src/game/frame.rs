@@ -16,6 +16,7 @@ impl Game {
         let fixed_steps = self.scheduler.begin_frame(seconds);
         self.state.canvas.borrow_mut().clear();
         self.phase(Phase::Input, |game| game.state.take_input(game.host().clock().frame()));
+        self.phase(Phase::Reload, Self::poll_watcher);
         self.phase(Phase::Scripts, |game| game.scheduler.start_new_instances());
         for _ in 0..fixed_steps {
             self.phase(Phase::Scripts, Self::fixed_update);

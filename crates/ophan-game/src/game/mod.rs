@@ -8,6 +8,7 @@ mod contacts;
 mod devices;
 mod frame;
 mod hosted;
+mod reload;
 pub(crate) mod scenes;
 mod timings;
 
@@ -23,7 +24,7 @@ use crate::angelscript::AngelScript;
 use crate::project::{Document, Manifest};
 use crate::scheduler::{Host, InstanceId, Scheduler, Script};
 use crate::state::State;
-use crate::{Id, LoadError, Mod, World};
+use crate::{Id, LoadError, Mod, Watcher, World};
 
 /// A project that is being played. It belongs to one thread.
 pub struct Game {
@@ -35,6 +36,7 @@ pub struct Game {
     pub(crate) mods: Vec<Mod>,
     commands: commands::Commands,
     timings: Option<Timings>,
+    watcher: Watcher,
     pub(crate) scheduler: Scheduler,
 }
 

@@ -6,7 +6,7 @@ use super::{Attachment, LoadError};
 use crate::ValueKind;
 use crate::input::Actions;
 use crate::mods::ModPolicy;
-use crate::scheduler::Limits;
+use crate::scheduler::{Limits, ReloadMode};
 
 const DEFAULT_FIXED_RATE: u32 = 60;
 
@@ -19,6 +19,7 @@ pub(crate) struct Manifest {
     pub seed: u64,
     pub actions: Actions,
     pub limits: Limits,
+    pub reload: ReloadMode,
     pub space: Space,
     pub mods: ModPolicy,
     pub events: Vec<(String, Vec<ValueKind>)>,
@@ -42,8 +43,9 @@ impl Manifest {
                     "script",
                     "events",
                     "mods",
+                    "reload",
                 ],
-                &["reload"],
+                &[],
             )?;
             let start_scene = top.required("start_scene")?;
             let limits = top.optional("limits", |field| read_limits(field.table()?, Limits::GAME))?;
@@ -58,6 +60,9 @@ impl Manifest {
                 actions: top.optional("input", Actions::read)?.unwrap_or_default(),
                 limits: limits.unwrap_or(Limits::GAME),
                 mods: top.optional("mods", ModPolicy::read)?.unwrap_or_default(),
+                reload: top
+                    .optional("reload", |field| field.string()?.parse().map_err(|reason| field.error(reason)))?
+                    .unwrap_or_default(),
                 events: top
                     .optional("events", |field| field.table()?.fields().map(read_event).collect())?
                     .unwrap_or_default(),

@@ -15,7 +15,7 @@ pub(crate) use scene::{Placement, Scene};
 
 use crate::{LoadError, Snapshot};
 
-const MANIFEST: &str = "ophan.toml";
+pub(crate) const MANIFEST: &str = "ophan.toml";
 
 pub(crate) struct Project {
     pub manifest: Manifest,

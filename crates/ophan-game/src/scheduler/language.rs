@@ -5,9 +5,9 @@ use std::fmt::{self, Display, Write};
 use std::rc::Rc;
 use std::task::Poll;
 
-use ophan::Error;
+use ophan::{Error, ScriptObject};
 
-use super::{Callback, Host, InstanceId, Owner, Script, Signal};
+use super::{Callback, Host, InstanceId, Owner, Reloading, Script, Signal};
 use crate::world::Id;
 use crate::{Context, Entry, Level, LoadError, Snapshot, Value};
 
@@ -24,6 +24,9 @@ pub trait Language: Any {
         Ok(())
     }
 
+    /// The project has new files. This comes before any behaviour is loaded again for its [sources](Behaviour::sources).
+    fn reload(&self, _reloading: &Reloading) {}
+
     /// Forgets all that it has of a mod, whose instances are gone.
     fn unload(&self, _owner: &Rc<Owner>) {}
 }
@@ -32,6 +35,12 @@ pub trait Language: Any {
 pub trait Behaviour: Any {
     /// Makes an instance, which is the one that is [running](Host::running) meanwhile.
     fn create(&self, birth: &Birth) -> Result<Rc<dyn Instance>, Failure>;
+
+    /// For a script that is an AngelScript module: an instance of the [object](Instance::object) of an old one, which a
+    /// reload has moved to this version. Without one, the attachment starts afresh.
+    fn take_over(&self, _birth: &Birth, _old: &dyn Instance) -> Option<Rc<dyn Instance>> {
+        None
+    }
 
     /// The side that the script says it is meant for.
     fn context(&self) -> Context {
@@ -75,6 +84,11 @@ pub trait Instance: Any {
     /// Takes over what outlasts a reload from the instance that it has replaced.
     fn inherit(&self, _old: &dyn Instance) -> Result<(), Failure> {
         Ok(())
+    }
+
+    /// The script object that it is, if it is one.
+    fn object(&self) -> Option<&ScriptObject> {
+        None
     }
 
     /// Hints that it will soon be called.

@@ -47,6 +47,7 @@ pub(crate) struct Library {
     pub loaded: FxHashMap<Name, Rc<Loaded>>,
     /// By the rank of whoever asked, and the file and the class as they wrote them.
     pub requests: FxHashMap<(u32, Name), Rc<Loaded>>,
+    pub outdated: super::reload::Outdated,
     /// Those whose files were loaded since the languages were last initialised, by rank.
     pub uninitialised: BTreeMap<u32, Rc<Owner>>,
 }

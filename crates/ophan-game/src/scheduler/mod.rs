@@ -13,6 +13,8 @@ mod language;
 mod loading;
 mod owner;
 mod properties;
+mod reload;
+mod renewal;
 mod roster;
 mod round;
 mod script;
@@ -33,6 +35,8 @@ pub use self::language::{Behaviour, Birth, Coroutine, Failure, Instance, Languag
 pub(crate) use self::loading::Loaded;
 pub use self::owner::Owner;
 pub(crate) use self::owner::{Limits, ModRights};
+pub(crate) use self::reload::Replacement;
+pub use self::reload::{ReloadMode, Reloading};
 pub use self::roster::InstanceId;
 pub(crate) use self::roster::{Blueprint, Scope};
 use self::round::Round;

@@ -72,6 +72,7 @@ impl Host {
             let mut blueprint = roster[id].blueprint.clone();
             for name in blueprint.loaded.behaviour().fields() {
                 if let Some(value) = roster[id].instance.as_ref().and_then(|instance| instance.field(name)) {
+                    blueprint.script.copied.extend(blueprint.script.get(name).is_none().then(|| name.clone()));
                     blueprint.script.set(name, value);
                 }
             }

@@ -43,12 +43,21 @@ pub struct Script {
     pub(crate) order: i32,
     pub(crate) context: Context,
     pub(crate) properties: Vec<(Rc<str>, Value)>,
+    /// Those that are there only because a clone has copied them from a field.
+    pub(crate) copied: Vec<Rc<str>>,
 }
 
 impl Script {
     /// The script at this path in the project.
     pub fn new(file: &str) -> Self {
-        Self { file: file.into(), class: None, order: 0, context: Context::Shared, properties: Vec::new() }
+        Self {
+            file: file.into(),
+            class: None,
+            order: 0,
+            context: Context::Shared,
+            properties: Vec::new(),
+            copied: Vec::new(),
+        }
     }
 
     /// Names the class, which a file with several needs.
@@ -70,6 +79,16 @@ impl Script {
     pub fn property(mut self, name: &str, value: Value) -> Self {
         self.set(name, value);
         self
+    }
+
+    /// The names of the properties that the attachment itself sets.
+    pub(crate) fn own_properties(&self) -> impl Iterator<Item = &str> {
+        self.properties.iter().filter(|(name, _)| !self.copied.contains(name)).map(|(name, _)| &**name)
+    }
+
+    pub(crate) fn forget_copied(&mut self) {
+        let copied = std::mem::take(&mut self.copied);
+        self.properties.retain(|(name, _)| !copied.contains(name));
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Value> {

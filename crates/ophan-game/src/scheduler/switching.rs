@@ -40,6 +40,11 @@ impl Host {
         self.0.agenda.detached.borrow_mut().push(id);
     }
 
+    /// Lets an instance that has failed run again.
+    pub(super) fn revive(&self, id: InstanceId) {
+        self.switch(id, |life| life.has_failed = false);
+    }
+
     fn switch(&self, id: InstanceId, change: impl FnOnce(&mut Life)) {
         self.0.roster.borrow_mut().update(id, |life| {
             let did_run = life.should_run();

@@ -34,6 +34,9 @@ pub trait ReloadHost {
     fn run(&mut self, _module: &Module, _adopted: Option<usize>, script: &mut dyn FnMut()) {
         script();
     }
+
+    /// The reload can no longer fail. This is the last moment at which the old builds can be called.
+    fn before_commit(&mut self) {}
 }
 
 impl ReloadHost for () {}

@@ -66,6 +66,7 @@ pub(super) fn run(reload: &mut Reload, host: &mut dyn ReloadHost) -> Result<Relo
         migration.roll_back(&mut swap.host);
         return Err(error);
     }
+    swap.host.0.before_commit();
     reload.withdrawn = Default::default();
     Ok(swap.commit(migration, std::mem::take(&mut reload.modules)))
 }
