@@ -106,6 +106,14 @@ fn gltf_is_the_same_in_each_container() {
 }
 
 #[test]
+fn gltf_may_have_decimal_integers_and_empty_scenes() {
+    let json = cube().embedded().replace(r#""count": 8"#, r#""count": 8.0"#);
+    let json = json.replace(r#""nodes": ["#, r#""scenes": [{"nodes": [1e0]}, {"name": "Empty"}], "nodes": ["#);
+    let model = read(&Project::new().file("a.gltf", json), "a.gltf").unwrap();
+    assert_eq!((model.nodes()[1].meshes.len(), model.meshes()[0].positions.len()), (1, 8));
+}
+
+#[test]
 fn gltf_has_materials_strips_sparse_data_and_a_scene() {
     let file = GltfFile::new(
         r#""meshes": [{"primitives": [{"attributes": {"POSITION": 0, "COLOR_0": 2}, "mode": 5, "material": 0},
@@ -130,6 +138,7 @@ fn gltf_has_materials_strips_sparse_data_and_a_scene() {
 fn a_broken_gltf_gives_its_cause() {
     for (from, to, cause) in [
         (r#""accessors": ["#, r#""accessors": [,"#, "a.gltf:2:"),
+        (r#""count": 8"#, r#""count": "many""#, "a.gltf:2:"),
         ("2.0", "3.0", "a.gltf: it is glTF version 3.0"),
         ("a.bin", "../a.bin", "a.gltf: buffer 0: cannot read `../a.bin`: it is outside the project"),
         ("a.bin", "b.bin", "a.gltf: buffer 0: cannot read `b.bin`: there is no such file"),

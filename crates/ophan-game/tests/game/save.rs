@@ -68,7 +68,6 @@ fn the_file_is_written_during_play_and_at_the_end() {
 }
 
 #[test]
-#[ignore = "needs mods"]
 fn each_mod_has_its_own_keys() {
     let (_folder, path) = save_file();
     let counter =

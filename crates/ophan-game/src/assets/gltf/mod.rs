@@ -6,6 +6,7 @@
 mod data;
 mod meshes;
 mod nodes;
+mod text;
 
 use std::fmt::Display;
 
@@ -26,11 +27,11 @@ const HARMLESS_EXTENSIONS: &[&str] =
 pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Parts, String> {
     let name = source.name;
     let (root, blob) = if bytes.starts_with(GLB_MAGIC) {
-        let (text, blob) = chunks(bytes).map_err(|cause| format!("{name}: {cause}"))?;
-        (Root::from_slice(text).map_err(|error| format!("{name}: its JSON is broken: {error}"))?, blob)
+        let (json, blob) = chunks(bytes).map_err(|cause| format!("{name}: {cause}"))?;
+        (text::parse(json).map_err(|error| format!("{name}: its JSON is broken: {error}"))?, blob)
     } else {
         let document = Document::new(name, bytes.to_vec());
-        (Root::from_str(document.text()).map_err(|error| located(name, &error))?, None)
+        (text::parse(document.text().as_bytes()).map_err(|error| located(name, &error))?, None)
     };
     assemble(&root, blob, source).map_err(|cause| format!("{name}: {cause}"))
 }
@@ -38,7 +39,8 @@ pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Parts, String> {
 fn located(name: &str, error: &json::Error) -> String {
     let (line, column, message) = (error.line(), error.column(), error.to_string());
     let cause = message.trim_end_matches(&format!(" at line {line} column {column}"));
-    format!("{name}:{line}:{}: this is not glTF: {cause}", column.max(1))
+    let place = if line == 0 { String::new() } else { format!(":{line}:{}", column.max(1)) };
+    format!("{name}{place}: this is not glTF: {cause}")
 }
 
 /// The JSON and the binary chunk of a GLB file.
