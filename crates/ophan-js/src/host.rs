@@ -15,7 +15,7 @@ use crate::convert::{throw, to_data, to_value};
 use crate::modules;
 
 /// Of an array, for a method that only moves or reads them.
-const ELEMENTS_PER_FUEL: f64 = 2.0;
+const ELEMENTS_PER_FUEL: f64 = 8.0;
 const STACK_BYTES_PER_FUEL: usize = 8;
 const IMPORT_FUEL: usize = 40;
 
@@ -76,6 +76,7 @@ pub fn host_object<'js>(ctx: &Ctx<'js>, bridge: &Rc<Bridge>) -> Result<Object<'j
         move |ctx: Ctx, count: f64| or_throw(&ctx, bridge.budget().spend((count / ELEMENTS_PER_FUEL) as usize)),
         bridge
     );
+    add!("watchClock", move |ctx: Ctx| or_throw(&ctx, bridge.budget().tick(0)), bridge);
     add!("random", move || (bridge.random_bits() >> 11) as f64 / (1_u64 << 53) as f64, bridge);
     add!("gameTime", move || bridge.game_time(), bridge);
     for (name, level) in [("print", Level::Info), ("warn", Level::Warning), ("error", Level::Error)] {

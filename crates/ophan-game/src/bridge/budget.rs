@@ -44,6 +44,8 @@ pub struct Budget {
     meter: Meter,
     memory_limit: usize,
     memory_used: Cell<usize>,
+    /// What the interpreter took before any script ran, which is not the owner's to pay for.
+    overhead: Cell<usize>,
     unpaid_bytes: Cell<usize>,
     is_running: Cell<bool>,
     halt: Cell<Option<Halt>>,
@@ -57,6 +59,7 @@ impl Budget {
             meter,
             memory_limit,
             memory_used: Cell::new(0),
+            overhead: Cell::new(0),
             unpaid_bytes: Cell::new(0),
             is_running: Cell::new(false),
             halt: Cell::new(None),
@@ -120,9 +123,8 @@ impl Budget {
         let used = self.memory_used.get().saturating_add(bytes);
         if self.is_running.get() {
             let is_halted = self.halt.get().is_some();
-            if used > self.memory_limit.saturating_add(if is_halted { RESERVE } else { 0 })
-                || is_halted && bytes > RESERVE
-            {
+            let slack = self.overhead.get() + if is_halted { RESERVE } else { 0 };
+            if used > self.memory_limit.saturating_add(slack) || is_halted && bytes > RESERVE {
                 return false;
             }
             self.unpaid_bytes.set(self.unpaid_bytes.get() + bytes);
@@ -145,7 +147,11 @@ impl Budget {
         self.memory_used.get()
     }
 
+    pub(super) fn count_all_as_overhead(&self) {
+        self.overhead.set(self.memory_used.get());
+    }
+
     pub(super) fn is_short_of_memory(&self) -> bool {
-        self.memory_used.get() > self.memory_limit / 2
+        self.memory_used.get().saturating_sub(self.overhead.get()) > self.memory_limit / 2
     }
 }

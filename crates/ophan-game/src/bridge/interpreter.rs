@@ -134,6 +134,7 @@ impl<I: Interpreter> Machines<I> {
             loads: Cell::new(0),
             profiler: engine.profiler(),
         });
+        machine.bridge.budget().count_all_as_overhead();
         self.by_owner.borrow_mut().push(machine.clone());
         Ok(machine)
     }

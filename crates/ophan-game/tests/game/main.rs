@@ -8,6 +8,7 @@ mod entities;
 mod gltf_file;
 mod harness;
 mod input;
+mod languages;
 mod maths;
 mod models;
 mod mods;

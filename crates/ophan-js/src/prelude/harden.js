@@ -5,6 +5,9 @@
   const { apply, construct, ownKeys } = Reflect;
   const { isArray } = Array;
 
+  /** No work on a string or an array of this length takes long. */
+  const SHORT = 1024;
+
   const define = (object, name, value) =>
     defineProperty(object, name, { value, writable: true, enumerable: false, configurable: true });
 
@@ -37,10 +40,30 @@
     define(Error, "prepareStackTrace", undefined);
   }
 
+  /** Runs `before` ahead of these methods. It may give another receiver. */
+  function precede(prototype, names, before) {
+    for (const name of names) {
+      replace(prototype, name, (original) => function (...args) {
+        const receiver = before(this);
+        const result = apply(original, receiver, args);
+        return result === receiver ? this : result;
+      });
+    }
+  }
+
+  /** What a search costs cannot be told beforehand, and thousands fit between two ticks. */
+  function watchLongScans() {
+    const watch = (receiver) => {
+      if (typeof receiver !== "string" || receiver.length > SHORT) host.watchClock();
+      return receiver;
+    };
+    precede(String.prototype, ["includes", "indexOf", "lastIndexOf", "localeCompare", "replace", "replaceAll", "split"], watch);
+    const scans = ["copyWithin", "fill", "includes", "indexOf", "lastIndexOf", "reverse", "set", "sort"];
+    precede(getPrototypeOf(Int8Array.prototype), scans, watch);
+  }
+
   /** The engine is not interrupted while it walks an array, which can claim any length. */
   function chargeForArrays() {
-    /** Work on fewer elements than this costs no more than the call. */
-    const FREE = 64;
     const RealProxy = Proxy;
     const proxies = new WeakSet();
     const remember = (proxy) => (proxies.add(proxy), proxy);
@@ -49,7 +72,8 @@
         const made = RealProxy.revocable(target, handler);
         return remember(made.proxy), made;
       };
-      return define(function (target, handler) { return remember(new RealProxy(target, handler)); }, "revocable", revocable);
+      const create = function (target, handler) { return remember(new RealProxy(target, handler)); };
+      return define(create, "revocable", revocable);
     });
 
     // Each access to anything but a true array goes through a call, and calls are interrupted.
@@ -58,28 +82,18 @@
       get: (target, key) => target[key],
       set: (target, key, value) => Reflect.set(target, key, value),
     };
-    function metered(list) {
+    const chargingAbove = (free) => (list) => {
       if (!isArray(list) || proxies.has(list)) return list == null ? list : new RealProxy(Object(list), traps);
-      if (list.length > FREE) host.charge(list.length / 2);
+      if (list.length > free) host.charge(list.length);
+      if (list.length > SHORT) host.watchClock();
       return list;
-    }
-
-    const walkers = ["copyWithin", "fill", "includes", "indexOf", "join", "lastIndexOf", "reverse", "sort", "toLocaleString",
-      "toReversed", "toSorted", "toSpliced", "unshift", "with"];
-    const meter = (original, list, args) => {
-      const seen = metered(list);
-      const result = apply(original, seen, args);
-      return result === seen ? list : result;
     };
-    for (const name of walkers) {
-      replace(Array.prototype, name, (original) => function (...args) { return meter(original, this, args); });
-    }
-    // These are quick on a dense array of any size that fits in memory, and are used as if they were free.
-    for (const name of ["shift", "slice", "splice"]) {
-      replace(Array.prototype, name, (original) => function (...args) {
-        return isArray(this) && !proxies.has(this) && this.length < 1 << 16 ? apply(original, this, args) : meter(original, this, args);
-      });
-    }
+    const walkers = ["includes", "indexOf", "join", "lastIndexOf", "reverse", "sort", "toLocaleString", "toReversed", "toSorted"];
+    precede(Array.prototype, walkers, chargingAbove(64));
+    // These mostly touch a small part of an array, or move the rest at once.
+    const movers = ["copyWithin", "fill", "shift", "slice", "splice", "toSpliced", "unshift", "with"];
+    precede(Array.prototype, movers, chargingAbove(1 << 22));
+
     const spreads = (part) => Object(part) === part && (part[Symbol.isConcatSpreadable] ?? isArray(part));
     replace(Array.prototype, "concat", () => function (...parts) {
       const all = [];
@@ -135,6 +149,7 @@
   // What only syntax or a call leads to.
   const roots = [
     globalThis,
+    host.Module,
     function* () {},
     async function () {},
     async function* () {},
@@ -147,6 +162,7 @@
   ];
 
   removeTheOutsideWorld();
+  watchLongScans();
   chargeForArrays();
   for (const name of ownKeys(api)) define(globalThis, name, api[name]);
   allowShadowing(Object.prototype, ownKeys(Object.prototype));

@@ -98,8 +98,8 @@
       thrown = value instanceof Error ? undefined : { value, origin: new Error() };
     }
   }
-  Object.freeze(Object.freeze(Module).prototype);
-  for (const name of ["export", "import", "forward"]) Object.freeze(Module.prototype[name]);
+  // For freezing.
+  host.Module = Module;
 
   function link(target, name, source, original) {
     defineProperty(target, name, { get: original === "*" ? () => source : () => source[original], enumerable: true });
@@ -135,6 +135,13 @@
 
   const isObject = (value) => typeof value === "object" && value !== null;
 
+  /** What the old state holds wins over the new script's first values. Handlers from before see the same object. */
+  function keepState(holder, old) {
+    const isPlain = isObject(old.state) && Object.getPrototypeOf(old.state) === Object.prototype;
+    if (isPlain && isObject(holder.state)) old.state = Object.assign(holder.state, old.state);
+    else if (old.state !== undefined) holder.state = old.state;
+  }
+
   return {
     /** Gives the instance, whether it has each callback, and the names of its functions. */
     instantiate(path) {
@@ -165,13 +172,10 @@
       ids.forEach((id) => handlers.delete(id));
     },
 
-    /** What the old state holds wins over the new script's first values. Handlers from before see the same object. */
     inherit(instance, old) {
       running = instance;
-      const [state, kept] = [instance.globals.state, old.globals.state];
-      const isPlain = (value) => isObject(value) && Object.getPrototypeOf(value) === Object.prototype;
-      if (isObject(state) && isPlain(kept)) old.globals.state = Object.assign(state, kept);
-      else if (kept !== undefined) instance.globals.state = kept;
+      keepState(instance.globals, old.globals);
+      if (isObject(instance.behavior.state)) keepState(instance.behavior, old.behavior);
     },
 
     /** The message and the stack of what was thrown. */

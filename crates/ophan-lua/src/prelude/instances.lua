@@ -1,6 +1,6 @@
 -- Creates instances and runs their code. What this returns is called from Rust.
 --
--- An instance is `{ file, globals, modules, seed }`, with its callbacks under their numbers.
+-- An instance is `{ file, globals, behaviour, modules, seed }`, with its callbacks under their numbers.
 local host, shared = ...
 local type, resume, yield, getinfo, fail, drivers = type, coroutine.resume, coroutine.yield, debug.getinfo, host.fail, host.drivers
 
@@ -114,6 +114,7 @@ end
 local function initialise(instance, chunk)
   local behaviour = chunk(instance.file, instance.file, instance.globals)
   if type(behaviour) ~= "table" then fail("a behaviour must return a table of callbacks, not " .. type(behaviour)) end
+  instance.behaviour = behaviour
   local defined, names = {}, {}
   for index, spellings in ipairs(host.callback_names) do
     instance[index] = find_callback(behaviour, spellings)
@@ -147,14 +148,19 @@ end
 function entry.describe(instance, problem) return run(instance, CALLBACK, shared.tostring, problem) end
 
 -- What the old state holds wins over the new script's first values. Handlers from before see the same table.
-function entry.inherit(instance, old)
-  local state, kept = rawget(instance.globals, "state"), rawget(old.globals, "state")
+local function keep_state(holder, old)
+  local state, kept = rawget(holder, "state"), rawget(old, "state")
   if type(state) == "table" and type(kept) == "table" then
     for key, value in next, kept do rawset(state, key, value) end
-    rawset(old.globals, "state", state)
+    rawset(old, "state", state)
   elseif kept ~= nil then
-    rawset(instance.globals, "state", kept)
+    rawset(holder, "state", kept)
   end
+end
+
+function entry.inherit(instance, old)
+  keep_state(instance.globals, old.globals)
+  if type(rawget(instance.behaviour, "state")) == "table" then keep_state(instance.behaviour, old.behaviour) end
   instance.seed = old.seed
 end
 

@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use ophan::{Backend, Vector3};
 use ophan_game::bridge::Api;
-use ophan_game::{Game, GameBuilder};
+use ophan_game::{Game, GameBuilder, Level, Value};
+use tempfile::TempDir;
 
 use super::{assert_plays, lines, play, project};
 use crate::{folder_with, ophan};
@@ -83,18 +84,18 @@ const COURIERS: [(&str, &str); 3] = [
 ];
 
 /// A game in this process, with its console.
-fn load(files: &[(&str, &str)], configure: fn(GameBuilder) -> GameBuilder) -> (Game, Rc<RefCell<Vec<String>>>) {
+fn load(folder: &TempDir, configure: fn(GameBuilder) -> GameBuilder) -> (Game, Rc<RefCell<Vec<String>>>) {
     let entries = Rc::<RefCell<Vec<String>>>::default();
     let console = entries.clone();
     let builder = Game::builder().backend(Backend::Vm).language(ophan_lua::language()).language(ophan_js::language());
-    let builder = builder.console(move |entry| console.borrow_mut().push(entry.text().into()));
-    (configure(builder).load(project(files).path()).unwrap(), entries)
+    let builder = builder.console(move |entry| console.borrow_mut().extend((entry.level() != Level::Notice).then(|| entry.text().into())));
+    (configure(builder).load(folder.path()).unwrap(), entries)
 }
 
 #[test]
 fn one_behaviour_gives_the_same_console_and_world_in_each_language() {
     let [angelscript, lua, javascript] = COURIERS.map(|courier| {
-        let (mut game, console) = load(&[courier], |builder| builder);
+        let (mut game, console) = load(&project(&[courier]), |builder| builder);
         (0..5).for_each(|_| game.step());
         assert_eq!((game.world().position(1).unwrap().x, game.world().health(2)), (7.5, Some(5.0)), "{console:?}");
         (console.take(), game.world().hash())
@@ -122,7 +123,7 @@ fn each_language_has_every_function() {
 fn a_function_that_a_host_binds_needs_no_glue() {
     let lua = "print(rustic.maps_split_path({ { 1, 2, 3 }, { x = 4, y = 5, z = 6 } }).x, rustic.maps_split_path({})) return {}";
     let js = "print(rustic.maps_split_path([[1, 2, 3], [4, 5, 6]], 1).x, rustic.maps_split_path([])); behavior = {};";
-    let (_game, console) = load(&[("a.lua", lua), ("a.js", js)], |builder| {
+    let (_game, console) = load(&project(&[("a.lua", lua), ("a.js", js)]), |builder| {
         builder.bind(|b, _| {
             let split = |found: &mut Vector3, path: Vec<Vector3>, at: i32| {
                 path.get(at as usize).map(|it| *found = *it).is_some()
@@ -232,4 +233,74 @@ fn editor_types_are_written_and_refreshed() {
     assert_eq!(ophan(folder.path(), &["types", "game"]).code, Some(0));
     assert!(fs::read_to_string(typescript).unwrap().contains("  get_translation(): [number, number, number];"));
     assert_eq!(fs::read_to_string(path("jsconfig.json")).unwrap(), "{}");
+}
+
+#[test]
+fn a_mod_is_held_to_its_permissions_and_its_own_limits() {
+    let manifest = "version = 1\nname = 'test'\nstart_scene = 'main'\n[mods.limits]\nfuel = 100_000\nmemory = 100_000";
+    let lua = "return { Start = function()
+        print(select(2, pcall(rustic.create_entity)), select(2, pcall(Events.on, 'ping', print)))
+    end, Update = function() print('lua') state[1] = ('x'):rep(200000) end }";
+    let js = "behavior = { Start() {
+        try { rustic.set_health(1, 0); } catch (error) { print(error.message); }
+        rustic.save_set('fine', true);
+    }, Update() { print('js', rustic.save_get('fine')); } };";
+    let settings =
+        |id, file| format!("id = '{id}'\nversion = '1.0.0'\npermissions = ['save']\n[[script]]\nfile = '{file}'");
+    let (a, b) = (settings("a", "main.lua"), settings("b", "main.js"));
+    let mods = [("mods/a/mod.toml", &*a), ("mods/a/main.lua", lua), ("mods/b/mod.toml", &b), ("mods/b/main.js", js)];
+    let expected = [
+        "mods/a/main.lua:2: `CreateEntity` needs the permission `entity` mods/a/main.lua:2: `Events` needs the permission `events`",
+        "`SetHealth` needs the permission `entity`",
+        "lua",
+        "[error] mods/a/main.lua:3: Out of memory; mod a is stopped",
+        "    in Update at mods/a/main.lua:3",
+        "js true",
+        "js true",
+    ];
+    assert_plays(&[&[("ophan.toml", manifest)], &mods[..]].concat(), 2, &expected);
+}
+
+#[test]
+fn check_reports_syntax_errors_in_files_that_nothing_attaches() {
+    let outcome = ophan(project(&[("lib/a.lua", "\nend"), ("lib/b.js", "\n\n}")]).path(), &["check", "."]);
+    let said = outcome.stdout + &outcome.stderr;
+    assert!(outcome.code == Some(1) && said.contains("lib/a.lua:2: ") && said.contains("lib/b.js:3:1: "), "{said}");
+}
+
+#[test]
+fn a_reload_keeps_state_properties_and_subscriptions() {
+    let lua = "local word, fresh = require 'lib.word', 0
+        state.count = 0
+        Events.on('ping', function() print('top', word) end)
+        return {
+            Start = function() rustic.set_property('speed', 2.5) Events.on('ping', function() print(state.count) end) end,
+            Update = function()
+                state.count, fresh = state.count + 1, fresh + 1
+                print(word, state.count, fresh, rustic.get_property('speed'))
+            end,
+        }";
+    let js = "import word from './lib/word.js'; let fresh = 0;
+        state.count = 0;
+        Events.on('ping', () => print('top', word));
+        behavior = {
+            Start() { rustic.set_property('speed', 2.5); Events.on('ping', () => print(state.count)); },
+            Update() { print(word, ++state.count, ++fresh, rustic.get_property('speed')); },
+        };";
+    for (script, library, start) in [(("a.lua", lua), "lib/word.lua", "return"), (("a.js", js), "lib/word.js", "export default")] {
+        let folder = project(&[script, (library, &format!("{start} 'old'"))]);
+        let (mut game, console) = load(&folder, |builder| builder);
+        let mut save_and_step = |text: &str| {
+            fs::write(folder.path().join(library), format!("{start} {text}")).unwrap();
+            game.reload();
+            game.host().emit("ping", &[Value::String("".into()), Value::Integer(0)]).unwrap();
+            game.step();
+            console.take()
+        };
+        assert_eq!(save_and_step("'old'"), ["top old", "0", "old 1 1 2.5"]);
+        assert_eq!(save_and_step("'new'"), ["1", "top new", "new 2 1 2.5"]);
+        let broken = save_and_step("'unclosed");
+        assert!(broken[0].starts_with(&format!("{library}:1")), "{broken:?}");
+        assert_eq!(broken[1..], ["2", "top new", "new 3 2 2.5"]);
+    }
 }
