@@ -88,7 +88,9 @@ fn load(folder: &TempDir, configure: fn(GameBuilder) -> GameBuilder) -> (Game, R
     let entries = Rc::<RefCell<Vec<String>>>::default();
     let console = entries.clone();
     let builder = Game::builder().backend(Backend::Vm).language(ophan_lua::language()).language(ophan_js::language());
-    let builder = builder.console(move |entry| console.borrow_mut().extend((entry.level() != Level::Notice).then(|| entry.text().into())));
+    let builder = builder.console(move |entry| {
+        console.borrow_mut().extend((entry.level() != Level::Notice).then(|| entry.text().into()))
+    });
     (configure(builder).load(folder.path()).unwrap(), entries)
 }
 
@@ -287,7 +289,9 @@ fn a_reload_keeps_state_properties_and_subscriptions() {
             Start() { rustic.set_property('speed', 2.5); Events.on('ping', () => print(state.count)); },
             Update() { print(word, ++state.count, ++fresh, rustic.get_property('speed')); },
         };";
-    for (script, library, start) in [(("a.lua", lua), "lib/word.lua", "return"), (("a.js", js), "lib/word.js", "export default")] {
+    for (script, library, start) in
+        [(("a.lua", lua), "lib/word.lua", "return"), (("a.js", js), "lib/word.js", "export default")]
+    {
         let folder = project(&[script, (library, &format!("{start} 'old'"))]);
         let (mut game, console) = load(&folder, |builder| builder);
         let mut save_and_step = |text: &str| {
