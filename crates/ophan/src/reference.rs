@@ -11,6 +11,8 @@ struct Line<'a> {
 /// A type with its members, or the functions and globals of a namespace.
 struct Section<'a> {
     namespace: &'a str,
+    /// The API group of its functions.
+    group: &'a str,
     ty: Option<(TypeId, &'a TypeDef)>,
     lines: Vec<Line<'a>>,
 }
@@ -26,30 +28,39 @@ impl<'a> Reference<'a> {
         for (id, def) in registry.types().filter(|(_, def)| def.module.is_none() && def.parent.is_none()) {
             match def.kind {
                 _ if def.instance_of.is_some() => {}
-                TypeKind::Funcdef(_) => reference.add_global(&def.namespace, funcdef(registry, def)),
+                TypeKind::Funcdef(_) => reference.add_global(&def.namespace, "", funcdef(registry, def)),
                 TypeKind::String | TypeKind::Enum { .. } | TypeKind::Plain | TypeKind::Host => {
                     let lines = members(registry, def);
-                    reference.sections.push(Section { namespace: &def.namespace, ty: Some((id, def)), lines });
+                    reference.sections.push(Section {
+                        namespace: &def.namespace,
+                        group: "",
+                        ty: Some((id, def)),
+                        lines,
+                    });
                 }
                 _ => {}
             }
         }
         for (_, def) in registry.globals().filter(|(_, def)| def.module.is_none()) {
-            reference.add_global(&def.namespace, variable(registry, def));
+            reference.add_global(&def.namespace, "", variable(registry, def));
         }
         for (_, def) in registry.functions() {
             if def.is_host() && def.owner.is_none() && def.type_arguments.is_empty() && !def.name.starts_with('$') {
-                reference.add_global(&def.namespace, function(registry, def));
+                reference.add_global(&def.namespace, &def.group, function(registry, def));
             }
         }
         reference.sections.sort_by_key(|section| section.ty.is_none());
         reference
     }
 
-    fn add_global(&mut self, namespace: &'a str, line: Line<'a>) {
-        match self.sections.iter_mut().find(|section| section.ty.is_none() && section.namespace == namespace) {
+    fn add_global(&mut self, namespace: &'a str, group: &'a str, line: Line<'a>) {
+        match self
+            .sections
+            .iter_mut()
+            .find(|section| section.ty.is_none() && (section.namespace, section.group) == (namespace, group))
+        {
             Some(section) => section.lines.push(line),
-            None => self.sections.push(Section { namespace, ty: None, lines: vec![line] }),
+            None => self.sections.push(Section { namespace, group, ty: None, lines: vec![line] }),
         }
     }
 
@@ -60,6 +71,8 @@ impl<'a> Reference<'a> {
                 (None, "") => "## Functions".into(),
                 (None, namespace) => format!("## Namespace `{namespace}`"),
             };
+            let heading =
+                if section.group.is_empty() { heading } else { format!("{heading} (group `{}`)", section.group) };
             let item =
                 |line: &Line| format!("\n- `{}`{}{}", line.text, if line.doc.is_empty() { "" } else { ": " }, line.doc);
             format!("{}\n{}", heading.trim_end(), section.lines.iter().map(item).collect::<String>())

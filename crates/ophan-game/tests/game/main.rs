@@ -3,6 +3,8 @@
 mod animation;
 mod audio;
 mod contacts;
+mod determinism;
+mod docs;
 mod drawing;
 mod entities;
 mod gltf_file;
