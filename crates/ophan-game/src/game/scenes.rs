@@ -152,12 +152,9 @@ impl State {
     /// Charges a mod's memory for `count` entities that it has just made, until their root is destroyed.
     pub(crate) fn charge_for_entities(&self, root: Id, count: usize) -> Result<Id, Exception> {
         if self.host.running_owner().of_mod.is_some() {
-            let charge = self
-                .host
-                .meter()
-                .charge(count * ENTITY_BYTES)
-                .inspect_err(|_| drop(self.doomed.borrow_mut().insert(root)))?;
-            self.scenes.borrow_mut().charges.insert(root, charge);
+            let charge = self.host.meter().charge(count * ENTITY_BYTES);
+            self.doomed.borrow_mut().extend(charge.is_err().then_some(root));
+            self.scenes.borrow_mut().charges.insert(root, charge?);
         }
         Ok(root)
     }

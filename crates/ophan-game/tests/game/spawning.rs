@@ -123,7 +123,9 @@ fn global_scripts_outlive_a_scene_and_ids_are_never_reused() {
 fn a_host_spawns_attaches_and_binds() {
     let project =
         Project::new().file("a.as", "class A { int n; void Update() { print(Twice(n), GetName(GetEntity())); n++; } }");
-    let bind = |b: &mut ophan::Binder, _: &_| drop(b.function("Twice", |n: i32| n * 2).params(["n"]));
+    let bind = |b: &mut ophan::Binder, _: &_| {
+        b.function("Twice", |n: i32| n * 2).params(["n"]);
+    };
     let mut played = project.try_load(|builder| builder.bind(bind)).unwrap();
     let entity = played.game.world_mut().spawn(EntityBuilder::new("Rock")).unwrap();
     let id = played.game.attach(entity, Script::new("a.as").property("n", Value::Number(4.0))).unwrap().unwrap();
