@@ -1,10 +1,12 @@
 //! The `repl` command.
 
-use std::io::{self, BufRead, IsTerminal};
+use std::cell::Cell;
+use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use clap::Args;
-use ophan::{Engine, Repl};
+use ophan::{Engine, Error, Repl};
 use rustyline::error::ReadlineError;
 use rustyline::{Config, DefaultEditor};
 
@@ -30,14 +32,19 @@ pub struct Prompt {
 }
 
 pub fn repl(args: &Prompt) -> u8 {
-    let (output, format) = (Output::new(), args.compilation.format);
+    let (output, format) = (Lines(Output::new(), Rc::default()), args.compilation.format);
     let builder = args.execution.apply(Engine::builder()).explain_assertions(true).output(output.clone());
     let Some(engine) = script::build(builder, &args.compilation) else { return exit::USAGE };
     let mut repl = Repl::new(&engine);
     let load = |repl: &mut Repl, file: &Path| {
         let outcome = script::source(file, &args.compilation).and_then(|source| repl.load(source));
-        output.send();
+        output.end_line();
         outcome.inspect_err(|error| format.error(file, error)).is_ok()
+    };
+    let enter = |repl: &mut Repl, text: &str| {
+        let outcome = repl.enter(text);
+        output.end_line();
+        outcome
     };
     if !args.files.iter().all(|file| load(&mut repl, file)) {
         return exit::DID_NOT_LOAD;
@@ -55,16 +62,42 @@ pub fn repl(args: &Prompt) -> u8 {
             (":quit" | ":q", _) => break,
             (":load", file) => drop(load(&mut repl, Path::new(file.trim()))),
             (command, _) if command.starts_with(':') && !command.starts_with("::") => complain(HELP),
-            _ => {
-                let outcome = repl.enter(&text);
-                outcome.iter().flatten().for_each(|value| output.put(format!("{value}\n").as_bytes()));
-                output.send();
-                outcome.err().iter().for_each(|error| format.error(Path::new("input"), error));
-            }
+            _ => match enter(&mut repl, &text) {
+                Ok(value) => value.iter().for_each(|value| output.show(value)),
+                Err(Error::Compile(_)) if matches!(text.trim(), "exit" | "quit") => break,
+                Err(error) => format.error(Path::new("input"), &error),
+            },
         }
     }
     drop(engine);
     exit::SUCCESS
+}
+
+/// Standard output, and whether a script has left a line open there, which the next prompt would write over.
+#[derive(Clone)]
+struct Lines(Output, Rc<Cell<bool>>);
+
+impl Lines {
+    fn end_line(&self) {
+        self.0.put(if self.1.take() { b"\n" } else { b"" });
+        self.0.send();
+    }
+
+    fn show(&self, value: &str) {
+        self.0.put(format!("{value}\n").as_bytes());
+        self.0.send();
+    }
+}
+
+impl Write for Lines {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        bytes.last().into_iter().for_each(|&last| self.1.set(last != b'\n'));
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// Standard input, which has editing, prompts and a history of its own accord only if it is a terminal.

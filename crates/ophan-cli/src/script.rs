@@ -5,8 +5,8 @@ use std::path::Path;
 use ophan::{DiskLoader, Engine, EngineBuilder, Error, Module, Result, Source};
 
 use crate::args::{Check, Compilation, Dump, Run, Stage};
-use crate::exit;
 use crate::output::{Output, complain};
+use crate::{exit, test};
 
 pub fn run(args: &Run) -> u8 {
     let (output, format) = (Output::new(), args.compilation.format);
@@ -45,7 +45,8 @@ pub fn check(args: &Check) -> u8 {
         } else {
             // An engine of its own keeps one file's shared types from another's.
             let Some(engine) = build(Engine::builder(), compilation) else { return exit::USAGE };
-            source(file, compilation).map(|source| engine.check(source))
+            let for_tests = if test::has_tests(file) { engine.bind(test::assertions::bind) } else { Ok(()) };
+            for_tests.and_then(|()| source(file, compilation)).map(|source| engine.check(source))
         };
         let reports = reports.inspect_err(|error| compilation.format.error(file, error));
         if reports.map_or(true, |reports| compilation.format.reports(&reports)) {

@@ -108,7 +108,7 @@ fn search(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), String> {
 }
 
 /// Other scripts are not compiled, as they may be only parts of modules. One that cannot be read is reported later.
-fn may_have_tests(file: &Path) -> bool {
+pub fn may_have_tests(file: &Path) -> bool {
     const MARK: &[u8] = b"[test]";
     let Ok(mut text) = DiskLoader::default().read(&file.to_string_lossy()) else { return true };
     // The zeros are those of UTF-16.

@@ -17,7 +17,7 @@ const EVENT_FUEL: usize = 100;
 
 /// What the test and the game have done since the last frame.
 #[derive(Default)]
-struct Progress {
+pub struct Progress {
     input: Vec<InputEvent>,
     verdict: Option<ophan::Result<()>>,
     last_error: Option<Entry>,
@@ -84,12 +84,12 @@ fn load(
         }
     };
     let builder = crate::languages::builder().engine(|engine| args.execution.apply(engine).explain_assertions(true));
-    let mut game = builder.console(console).bind(move |b, _| bind_with(b, &for_input)).load(project)?;
+    let mut game = builder.console(console).bind(move |b, _| bind(b, &for_input)).load(project)?;
     let module = game.load_module(&suite.path_in(project))?;
     Ok((game, module))
 }
 
-fn bind_with(b: &mut Binder, progress: &Shared) {
+pub fn bind(b: &mut Binder, progress: &Shared) {
     assertions::bind(b);
     let progress = progress.clone();
     let feed = move |call: &Call, event: Result<InputEvent, String>| {

@@ -1,6 +1,6 @@
 //! The `test` command: finds the functions that are marked `[Test]`, runs each on its own, and reports.
 
-mod assertions;
+pub mod assertions;
 mod discovery;
 mod game;
 mod junit;
@@ -9,12 +9,13 @@ mod script;
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use ophan::Error;
+use ophan_game::GameBuilder;
 
 use self::discovery::{Suite, Test};
 use crate::args::{Compilation, Execution};
@@ -141,6 +142,16 @@ pub fn test(args: &Tests) -> u8 {
         },
         |()| code,
     )
+}
+
+/// Lets the tools that only check a game's scripts know the functions that its tests have.
+pub fn declare_in_game(builder: GameBuilder) -> GameBuilder {
+    builder.bind(|b, _| game::bind(b, &Default::default()))
+}
+
+/// Whether there is a script with tests at or under `path`.
+pub fn has_tests(path: &Path) -> bool {
+    discovery::suites(&[path.into()]).is_ok_and(|suites| suites.iter().any(|it| discovery::may_have_tests(&it.file)))
 }
 
 impl Runner<'_> {

@@ -210,3 +210,21 @@ fn a_game_is_launched_with_its_frames_and_input() {
     assert_eq!(editor.request("threads", json!({}))["threads"][1]["name"], "Hero::Start");
     assert_eq!(editor.run_to_end(), (0, "[info] jumps 11\n".into()));
 }
+
+#[test]
+fn a_breakpoint_survives_a_reload() {
+    let mut editor = Editor::new(&GAME);
+    editor.launch(json!({ "program": "game/ophan.toml" }));
+    editor.set_breakpoints("game/scripts/hero.as", json!([{ "line": 5 }]));
+    editor.request("configurationDone", json!({}));
+    assert_eq!(editor.stopped("breakpoint"), ["Hero::Update:5"]);
+    editor.evaluate(0, "jumps = 4");
+    editor.set_breakpoints("game/scripts/hero.as", json!([{ "line": 5, "condition": "dt > 1" }]));
+    let edited = GAME[2].1.replace("(float dt) {", "(float dt) { dt = 2; int added = 3;\n");
+    std::fs::write(editor.folder.path().join(GAME[2].0), edited).unwrap();
+    editor.request("continue", json!({}));
+    assert_eq!(editor.stopped("breakpoint"), ["Hero::Update:6"]);
+    assert_eq!(editor.evaluate(0, "jumps + added")["result"], "7");
+    assert_eq!(editor.request("threads", json!({}))["threads"][1]["name"], "Hero::Start");
+    editor.disconnect();
+}

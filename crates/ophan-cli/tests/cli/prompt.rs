@@ -7,7 +7,7 @@ use crate::{command, folder_with};
 #[test]
 fn input_of_several_lines_runs_on_past_errors_and_is_remembered() {
     let input = "\u{feff}int twice(int n)\r\n{\r\n\r\n  return n * two;\r\n}\r\ntwice(21)\nnope\n1 / (two - 2)\n\
-        :load more.as\nprintln(motto);\n\n:quit\ntwo";
+        :load more.as\nprint(motto);\n\n:quit\ntwo";
     let files = [("input", input), ("start.as", "int two = 2;"), ("more.as", "string motto = 'é' + two;")];
     let folder = folder_with(&files);
     let run = || {

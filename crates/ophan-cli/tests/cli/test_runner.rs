@@ -54,6 +54,7 @@ fn the_exit_code_says_what_happened() {
     assert_eq!((filtered.code, results(&filtered)[2]), (Some(0), "2 passed, 0 failed, 7 filtered out"));
     assert_has(&filtered.stdout, &["     quiet"]);
     assert_eq!(run(&["a.as", "--list", "--filter", "Again"]).stdout, "a.as::Again::counts\n");
+    assert_eq!(ophan(folder.path(), &["check", "a.as"]).code, Some(0));
     for (args, code, part) in [
         (&["a.as", "--filter", "zzz"][..], 1, "no test's name contains `zzz`"),
         (&["shared.as"], 1, "found no function"),
@@ -88,6 +89,7 @@ fn a_test_of_a_game_loads_scenes_feeds_input_and_waits() {
         ("hero.as", hero),
         ("tests/t.as", tests),
     ]);
+    assert_eq!(ophan(folder.path(), &["check", "."]).code, Some(0));
     let outcome = ophan(&folder.path().join("tests"), &["test", "--frames", "20"]);
     assert_eq!(results(&outcome)[..3], ["ok   t.as::jumps", "ok   t.as::afresh", "ok   t.as::travels"], "{outcome:?}");
     let reasons =
