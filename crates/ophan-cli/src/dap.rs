@@ -82,7 +82,8 @@ fn run_game(adapter: &Adapter, project: &Path, launch: &Launch) -> Outcome {
     let context = launch.context.as_deref().unwrap_or("shared").parse().map_err(|it| (exit::USAGE, format!("{it}")))?;
     let builder =
         crate::languages::builder().engine(|engine| engine.debugger(adapter.clone()).explain_assertions(true));
-    let builder = launch.input.iter().fold(builder.context(context).console(say), |it, file| it.input_file(file));
+    let builder =
+        launch.input.iter().fold(builder.watch(true).context(context).console(say), |it, file| it.input_file(file));
     adapter.set_root(project);
     let mut game = builder.load(project).map_err(|error| (exit::DID_NOT_LOAD, error.to_string()))?;
     adapter.wait_until_ready();

@@ -78,7 +78,8 @@ fn play_frames(mut game: Game, args: &Play, output: &Output) -> u8 {
 
 /// Checks the project in `folder`, and returns whether it has errors.
 pub fn check(folder: &Path) -> bool {
-    let outcome = crate::languages::builder().console(|entry| complain(entry)).check(folder);
+    let outcome =
+        crate::test::declare_in_game(crate::languages::builder()).console(|entry| complain(entry)).check(folder);
     outcome.inspect_err(|error| error.entries().iter().for_each(complain)).is_err()
 }
 

@@ -45,7 +45,7 @@ pub fn check(args: &Check) -> u8 {
         } else {
             // An engine of its own keeps one file's shared types from another's.
             let Some(engine) = build(Engine::builder(), compilation) else { return exit::USAGE };
-            let for_tests = if test::has_tests(file) { engine.bind(test::assertions::bind) } else { Ok(()) };
+            let for_tests = if test::may_have_tests(file) { engine.bind(test::assertions::bind) } else { Ok(()) };
             for_tests.and_then(|()| source(file, compilation)).map(|source| engine.check(source))
         };
         let reports = reports.inspect_err(|error| compilation.format.error(file, error));

@@ -4,22 +4,27 @@ use ophan::{Binder, Callback, Exception, Vector3};
 
 type Verdict = Result<(), Exception>;
 
+/// They have a namespace so as to take no name that a script may want.
 pub fn bind(b: &mut Binder) {
-    b.function("assertNear", |actual: f64, expected: f64, tolerance: f64| {
+    b.namespace("Test", bind_functions);
+}
+
+fn bind_functions(b: &mut Binder) {
+    b.function("AssertNear", |actual: f64, expected: f64, tolerance: f64| {
         // Two equal infinities are no distance apart.
         let distance = if actual == expected { 0.0 } else { (actual - expected).abs() };
         near(distance, tolerance, [actual, expected].map(number))
     })
     .params(["actual", "expected", "tolerance = 0.0001"])
     .doc("Fails unless the two are at most that far apart.");
-    b.function("assertNear", |actual: Vector3, expected: Vector3, tolerance: f64| {
+    b.function("AssertNear", |actual: Vector3, expected: Vector3, tolerance: f64| {
         let [from, to] = [actual, expected].map(|vector| [vector.x, vector.y, vector.z].map(f64::from));
         let distance = from.iter().zip(to).map(|(from, to)| (from - to).powi(2)).sum::<f64>().sqrt();
         near(distance, tolerance, [from, to].map(|parts| format!("Vector3({})", parts.map(number).join(", "))))
     })
     .params(["actual", "expected", "tolerance = 0.0001"]);
-    b.funcdef::<(), ()>("TestedCode").doc("What `assertThrows` runs.");
-    b.function("assertThrows", throws)
+    b.funcdef::<(), ()>("Code").doc("What `AssertThrows` runs.");
+    b.function("AssertThrows", throws)
         .params(["code", "text = \"\""])
         .doc("Fails unless the code raises an exception whose message contains the text.");
 }

@@ -9,7 +9,7 @@ mod script;
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -17,6 +17,7 @@ use clap::Args;
 use ophan::Error;
 use ophan_game::GameBuilder;
 
+pub use self::discovery::may_have_tests;
 use self::discovery::{Suite, Test};
 use crate::args::{Compilation, Execution};
 use crate::exit;
@@ -147,11 +148,6 @@ pub fn test(args: &Tests) -> u8 {
 /// Lets the tools that only check a game's scripts know the functions that its tests have.
 pub fn declare_in_game(builder: GameBuilder) -> GameBuilder {
     builder.bind(|b, _| game::bind(b, &Default::default()))
-}
-
-/// Whether there is a script with tests at or under `path`.
-pub fn has_tests(path: &Path) -> bool {
-    discovery::suites(&[path.into()]).is_ok_and(|suites| suites.iter().any(|it| discovery::may_have_tests(&it.file)))
 }
 
 impl Runner<'_> {

@@ -10,8 +10,8 @@ int counter = 0;
 namespace Again { [ Test ] void counts() { assert(++counter == 1); } }
 [Test] void compares() { println('ok   <&\\x01'); assert(counter + 2 == 5); }
 [Test] void spins() { while (true) {} }
-[Test] void throws() { assertThrows(function() { throw('too big'); }, 'big'); assertThrows(function() {}); }
-[Test] void near() { assertNear(0.1f, 0.1); assertNear(Vector3(0, 1, 0), Vector3(0, 1.5f, 0), 0.1); }
+[Test] void throws() { Test::AssertThrows(function() { throw('too big'); }, 'big'); Test::AssertThrows(function() {}); }
+[Test] void near() { Test::AssertNear(0.1f, 0.1); Test::AssertNear(Vector3(0, 1, 0), Vector3(0, 1.5f, 0), 0.1); }
 [Test] void waits() { createCoRoutine(function(args) { yield(); assert(false); }, null); }
 [Test] void takes(int n) {}
 class C { [Test] void method() {} }
