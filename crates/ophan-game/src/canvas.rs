@@ -2,11 +2,12 @@
 
 use ophan::Vector3;
 
+use crate::scheduler::Owner;
 use crate::{Color, Vector2};
 
 pub(crate) const HEIGHT: f32 = 720.0;
 pub(crate) const DEFAULT_WIDTH: f32 = 1280.0;
-/// The list is not on the script heap, so that one's cap does not hold it back.
+/// For the game, and for each mod. The list is not on the script heap, so that one's cap does not hold it back.
 const MAX_BYTES: usize = 64 << 20;
 
 /// One thing to draw. All its numbers are finite.
@@ -36,7 +37,8 @@ pub enum Drawing {
 #[derive(Default)]
 pub(crate) struct Canvas {
     drawings: Vec<Drawing>,
-    bytes: usize,
+    /// What each owner has drawn, by rank, so that a mod cannot use up the game's share.
+    bytes: Vec<usize>,
     pub is_cursor_locked: bool,
 }
 
@@ -58,14 +60,16 @@ impl Drawing {
 
 impl Canvas {
     /// Adds a drawing over those so far. One that is nowhere is left out.
-    pub fn draw(&mut self, drawing: Drawing) -> Result<(), String> {
+    pub fn draw(&mut self, drawing: Drawing, owner: &Owner) -> Result<(), String> {
+        let rank = owner.rank() as usize;
+        self.bytes.resize(self.bytes.len().max(rank + 1), 0);
         let text_bytes = if let Drawing::Text { text, .. } = &drawing { text.len() } else { 0 };
-        let bytes = self.bytes + size_of::<Drawing>() + text_bytes;
+        let bytes = self.bytes[rank] + size_of::<Drawing>() + text_bytes;
         if bytes > MAX_BYTES {
             return Err(format!("This frame's drawings take more than {} MiB", MAX_BYTES >> 20));
         }
         if drawing.is_finite() {
-            self.bytes = bytes;
+            self.bytes[rank] = bytes;
             self.drawings.push(drawing);
         }
         Ok(())
@@ -77,6 +81,6 @@ impl Canvas {
 
     pub fn clear(&mut self) {
         self.drawings.clear();
-        self.bytes = 0;
+        self.bytes.clear();
     }
 }

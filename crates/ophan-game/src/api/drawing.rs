@@ -15,7 +15,7 @@ const WHITE_BY_DEFAULT: &str = "color = Color(1, 1, 1)";
 impl State {
     fn draw(&self, call: &Call, drawing: Drawing) -> Result<(), Exception> {
         call.spend(DRAWING_FUEL)?;
-        let drawn = self.canvas.borrow_mut().draw(drawing);
+        let drawn = self.canvas.borrow_mut().draw(drawing, &self.host.running_owner());
         drawn.or_else(|message| call.spend(HEAVY_CALL_FUEL).and(Err(Exception::new(message))))
     }
 }

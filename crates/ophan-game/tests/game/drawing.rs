@@ -49,6 +49,16 @@ fn the_host_sees_the_cursor_lock() {
 }
 
 #[test]
+fn a_mod_cannot_use_up_the_games_share() {
+    let draw = "class Main { void Start() { string text; text.resize(33 << 20); DrawText(text, 0, 0, 1); } }";
+    let manifest = "id = 'wide'\nversion = '1.0.0'\npermissions = ['ui']\n[[script]]\nfile = 'main.as'";
+    let project = Project::with_script(draw, "").file("mods/wide/mod.toml", manifest).file("mods/wide/main.as", draw);
+    let limits = "fuel = 100_000_000\nmemory = 200_000_000";
+    let mut played = project.manifest(&format!("[limits]\n{limits}\n[mods.limits]\n{limits}")).load();
+    assert_eq!((played.step(1), played.game.drawings().len()), (Vec::new(), 2));
+}
+
+#[test]
 fn the_list_cannot_fill_the_memory() {
     let script = "string text; text.resize(10 << 20); while (true) DrawText(text, 0, 0, 1);";
     let console = Project::starting(script, "").manifest("[limits]\nfuel = 100_000_000").play(1);
