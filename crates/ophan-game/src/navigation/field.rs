@@ -33,6 +33,8 @@ const MAX_CORNERS: u16 = 6;
 
 pub(super) struct Field {
     pub walker: Walker,
+    /// Whether all the ground is at one height.
+    pub is_level: bool,
     grid: CompactHeightfield,
 }
 
@@ -69,7 +71,8 @@ impl Field {
         }
         columns.filter_walkable_low_height_spans(headroom);
 
-        let mut field = Self { walker, grid: columns.into_compact(headroom, climb).map_err(text)? };
+        let grid = columns.into_compact(headroom, climb).map_err(text)?;
+        let mut field = Self { walker, is_level: grid.spans.windows(2).all(|pair| pair[0].y == pair[1].y), grid };
         solids.iter().for_each(|solid| field.hollow_out(solid));
         field.grid.erode_walkable_area((walker.radius / cell_size - 0.01).ceil() as u16);
         Ok(field)

@@ -119,6 +119,7 @@ impl NavMesh {
         let Some(&start) = path.last() else { return 0 };
         let cell = self.field.cell();
         let count = (start.xz().distance(target) / cell.x).ceil() as usize;
+        let count = if self.field.is_level { count.min(1) } else { count };
         let tolerance = HEIGHT_ERROR * cell.y;
         // The slopes of the lines from the last corner that pass near enough to all the ground since.
         let (mut corner, mut previous, mut slopes) = (start, start, (f32::MIN, f32::MAX));

@@ -11,13 +11,16 @@ use rapier3d::parry::shape::{Ball, Capsule, Cuboid, Cylinder, SharedShape, TriMe
 use rapier3d::parry::transformation::try_convex_hull;
 use rustc_hash::FxHashMap;
 
-use super::MAX_DISTANCE;
 use crate::state::State;
 use crate::world::{Geometry, Part, Shape};
 use crate::{Entry, Level};
 
 /// Nothing collides as thinner than twice this.
 const MIN_HALF_EXTENT: f32 = 0.001;
+/// How far a shape reaches from its centre. Beyond these, the search for a time of impact is lost in rounding errors,
+/// and takes thousands of times as long.
+const MAX_ANCHORED_REACH: f32 = 50_000.0;
+const MAX_LOOSE_REACH: f32 = 1000.0;
 /// How far a plane reaches below its surface.
 const PLANE_THICKNESS: f32 = 0.02;
 /// The sides of a round shape where it has to be made of flat ones.
@@ -48,13 +51,15 @@ impl Forms {
         let mut work = 0;
         let key = (geometry.clone(), part.size.to_array().map(f32::to_bits), is_anchored);
         let form = self.0.entry(key).or_insert_with(|| {
+            let reach = Vec3::splat(if is_anchored { MAX_ANCHORED_REACH } else { MAX_LOOSE_REACH });
             let form = match geometry {
-                Geometry::Shape(shape) => Form::of_shape(*shape, half_extents(part.size)),
+                Geometry::Shape(shape) => Form::of_shape(*shape, half_extents(part.size).min(reach)),
                 Geometry::Model(path) => {
                     let model = state.model(path).map_err(|cause| state.say(&Entry::new(Level::Error, cause))).ok()?;
-                    let triangles = model.triangles();
-                    work += triangles.1.len() * TRIANGLE_FUEL;
-                    Form::of_model(triangles, part.size, is_anchored)?
+                    let (mut points, triangles) = model.triangles();
+                    points.iter_mut().for_each(|point| *point = (*point * part.size).clamp(-reach, reach));
+                    work += triangles.len() * TRIANGLE_FUEL;
+                    Form::of_model((points, triangles), is_anchored)?
                 }
             };
             work += form.shape.as_convex_polyhedron().map_or(0, |_| HULL_FUEL);
@@ -81,12 +86,10 @@ impl Form {
     }
 
     /// An anchored model collides with its triangles, and a loose one with their convex hull.
-    fn of_model((mut points, triangles): Triangles, scale: Vec3, is_anchored: bool) -> Option<Self> {
+    fn of_model((points, triangles): Triangles, is_anchored: bool) -> Option<Self> {
         if triangles.is_empty() {
             return None;
         }
-        let limit = Vec3::splat(MAX_DISTANCE);
-        points.iter_mut().for_each(|point| *point = (*point * scale).clamp(-limit, limit));
         if !is_anchored {
             return Some(Self::hull(points, Vec3::ONE));
         }
@@ -163,7 +166,7 @@ impl From<SharedShape> for Form {
 }
 
 fn half_extents(size: Vec3) -> Vec3 {
-    (size / 2.0).clamp(Vec3::splat(MIN_HALF_EXTENT), Vec3::splat(MAX_DISTANCE))
+    (size / 2.0).max(Vec3::splat(MIN_HALF_EXTENT))
 }
 
 /// The furthest point in each of about two hundred directions, so that a hull has few faces however fine its model is.

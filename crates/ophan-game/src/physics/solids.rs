@@ -141,7 +141,7 @@ impl Solids {
     /// Brings the trees up to date, so that they can be searched.
     pub fn index(&mut self) -> Index<'_> {
         for kind in 0..self.trees.len() {
-            let fuel = self.trees[kind].update(self.slots.len(), |slot| {
+            let fuel = self.trees[kind].update(|slot| {
                 let solid = self.slots[slot as usize].as_ref()?;
                 (solid.kind() as usize == kind).then_some(solid.leaf)
             });

@@ -13,50 +13,49 @@ pub(super) struct LazyTree {
     bvh: Bvh,
     /// May name a slot twice, or one that has been emptied.
     stale: Vec<u32>,
-    /// Whether so many leaves are stale that they are no longer listed.
-    needs_rebuild: bool,
+    /// How long `stale` was when it was last rid of its doubles.
+    tidy_length: usize,
 }
 
 impl LazyTree {
     /// Notes that the slot's leaf is new or has changed.
     pub fn touch(&mut self, slot: u32) {
-        if self.stale.len() > MIN_REBUILD.max(self.bvh.leaf_count() as usize / 2) {
-            self.stale.clear();
-            self.needs_rebuild = true;
-        }
-        if !self.needs_rebuild {
-            self.stale.push(slot);
+        self.stale.push(slot);
+        if self.stale.len() > MIN_REBUILD + 4 * self.tidy_length {
+            self.tidy();
         }
     }
 
     pub fn remove(&mut self, slot: u32) {
-        if !self.needs_rebuild {
-            self.bvh.remove(slot);
-        }
+        self.bvh.remove(slot);
     }
 
-    /// Takes the leaf of each slot below `slots` that has one. Returns the fuel that this has cost.
-    pub fn update(&mut self, slots: usize, leaf: impl Fn(u32) -> Option<Aabb>) -> usize {
-        let mut fuel = 0;
-        if std::mem::take(&mut self.needs_rebuild) {
-            let leaves = Vec::from_iter((0..slots).filter_map(|slot| Some((slot, leaf(slot as u32)?))));
-            fuel += slots + leaves.len() * REBUILD_FUEL;
-            // Building from one or two leaves numbers them wrongly.
-            if leaves.len() > 2 {
-                self.bvh = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
-            } else {
-                self.bvh = Bvh::new();
-                self.stale.extend(leaves.into_iter().map(|(slot, _)| slot as u32));
-            }
+    /// Takes the leaf of each stale slot that has one. Returns the fuel that this has cost.
+    pub fn update(&mut self, leaf: impl Fn(u32) -> Option<Aabb>) -> usize {
+        let is_rebuilt = self.stale.len() > MIN_REBUILD.max(self.bvh.leaf_count() as usize / 2);
+        if is_rebuilt {
+            self.stale.extend(std::mem::take(&mut self.bvh).leaves(|_| true));
         }
-        self.stale.sort_unstable();
-        self.stale.dedup();
-        fuel += self.stale.len() * INSERTION_FUEL;
-        for (slot, leaf) in self.stale.drain(..).filter_map(|slot| Some((slot, leaf(slot)?))) {
+        self.tidy();
+        self.tidy_length = 0;
+        let leaves = Vec::from_iter(self.stale.drain(..).filter_map(|slot| Some((slot, leaf(slot)?))));
+        // Building from one or two leaves numbers them wrongly.
+        if is_rebuilt && leaves.len() > 2 {
+            self.bvh =
+                Bvh::from_iter(BvhBuildStrategy::Binned, leaves.iter().map(|&(slot, leaf)| (slot as usize, leaf)));
+            return leaves.len() * REBUILD_FUEL;
+        }
+        for &(slot, leaf) in &leaves {
             self.bvh.remove(slot);
             self.bvh.insert(leaf, slot);
         }
-        fuel
+        leaves.len() * INSERTION_FUEL
+    }
+
+    fn tidy(&mut self) {
+        self.stale.sort_unstable();
+        self.stale.dedup();
+        self.tidy_length = self.stale.len();
     }
 
     /// As of the last update.

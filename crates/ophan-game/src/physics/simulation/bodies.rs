@@ -44,6 +44,8 @@ impl Simulation {
             }
             rigid.set_position(body_pose, true);
             rigid.set_locked_axes(locked_axes(&solid.part), true);
+            // A small ball has to spin quickly in order to roll.
+            rigid.set_allow_fast_rotation(solid.form.shape.as_ball().is_some());
             if solid.part.upright {
                 rigid.set_angvel(Vec3::ZERO, false);
             }
