@@ -80,8 +80,8 @@ impl Agent {
         }));
         let Some(ahead) = &mut route.ahead else { return true };
 
-        // It keeps its height above the ground, so that its centre need not be at its feet.
-        let (mut foot, mut stride) = (position.with_y(route.foot.y), self.speed * dt);
+        // A nudge does not hold it back, so a loose body is pressed against a step until physics lifts it.
+        let (mut foot, mut stride) = (route.foot, self.speed * dt);
         while let Some(&corner) = ahead.last() {
             let distance = foot.distance(corner);
             if distance > stride {
@@ -91,6 +91,7 @@ impl Agent {
             (foot, stride) = (corner, stride - distance);
             ahead.pop();
         }
+        // It keeps its height above the ground, so that its centre need not be at its feet.
         let moved = foot.with_y(position.y + (foot.y - route.foot.y));
         route.foot = foot;
         world.set_position(id, moved).is_ok() && !ahead.is_empty()

@@ -27,7 +27,7 @@ const PLANE_THICKNESS: f32 = 0.02;
 const SIDES: u32 = 16;
 /// A size that is animated gives a new form every frame, so the cache is emptied when it has this many.
 const MAX_CACHED: usize = 4096;
-const HULL_FUEL: usize = 2000;
+const HULL_FUEL: usize = 10_000;
 const TRIANGLE_FUEL: usize = 20;
 
 pub(crate) type Triangles = (Vec<Vec3>, Vec<[u32; 3]>);

@@ -34,9 +34,8 @@ pub(crate) use touches::{Contact, Interest, Phase};
 const MAX_DISTANCE: f32 = 1e6;
 /// About what it costs to bring one solid up to date, in fuel.
 const SOLID_FUEL: usize = 8;
-/// The fuel that is not charged to scripts between two phases, since the first to ask catches up for all: with a whole
-/// scene, after a load.
-const FREE_WORK: usize = 20_000_000;
+/// The fuel that is not charged to scripts between two phases, since the first to ask catches up for all.
+const FREE_WORK: usize = 5_000_000;
 
 #[derive(Default)]
 pub(crate) struct Physics {
@@ -65,6 +64,11 @@ impl State {
         let mut physics = self.physics.borrow_mut();
         physics.follow(&mut self.world.borrow_mut(), self);
         physics
+    }
+
+    /// Makes the bodies of a scene that has just been loaded, so that no script pays for that.
+    pub(crate) fn prepare_bodies(&self) {
+        self.physics().forgive_work();
     }
 
     /// Plays one fixed step.
@@ -188,7 +192,7 @@ impl Physics {
             }
             self.touches.update(id, &self.solids);
         }
-        self.simulation.drop_empty_bodies();
+        self.simulation.sweep_up();
         self.solids.add_work(world.take_work());
     }
 

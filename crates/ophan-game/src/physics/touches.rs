@@ -228,11 +228,14 @@ impl Touches {
 fn touch(a: &Solid, b: &Solid) -> bool {
     let is_solid = a.part.can_collide && b.part.can_collide && !(a.is_anchored && b.is_anchored);
     let gap = if is_solid { SOLID_GAP } else { TRIGGER_GAP };
-    let is_near = query::contact(&a.pose, &*a.form.shape, &b.pose, &*b.form.shape, gap);
+    let (shape_a, shape_b) = (&*a.form.shape, &*b.form.shape);
+    // The first test is the cheaper for shapes that are deep in each other.
+    let is_near = query::intersection_test(&a.pose, shape_a, &b.pose, shape_b).is_ok_and(|test| test.intersecting)
+        || query::contact(&a.pose, shape_a, &b.pose, shape_b, gap).is_ok_and(|contact| contact.is_some());
     // A mesh is only a surface, so what lies wholly inside it is not near it.
     let holds =
         |outer: &Solid, inner: &Solid| outer.form.shape.as_trimesh().is_some() && outer.contains(inner.bounds.center());
-    is_near.is_ok_and(|contact| contact.is_some()) || holds(a, b) || holds(b, a) || (!is_solid && has_crossed(a, b))
+    is_near || holds(a, b) || holds(b, a) || (!is_solid && has_crossed(a, b))
 }
 
 fn has_crossed(a: &Solid, b: &Solid) -> bool {

@@ -171,6 +171,21 @@ fn an_agent_keeps_its_height_above_the_ground() {
 }
 
 #[test]
+fn a_loose_agent_climbs_steps() {
+    let step = |width: f32, top: f32| {
+        let place = format!("size = [{width}, 0.4, 12]; position = [{}, {}, 0]", 6.0 - width / 2.0, top - 0.2);
+        format!("Step; shape = 'Cube'; {place}; anchored = true; navigable = true")
+    };
+    for shape in ["Capsule", "Cube"] {
+        let agent = format!("Agent; shape = '{shape}'; size = [1, 2, 1]; upright = true; position = [-4, 1, 0]");
+        let scene = [&agent, GROUND, &step(6.0, 0.4), &step(5.0, 0.8), &step(4.0, 1.2)];
+        let mut played = updating("if (frame == 1) SetNavTarget(1, V(4, 1.2f, 0), 3);", &scene).load();
+        played.step(240);
+        assert_at(&played, "Agent", [4.0, 2.2, 0.0], 0.1);
+    }
+}
+
+#[test]
 fn an_agent_waits_for_a_way_and_can_be_stopped() {
     let script = "if (frame == 1) SetNavTarget(3, V(4, 0, 0), 6); if (frame == 20) DestroyEntity(2);
         if (frame == 30) SetEnabled(false, 3); if (frame == 40) { SetEnabled(true, 3); SetPosition(3, V(4, 0, -4)); }

@@ -105,6 +105,17 @@ fn bounce_and_friction_are_felt_on_a_plain_floor() {
 }
 
 #[test]
+fn a_box_slides_over_the_seams_of_a_tiled_floor() {
+    let tiles =
+        Vec::from_iter((0..12).map(|x| format!("Tile; shape = 'Cube'; position = [{x}, -0.5, 0]; anchored = true")));
+    let mut scene = vec!["A; shape = 'Cube'; upright = true; position = [0, 0.5, 0]"];
+    scene.extend(tiles.iter().map(String::as_str));
+    let mut played = updating("SetVelocity(1, V(4, GetVelocity(1).y, 0));", &scene).load();
+    played.step(151);
+    assert_at(&played, "A", [9.9, 0.5, 0.0], 0.1);
+}
+
+#[test]
 fn an_upright_body_does_not_topple() {
     let post = |name, keys| format!("{name}; shape = 'Cube'; size = [0.5, 3, 0.5]; rotation = [0, 0, 20]; {keys}");
     let scene = [FLOOR, &post("A", "position = [0, 2, 0]; upright = true"), &post("B", "position = [0, 2, 3]")];

@@ -1,7 +1,7 @@
 //! Which solids `rapier` is given to collide.
 
 use rapier3d::parry::bounding_volume::Aabb;
-use rapier3d::prelude::{CoefficientCombineRule, ColliderBuilder, RigidBodyBuilder, RigidBodyType};
+use rapier3d::prelude::{ActiveHooks, CoefficientCombineRule, ColliderBuilder, RigidBodyBuilder, RigidBodyType};
 
 use super::Simulation;
 use crate::physics::Solid;
@@ -30,7 +30,7 @@ impl Simulation {
                 other.part.can_collide && other.body != solid.body && other.bounds.contains_local_point(centre)
             });
             if crowd.nth(MAX_CROWD - 1).is_some() {
-                self.remove_collider(solid.id);
+                self.colliders.remove(&solid.id).and_then(|collider| self.rapier.remove_collider(collider));
                 self.arrivals.insert(solid.id);
             } else if !self.colliders.contains_key(&solid.id) {
                 let body = &self.bodies[&solid.body];
@@ -69,7 +69,8 @@ impl Simulation {
         wanted.dedup();
         // Each part of an anchored body stands alone, since one can be moved while the others keep still.
         for solid in wanted.into_iter().filter_map(|id| index.get(id)) {
-            let (_, handle) = self.rapier.insert(RigidBodyBuilder::fixed().pose(solid.pose), collider(solid));
+            let collider = collider(solid).active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
+            let (_, handle) = self.rapier.insert(RigidBodyBuilder::fixed().pose(solid.pose), collider);
             self.colliders.insert(solid.id, handle);
         }
     }
@@ -91,12 +92,6 @@ impl Simulation {
             for rider in Vec::from_iter(riders.filter_map(|rider| self.rapier.colliders.get(rider)?.parent())) {
                 self.rapier.wake_up(rider, true);
             }
-        }
-    }
-
-    pub(super) fn remove_collider(&mut self, id: Id) {
-        if let Some(collider) = self.colliders.remove(&id) {
-            self.rapier.remove_collider(collider);
         }
     }
 }

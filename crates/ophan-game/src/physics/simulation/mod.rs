@@ -5,6 +5,7 @@
 
 mod bodies;
 mod colliders;
+mod seams;
 
 use std::collections::BTreeSet;
 
@@ -39,6 +40,8 @@ pub(super) struct Simulation {
     unweighed: BTreeSet<Id>,
     /// The bodies that have lost a part. One that is only given another size keeps its velocity.
     maybe_empty: Vec<Id>,
+    /// The colliders of those parts. Taking each out of a body that goes too would take quadratic time.
+    orphans: Vec<ColliderHandle>,
     /// The bodies that scripts have changed since the last step. One may be named twice.
     stirred: Vec<Id>,
     forced: Vec<RigidBodyHandle>,
@@ -72,11 +75,12 @@ impl Simulation {
             self.arrivals.remove(&solid.id);
             self.unweighed.insert(solid.body);
             self.maybe_empty.push(solid.body);
-            self.remove_collider(solid.id);
+            self.orphans.extend(self.colliders.remove(&solid.id));
         }
     }
 
-    pub fn drop_empty_bodies(&mut self) {
+    /// Comes after a batch of removals.
+    pub fn sweep_up(&mut self) {
         for id in self.maybe_empty.drain(..) {
             if let Some(body) = self.bodies.get(&id).filter(|body| body.parts.is_empty()) {
                 self.rapier.remove_body(body.handle);
@@ -84,6 +88,7 @@ impl Simulation {
                 self.unweighed.remove(&id);
             }
         }
+        self.orphans.drain(..).for_each(|collider| _ = self.rapier.remove_collider(collider));
     }
 
     /// Follows a solid that something other than the simulation has moved.
@@ -142,7 +147,7 @@ impl Simulation {
 
         self.rapier.integration_parameters.dt = dt;
         self.rapier.integration_parameters.normalized_max_linear_velocity = MAX_SPEED;
-        self.rapier.step();
+        self.rapier.step_with_events(&seams::Seams, &());
         for handle in self.forced.drain(..) {
             self.rapier.bodies.get_mut(handle).into_iter().for_each(|body| body.reset_forces(false));
         }

@@ -79,7 +79,7 @@ impl Scene {
             Placement::Prefab(parent) => self.root(document).map(|_| parent)?,
             Placement::First | Placement::Later => NO_ENTITY,
         };
-        let world = &mut *state.world.borrow_mut();
+        let mut world = state.world.borrow_mut();
         let has_room = world.require_parent(top).and_then(|()| world.require_room(self.entities.len()));
         has_room.map_err(|error| document.error(0, error))?;
 
@@ -95,6 +95,10 @@ impl Scene {
         for &index in &self.outline.parents_first {
             let parent = self.outline.parents[index].map_or(top, |parent| ids[parent]);
             world.insert(ids[index], self.entities[index].description.clone().parent(parent));
+        }
+        drop(world);
+        if !matches!(placement, Placement::Prefab(_)) {
+            state.prepare_bodies();
         }
         Ok(ids)
     }
