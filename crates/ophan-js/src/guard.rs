@@ -18,8 +18,8 @@ use rquickjs::{Context, Runtime, qjs};
 
 /// The engine ticks once in 10,000 calls and jumps, and a turn of a loop has about two.
 const FUEL_PER_TICK: usize = 5000;
-/// Half of what a Rust thread has by default.
-const STACK_BYTES: usize = 1 << 20;
+/// Enough for some tens of thousands of calls.
+const MAX_STACK_BYTES: usize = 8 << 20;
 
 /// All but the clock and the DOM.
 type Intrinsics = (Date, Eval, RegExpCompiler, RegExp, Json, Proxy, MapSet, TypedArrays, Promise, WeakRef);
@@ -41,7 +41,6 @@ impl GuardedContext {
     pub fn new(budget: Rc<Budget>) -> rquickjs::Result<Self> {
         let hooks = Hooks { budget, runtime: Rc::default() };
         let runtime = Runtime::new_with_alloc(hooks.clone())?;
-        runtime.set_max_stack_size(STACK_BYTES);
         let ticker = hooks.clone();
         runtime.set_interrupt_handler(Some(Box::new(move || {
             ticker.budget.tick(FUEL_PER_TICK).inspect_err(|_| ticker.take_stack_away()).is_err()
@@ -51,9 +50,9 @@ impl GuardedContext {
         Ok(Self { context, hooks })
     }
 
-    /// Lets code run again after a halt.
-    pub fn give_stack_back(&self) {
-        self.hooks.set_stack_size(STACK_BYTES);
+    /// Lets code run, also after a halt. It gets half of the thread's stack, and leaves the rest for what it calls.
+    pub fn give_stack(&self) {
+        self.hooks.set_stack_size((self.hooks.budget.stack_left() / 2).clamp(1, MAX_STACK_BYTES));
     }
 
     /// Makes every call and job fail at once.

@@ -117,6 +117,7 @@ impl Machine {
         if self.is_busy.replace(true) {
             return Err(Fault::new("A JavaScript instance cannot be made by a function that JavaScript is calling"));
         }
+        self.guarded.give_stack();
         let outcome = self.guarded.context.with(|ctx| match self.bridge.budget().enforce(|| self.settle(&ctx, work)) {
             (Ok(result), None) => Ok(result),
             (outcome, halt) => Err((self.fault(&ctx, outcome.err(), halt), halt)),
@@ -164,9 +165,9 @@ impl Machine {
             halt.inspect(|&halt| budget.halt(halt));
             self.enter(ctx, "describe", (error,))
         };
-        self.guarded.give_stack_back();
+        self.guarded.give_stack();
         let (described, later_halt) = budget.enforce(|| self.settle(ctx, describe));
-        self.guarded.give_stack_back();
+        self.guarded.give_stack();
         let List((message, stack)) = described.unwrap_or(List(("an error that cannot be shown".into(), String::new())));
         Fault::new(message).with_stack(stack::frames(&stack)).or_halt(halt.or(later_halt))
     }

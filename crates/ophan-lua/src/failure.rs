@@ -7,7 +7,7 @@ use mlua::{Error, Lua};
 /// Lua's own words, by which a caught error shows that it is one.
 pub const OUT_OF_MEMORY: &str = "not enough memory";
 /// What Lua puts before an error in the prelude, which has no lines.
-const NO_PLACE: [&str; 2] = ["?:-1: ", "?:?: "];
+pub const NO_PLACE: [&str; 2] = ["?:-1: ", "?:?: "];
 /// How many frames of the prelude's can lie between a script and the host.
 const MAX_PRELUDE_DEPTH: usize = 8;
 

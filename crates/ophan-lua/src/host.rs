@@ -11,7 +11,7 @@ use ophan_game::scheduler::{Callback, Wait};
 
 use crate::chunks::{Chunks, find_module};
 use crate::convert::{to_data, to_results};
-use crate::failure::{OUT_OF_MEMORY, message_of, raise};
+use crate::failure::{NO_PLACE, OUT_OF_MEMORY, message_of, raise};
 use crate::search::{search, search_text};
 
 /// Of a list or a string, for a function that only moves or reads them.
@@ -83,6 +83,10 @@ pub fn host_table(lua: &Lua, bridge: &Rc<Bridge>, chunks: Rc<Chunks>) -> mlua::R
 fn caught(lua: &Lua, bridge: &Rc<Bridge>, problem: Value) -> mlua::Result<Value> {
     let (problem, fuel) = match problem {
         Value::Error(error) => (Value::String(lua.create_string(message_of(&error))?), CATCH_FUEL),
+        Value::String(text) => match NO_PLACE.iter().find(|prefix| text.as_bytes().starts_with(prefix.as_bytes())) {
+            Some(prefix) => (Value::String(lua.create_string(&text.as_bytes()[prefix.len()..])?), 1),
+            None => (Value::String(text), 1),
+        },
         other => (other, 1),
     };
     if problem.as_string().is_some_and(|text| *text == OUT_OF_MEMORY) {

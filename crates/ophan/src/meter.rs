@@ -25,6 +25,11 @@ impl Meter {
         charge.set(bytes).map(|()| charge)
     }
 
+    /// The bytes of native stack that this thread has left for scripts.
+    pub fn stack_left(&self) -> usize {
+        Core::upgrade(&self.0).map_or(0, |core| core.runtime.stack_left())
+    }
+
     /// The fuel that is left.
     pub fn left(&self) -> u64 {
         Core::upgrade(&self.0).map_or(0, |core| core.runtime.budget())

@@ -103,6 +103,11 @@ impl Budget {
         self.meter.left()
     }
 
+    /// The bytes of native stack that an interpreter may use from here.
+    pub fn stack_left(&self) -> usize {
+        self.meter.stack_left()
+    }
+
     /// Charges for what was run since an interpreter's periodic hook was last called. A callback's first tick is free,
     /// since most of that was run by others.
     pub fn tick(&self, fuel: usize) -> Result<(), Halt> {

@@ -106,7 +106,9 @@ impl Signature {
             is_optional: input.default().is_some(),
         };
         let parameters = inputs.into_iter().enumerate().map(parameter).collect();
-        Self { parameters, is_variadic: function.is_variadic(), results, doc: function.doc().into() }
+        let is_entity = *function.result_shape() == Shape::UINT;
+        let doc = if is_entity { function.doc().replace(", or 0", ", or none") } else { function.doc().into() };
+        Self { parameters, is_variadic: function.is_variadic(), results, doc }
     }
 }
 

@@ -94,6 +94,10 @@
     const movers = ["copyWithin", "fill", "shift", "slice", "splice", "toSpliced", "unshift", "with"];
     precede(Array.prototype, movers, chargingAbove(1 << 22));
 
+    const charged = chargingAbove(64);
+    replace(String, "raw", (original) => (strings, ...values) => original({ raw: charged(strings.raw) }, ...values));
+    replace(JSON, "stringify", (original) => (value, keys, gap) => original(value, isArray(keys) ? charged(keys) : keys, gap));
+
     const spreads = (part) => Object(part) === part && (part[Symbol.isConcatSpreadable] ?? isArray(part));
     replace(Array.prototype, "concat", () => function (...parts) {
       const all = [];

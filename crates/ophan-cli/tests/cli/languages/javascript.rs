@@ -119,6 +119,8 @@ fn no_loop_outlasts_its_budget() {
         "[].concat({ length: 2 ** 50, [Symbol.isConcatSpreadable]: true });",
         "new Array(2 ** 32 - 1).join('');",
         "[new Array(2 ** 32 - 1)].flat();",
+        "String.raw({ raw: { length: 2 ** 50 } });",
+        "JSON.stringify({}, new Array(2 ** 32 - 1));",
         "rustic.print(new Array(2 ** 32 - 1));",
         "for (;;) rustic.set_translation(0, 0, 0);",
         "throw { toString() { for (;;) {} } };",
