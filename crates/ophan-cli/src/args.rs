@@ -33,6 +33,9 @@ pub enum Command {
     Test(crate::test::Tests),
     /// Type declarations, statements and expressions, and see their values
     Repl(crate::repl::Prompt),
+    /// Check and compile node graphs, and list their nodes
+    #[command(subcommand)]
+    Graph(crate::graph::GraphCommand),
     /// Debug for an editor, over standard input and output
     Dap,
     /// Play a game project

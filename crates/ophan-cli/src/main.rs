@@ -5,6 +5,7 @@
 mod args;
 mod console_input;
 mod dap;
+mod graph;
 mod languages;
 mod messages;
 mod new;
@@ -46,6 +47,7 @@ fn main() -> ExitCode {
         Command::Types(project) => types::types(project),
         Command::Test(tests) => test::test(tests),
         Command::Repl(prompt) => repl::repl(prompt),
+        Command::Graph(command) => graph::graph(command),
         Command::Dap => dap::dap(),
         Command::Play(play) => play::play(play),
     };

@@ -14,6 +14,11 @@ use crate::output::{Output, complain};
 /// The file that makes a folder a project.
 pub const MANIFEST: &str = "ophan.toml";
 
+/// The project that a file or a folder is in.
+pub fn project_of(path: &Path) -> Option<std::path::PathBuf> {
+    path.canonicalize().ok()?.ancestors().find(|folder| folder.join(MANIFEST).is_file()).map(Path::to_owned)
+}
+
 pub fn play(args: &Play) -> u8 {
     let output = Output::new();
     let console = output.clone();

@@ -19,6 +19,7 @@ pub mod bridge;
 mod canvas;
 mod console;
 mod game;
+mod graph;
 mod input;
 mod maths;
 mod mods;
@@ -39,6 +40,7 @@ pub use console::{Entry, Level, LoadError};
 pub use game::{Game, GameBuilder, Phase, Timings};
 /// The version of `glam` whose vectors and quaternions a [`World`] takes.
 pub use glam;
+pub use graph::EndAction;
 pub use input::{Control, InputEvent};
 pub use maths::{Color, Quaternion, RayHit, Vector2, Vector4};
 pub use mods::{Mod, ModStatus};

@@ -119,17 +119,18 @@ impl Serialize for Link {
 
 impl<'de> Deserialize<'de> for Link {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let socket = |end: &Value| {
-            let (node, pin) = end.as_str()?.split_once('.')?;
-            Some(Socket::new(node.trim().parse().ok()?, pin))
-        };
-        let value = Value::deserialize(deserializer)?;
-        let link = match value.as_array().map(Vec::as_slice) {
-            Some([from, to]) => socket(from).zip(socket(to)).map(|(from, to)| Self { from, to }),
-            _ => None,
-        };
-        link.ok_or_else(|| D::Error::custom(format!("expected a link such as [\"1.Next\", \"2.In\"], not {value}")))
+        #[derive(Deserialize)]
+        #[serde(expecting = "a link, such as [\"1.Next\", \"2.In\"]")]
+        struct Ends(#[serde(deserialize_with = "socket")] Socket, #[serde(deserialize_with = "socket")] Socket);
+
+        Ends::deserialize(deserializer).map(|Ends(from, to)| Self { from, to })
     }
+}
+
+fn socket<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Socket, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    let socket = text.split_once('.').and_then(|(node, pin)| Some(Socket::new(node.trim().parse().ok()?, pin)));
+    socket.ok_or_else(|| D::Error::custom(format!("expected a node's id and a pin, such as \"2.In\", not {text:?}")))
 }
 
 impl From<serde_json::Error> for ParseError {

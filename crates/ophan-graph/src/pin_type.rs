@@ -70,6 +70,8 @@ static NAMES: [(&str, PinType); 24] = [
 /// Each holds the range of those before it, or as much as one type can.
 const NUMBERS: [PinType; 6] = [T::Int, T::UInt, T::Int64, T::UInt64, T::Float, T::Double];
 const MAX_ARRAY_DEPTH: usize = 8;
+/// The Script API's type for an attribute or a property, which converts to the type that it turns out to be.
+pub(crate) const PUBLIC_VALUE: &str = "PublicValue";
 
 impl PinType {
     /// The colour of its pins and wires, in sRGB from 0 to 1.
@@ -101,6 +103,10 @@ impl PinType {
 
     pub(crate) fn is_vector(&self) -> bool {
         matches!(self, T::Vector2 | T::Vector3 | T::Vector4)
+    }
+
+    pub(crate) fn is_public_value(&self) -> bool {
+        matches!(self, T::Structure(name) if name == PUBLIC_VALUE)
     }
 
     /// The type itself, or what its innermost arrays hold.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use ophan::{DiskLoader, FunctionInfo, Loader, Module, Position};
 
 use super::Failure;
-use crate::play::MANIFEST;
+use crate::play::{MANIFEST, project_of};
 
 const EXTENSIONS: [&str; 2] = ["as", "angelscript"];
 
@@ -84,10 +84,6 @@ pub fn suites(paths: &[PathBuf]) -> Result<Vec<Suite>, String> {
         }
     }
     Ok(files.into_iter().map(|file| Suite { project: project_of(&file), file }).collect())
-}
-
-fn project_of(file: &Path) -> Option<PathBuf> {
-    file.canonicalize().ok()?.ancestors().skip(1).find(|folder| folder.join(MANIFEST).is_file()).map(PathBuf::from)
 }
 
 /// Leaves out what is hidden, and follows no link to a folder, which could lead round in a circle.

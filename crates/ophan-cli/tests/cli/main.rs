@@ -3,6 +3,7 @@
 mod commands;
 mod debugger;
 mod game;
+mod graphs;
 mod hazards;
 #[cfg(all(feature = "js", feature = "lua"))]
 mod languages;

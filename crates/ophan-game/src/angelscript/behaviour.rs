@@ -73,6 +73,10 @@ impl ClassBehaviour {
         Ok(Self(Rc::new(Shared { handlers, directory: directory.clone(), host: host.clone(), class, fields })))
     }
 
+    pub fn class(&self) -> &Class {
+        &self.0.class
+    }
+
     /// Makes an instance of an object of this class.
     pub fn adopt(&self, object: ScriptObject, id: InstanceId, entity: Id) -> ophan::Result<ClassInstance> {
         let address = object.erased()?.address();

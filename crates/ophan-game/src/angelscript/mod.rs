@@ -11,9 +11,9 @@ use std::rc::Rc;
 use ophan::{Class, Module};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::behaviour::ClassBehaviour;
-pub(crate) use self::modules::{Modules, diagnostic};
-pub(crate) use self::types::{PublicValue, read_value};
+pub(crate) use self::behaviour::{ClassBehaviour, ClassInstance};
+pub(crate) use self::modules::{Modules, diagnostic, source};
+pub(crate) use self::types::{PublicType, PublicValue, read_value};
 use crate::LoadError;
 use crate::console::did_you_mean;
 use crate::scheduler::{Behaviour, Failure, Host, InstanceId, Language, Owner, Reloading, Request, Scheduler};

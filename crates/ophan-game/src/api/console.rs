@@ -9,7 +9,7 @@ use crate::angelscript::read_value;
 use crate::scheduler::Host;
 use crate::{Entry, Level, maths};
 
-pub(super) fn bind(b: &mut Binder, host: &Host) {
+pub(super) fn bind_logs(b: &mut Binder, host: &Host) {
     let functions = [
         ("Log", Level::Info, "Writes to the console."),
         ("LogWarning", Level::Warning, "Writes a warning to the console."),
@@ -20,6 +20,10 @@ pub(super) fn bind(b: &mut Binder, host: &Host) {
             .params(["text"])
             .doc(doc);
     }
+}
+
+pub(super) fn bind(b: &mut Binder, host: &Host) {
+    bind_logs(b, host);
     let print = with!(host, move |call: &Call, values: Variadic<AnyIn>| {
         let texts = values.0.into_iter().map(printable).collect::<Result<Vec<_>, _>>()?;
         log(&host, call, Level::Info, &texts.join(&b' '))

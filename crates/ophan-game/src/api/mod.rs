@@ -18,6 +18,7 @@ mod audio;
 mod console;
 mod drawing;
 mod entity;
+pub(crate) mod graphs;
 mod input;
 mod maths;
 mod names;

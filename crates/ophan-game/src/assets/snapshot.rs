@@ -74,6 +74,11 @@ impl Snapshot {
         differing.map(|(path, _)| path).chain(others.keys().filter(|path| !own.contains_key(*path))).cloned().collect()
     }
 
+    /// Whether both are views of one reading of the project.
+    pub(crate) fn has_files_of(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.tree, &other.tree)
+    }
+
     /// The folder that it was read from.
     pub fn folder(&self) -> &Path {
         &self.tree.root

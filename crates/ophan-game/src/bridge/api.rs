@@ -50,7 +50,7 @@ impl Api {
         }
         let bindings = engine.bindings();
         let mut by_name = IndexMap::<_, Vec<_>>::new();
-        for function in bindings.functions().iter().filter(|it| !it.is_standard() && it.is_callable()) {
+        for function in bindings.functions().iter().filter(|it| it.is_callable() && ophan_graph::is_script_api(it)) {
             by_name.entry((function.namespace(), function.name())).or_default().push(Rc::new(function.clone()));
         }
         let (mut bound, mut by_path) = (FxHashMap::default(), IndexMap::<_, Vec<_>>::new());

@@ -8,6 +8,7 @@ use ophan::{Backend, Binder, EngineBuilder};
 use super::Game;
 use super::scenes::{Stage, scene_name};
 use crate::angelscript::AngelScript;
+use crate::graph::{Graphs, Tracer};
 use crate::input::InputSettings;
 use crate::project::{Placement, Project};
 use crate::save::{Save, SavePlace};
@@ -25,6 +26,7 @@ pub struct GameBuilder {
     save: SavePlace,
     bindings: Vec<Bindings>,
     languages: Vec<Rc<dyn Language>>,
+    tracer: Option<Tracer>,
     is_watching: bool,
 }
 
@@ -36,6 +38,7 @@ impl GameBuilder {
             save: SavePlace::Nowhere,
             bindings: Vec::new(),
             languages: Vec::new(),
+            tracer: None,
             is_watching: false,
         }
     }
@@ -105,6 +108,12 @@ impl GameBuilder {
         self
     }
 
+    /// Tells `tracer` of each node that runs and each value that it gives, with the project path of the node's graph.
+    /// Graphs run far slower for it.
+    pub fn trace_graphs(self, tracer: impl FnMut(&str, &ophan_graph::TraceEvent) + 'static) -> Self {
+        Self { tracer: Some(Box::new(tracer)), ..self }
+    }
+
     /// Reads the project in `folder`, compiles its scripts and constructs their instances. No callback runs yet.
     pub fn load(self, folder: impl AsRef<Path>) -> Result<Game, LoadError> {
         let mut game = self.assemble(Project::read(folder.as_ref())?)?;
@@ -117,6 +126,12 @@ impl GameBuilder {
     /// Finds all that is wrong with the project in `folder`, and runs none of it. Warnings go to the console.
     pub fn check(self, folder: impl AsRef<Path>) -> Result<(), LoadError> {
         self.assemble(Project::read(folder.as_ref())?)?.check()
+    }
+
+    /// A game with the files, the settings and the mods of the project in `folder`, and nothing in its world.
+    pub fn prepare(self, folder: impl AsRef<Path>) -> Result<Game, LoadError> {
+        let mut game = self.assemble(Project::read(folder.as_ref())?)?;
+        game.find_mods().map(|()| game)
     }
 
     /// A game of no project, with nothing in it but the Script API.
@@ -142,11 +157,12 @@ impl GameBuilder {
         for bind in self.bindings {
             scheduler.engine().bind(|binder| bind(binder, host))?;
         }
+        let graphs = Graphs::install(&scheduler, &state, &angelscript, self.tracer)?;
         self.languages.into_iter().for_each(|language| scheduler.add_language(language));
         document.notices().iter().for_each(|notice| host.say(notice));
         let (mods, commands, watcher) = Default::default();
         let mut game =
-            Game { manifest, document, state, angelscript, mods, commands, timings: None, watcher, scheduler };
+            Game { manifest, document, state, angelscript, graphs, mods, commands, timings: None, watcher, scheduler };
         game.add_standard_commands();
         game.set_up_reloading(self.is_watching);
         Ok(game)

@@ -57,6 +57,7 @@ impl Game {
     }
 
     pub(super) fn add_standard_commands(&mut self) {
+        crate::graph::add_commands(self);
         self.add_command("help", "Lists the commands", |game, _| {
             let width = game.commands().map(str::len).max().unwrap_or_default();
             let lines = game.commands.iter().map(|(name, command)| format!("{name:width$}  {}\n", command.help));

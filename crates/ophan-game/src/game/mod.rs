@@ -21,6 +21,7 @@ use ophan::Engine;
 pub use self::builder::GameBuilder;
 pub use self::timings::{Phase, Timings};
 use crate::angelscript::AngelScript;
+use crate::graph::Graphs;
 use crate::project::{Document, Manifest};
 use crate::scheduler::{Host, InstanceId, Scheduler, Script};
 use crate::state::State;
@@ -33,6 +34,7 @@ pub struct Game {
     pub(crate) document: Document,
     pub(crate) state: Rc<State>,
     pub(crate) angelscript: Rc<AngelScript>,
+    pub(crate) graphs: Rc<Graphs>,
     pub(crate) mods: Vec<Mod>,
     commands: commands::Commands,
     timings: Option<Timings>,

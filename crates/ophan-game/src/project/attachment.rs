@@ -5,6 +5,8 @@ use std::rc::Rc;
 use toml::de::DeValue;
 
 use super::document::{Field, Table};
+use crate::assets::snapshot::extension;
+use crate::graph;
 use crate::scheduler::Script;
 use crate::{LoadError, Value};
 
@@ -31,16 +33,24 @@ pub(crate) enum Written {
 
 impl Attachment {
     pub fn read(table: Table) -> Result<Self, LoadError> {
-        table.allow_keys(&["file", "class", "order", "context", "properties"], &["autostart", "end_action"])?;
+        table.allow_keys(&["file", "class", "order", "context", "properties", "autostart", "end_action"], &[])?;
         let file = table.required("file")?;
         let context = |field: Field| field.string()?.parse().map_err(|reason| field.error(reason));
+        let end_action = |field: Field| field.string()?.parse().map_err(|reason: String| field.error(reason));
         let properties = |field: Field| field.table()?.fields().map(Property::read).collect();
         let script = Script {
             class: table.optional("class", Field::string)?.map(Rc::from),
             order: table.optional("order", |field| field.integer_in(i32::MIN.into(), i32::MAX.into()))?.unwrap_or(0),
             context: table.optional("context", context)?.unwrap_or_default(),
+            autostart: table.optional("autostart", Field::boolean)?.unwrap_or(true),
+            end_action: table.optional("end_action", end_action)?.unwrap_or_default(),
             ..Script::new(&file.path()?)
         };
+        if let Some(field) = table.fields().find(|field| matches!(field.key, "autostart" | "end_action"))
+            && extension(&script.file) != graph::EXTENSION
+        {
+            return Err(field.error(format_args!("`{}` is for a `.graph`", field.key)));
+        }
         Ok(Self {
             script,
             properties: table.optional("properties", properties)?.unwrap_or_default(),

@@ -184,6 +184,7 @@ impl Host {
     /// Stops an instance, and its whole mod if that has gone past its limits.
     #[cold]
     pub(crate) fn fail(&self, id: InstanceId, failure: &Failure) {
+        let failure = &failure.explained(self);
         self.0.roster.borrow_mut().update(id, |life| life.has_failed = true);
         let owner = self.0.roster.borrow().get(id).map(|record| record.blueprint.owner.clone());
         match owner.as_ref().filter(|owner| owner.of_mod.is_some() && failure.is_breach()) {

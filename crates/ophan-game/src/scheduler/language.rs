@@ -27,6 +27,11 @@ pub trait Language: Any {
     /// The project has new files. This comes before any behaviour is loaded again for its [sources](Behaviour::sources).
     fn reload(&self, _reloading: &Reloading) {}
 
+    /// Other words for a failure, if it has passed through code that this language generated.
+    fn explain(&self, _host: &Host, _failure: &Failure) -> Option<String> {
+        None
+    }
+
     /// Forgets all that it has of a mod, whose instances are gone.
     fn unload(&self, _owner: &Rc<Owner>) {}
 }
@@ -162,6 +167,12 @@ impl Failure {
     /// Whether it is marked so.
     pub fn is_breach(&self) -> bool {
         self.0.1
+    }
+
+    pub(super) fn explained(&self, host: &Host) -> Self {
+        let languages = host.0.library.borrow().languages.clone();
+        let text = languages.iter().find_map(|language| language.explain(host, self));
+        text.map_or_else(|| self.clone(), |text| Self(Box::new((text, self.is_breach()))))
     }
 
     pub(crate) fn entry(&self) -> Entry {

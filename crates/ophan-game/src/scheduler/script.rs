@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::str::FromStr;
 
-use crate::Value;
+use crate::{EndAction, Value};
 
 /// The side of a networked game that a script is meant for, or that a game plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +42,8 @@ pub struct Script {
     pub(crate) class: Option<Rc<str>>,
     pub(crate) order: i32,
     pub(crate) context: Context,
+    pub(crate) autostart: bool,
+    pub(crate) end_action: EndAction,
     pub(crate) properties: Vec<(Rc<str>, Value)>,
     /// Those that are there only because a clone has copied them from a field.
     pub(crate) copied: Vec<Rc<str>>,
@@ -55,6 +57,8 @@ impl Script {
             class: None,
             order: 0,
             context: Context::Shared,
+            autostart: true,
+            end_action: EndAction::None,
             properties: Vec::new(),
             copied: Vec::new(),
         }
@@ -73,6 +77,16 @@ impl Script {
     /// Keeps it to one side of a networked game.
     pub fn context(self, context: Context) -> Self {
         Self { context, ..self }
+    }
+
+    /// Whether a graph runs from its entry without being started, as it does by default.
+    pub fn autostart(self, autostart: bool) -> Self {
+        Self { autostart, ..self }
+    }
+
+    /// What happens when a graph's run from its entry ends.
+    pub fn end_action(self, end_action: EndAction) -> Self {
+        Self { end_action, ..self }
     }
 
     /// Gives a property its first value.

@@ -8,6 +8,7 @@ mod docs;
 mod drawing;
 mod entities;
 mod gltf_file;
+mod graphs;
 mod harness;
 mod input;
 mod languages;

@@ -134,9 +134,14 @@ impl<'a> ClassWriter<'a> {
     fn variables(&self) -> Vec<Code> {
         let fields = self.unit.variables.iter().map(|(variable, field)| {
             let value = literal::code(&variable.value, &variable.ty, &self.library.constants).expect("it was checked");
-            let access = if variable.role == Role::Private { "private " } else { "" };
-            let metadata = if variable.ty == PinType::Entity { "[Entity] " } else { "" };
-            Code::line(format!("{metadata}{access}{} {field} = {value};", variable.ty.in_script()), None)
+            let role = match variable.role {
+                Role::Private => "private ",
+                Role::Public => "",
+                Role::Input => "[Input] ",
+                Role::Output => "[Output] ",
+            };
+            let entity = if variable.ty == PinType::Entity { "[Entity] " } else { "" };
+            Code::line(format!("{entity}{role}{} {field} = {value};", variable.ty.in_script()), None)
         });
         fields.collect()
     }

@@ -322,7 +322,9 @@ impl ClassWriter<'_> {
 fn converted(value: String, from: &PinType, to: &PinType) -> String {
     match to {
         _ if from.in_script() == to.in_script() => value,
-        PinType::String if from.is_number() || matches!(from, PinType::Bool | PinType::Entity) => {
+        PinType::String
+            if from.is_number() || from.is_public_value() || matches!(from, PinType::Bool | PinType::Entity) =>
+        {
             format!("\"\" + {}", template::grouped(value))
         }
         PinType::String => format!("Graphs::Text(this, {value})"),

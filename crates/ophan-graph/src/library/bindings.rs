@@ -7,6 +7,7 @@ use ophan::reflect::{Bindings, Function, Parameter, Shape};
 
 use super::maths::parts_of;
 use crate::node_type::{Fallback, Kind, Pin};
+use crate::pin_type::PUBLIC_VALUE;
 use crate::{Library, NodeType, PinType, names};
 
 /// The namespaces that serve graphs themselves, or only rename what has a node already.
@@ -45,8 +46,7 @@ impl Library {
 
         for function in bindings.functions() {
             self.reserved.insert(function.name().into());
-            let is_wanted = !function.is_standard() && !is_hidden(function.namespace());
-            if let Some(mut node) = node(function).filter(|_| is_wanted) {
+            if let Some(mut node) = node(function).filter(|_| is_script_api(function)) {
                 if self.get(&node.path).is_some() {
                     let types: Vec<_> = node.inputs[1..].iter().map(|pin| pin.ty.to_string()).collect();
                     node.path += &format!("({})", types.join(", "));
@@ -57,6 +57,11 @@ impl Library {
     }
 }
 
+/// Whether a host has bound this function for scripts at large, and not for compiled graphs or as a second name.
+pub fn is_script_api(function: &Function) -> bool {
+    !function.is_standard() && !is_hidden(function.namespace())
+}
+
 fn is_hidden(name: &str) -> bool {
     name.split("::").next().is_some_and(|namespace| HIDDEN.contains(&namespace))
 }
@@ -64,6 +69,7 @@ fn is_hidden(name: &str) -> bool {
 /// In the Script API, each `uint` is an entity.
 fn pin_type(shape: &Shape, usage: &TypeUsage) -> Option<PinType> {
     Some(match shape {
+        _ if usage.name() == PUBLIC_VALUE => PinType::Structure(PUBLIC_VALUE.into()),
         Shape::Bool => PinType::Bool,
         Shape::Integer { bits: 64, is_signed: true } => PinType::Int64,
         Shape::Integer { bits: 64, .. } => PinType::UInt64,
@@ -91,12 +97,18 @@ fn is_converted(shape: &Shape) -> bool {
     matches!(shape, Shape::Enumeration(_) | Shape::Integer { bits: 8 | 16, .. })
 }
 
+/// The group, and then the namespace unless that only repeats it.
 fn menu(function: &Function) -> String {
-    match (function.group(), function.namespace()) {
-        ("", "") => "Core".into(),
-        ("", namespace) => namespace.replace("::", "/"),
-        (initials @ ("ui" | "ai"), _) => initials.to_uppercase(),
-        (group, _) => names::capitalised(group),
+    let namespace = function.namespace().replace("::", "/");
+    let group = match function.group() {
+        initials @ ("ui" | "ai") => initials.to_uppercase(),
+        group => names::capitalised(group),
+    };
+    match (group.is_empty(), namespace.is_empty() || namespace == group) {
+        (true, true) => "Core".into(),
+        (true, false) => namespace,
+        (false, true) => group,
+        (false, false) => format!("{group}/{namespace}"),
     }
 }
 

@@ -30,12 +30,16 @@ pub(super) fn nodes(library: &Library) -> Vec<NodeType> {
     let others = [
         NodeType::flow("Debug/Print").doc("Writes to the console.").input("text", Text).run("Log($text);").next(),
         NodeType::pure("Entity/Self").doc("The graph's own entity.").inline().output("result", Entity, "GetEntity()"),
+        NodeType::pure("Input/GetAxis")
+            .doc("How far an action of the manifest is pushed, from -1 to 1.")
+            .input("action", Text)
+            .output("result", Float, "GetInput($action).axis"),
         NodeType::flow("Entity/SpawnEntity")
             .doc("Makes an entity at a position, from a shape's name, a model, a prefab or another entity's path.")
             .optional("source", Text, "Cube")
             .optional("position", Vector3, Value::Null)
             .assigns("result", Entity)
-            .run("$result = AddInstance($source);\nSetPosition($result, $position);")
+            .run("$result = Instance::Add($source);\nSetPosition($result, $position);")
             .next(),
         NodeType::flow("Entity/MoveTo")
             .doc("Moves an entity straight to a point, at so many metres a second, and waits until it is there.")

@@ -16,6 +16,7 @@ use std::rc::Rc;
 use ophan::Engine;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::bindings::is_script_api;
 pub(crate) use self::events::{CALLBACKS, ENTRY};
 pub(crate) use self::settings::Settings;
 use crate::literal::Constants;
@@ -114,6 +115,17 @@ impl Library {
             (PinType::Handle(class), PinType::Handle(base)) => {
                 class.is_empty() || base.is_empty() || self.supertypes.get(class).is_some_and(|it| it.contains(base))
             }
+            (
+                _,
+                PinType::Bool
+                | PinType::Int
+                | PinType::Int64
+                | PinType::Float
+                | PinType::Double
+                | PinType::Vector2
+                | PinType::Vector3
+                | PinType::Entity,
+            ) if from.is_public_value() => true,
             _ => (from.is_number() || *from == PinType::Entity) && to.is_number(),
         }
     }

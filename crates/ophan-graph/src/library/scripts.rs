@@ -1,32 +1,39 @@
 //! Finds the nodes that a project writes as AngelScript classes.
 
-use ophan::{Class, FieldInfo, Module, Position};
+use std::collections::BTreeMap;
+
+use ophan::{Class, FieldInfo, FunctionInfo, Module};
 
 use crate::node_type::{Fallback, Object, Pin};
-use crate::runtime::{FLOW_NODE, FLOW_OUTPUTS, PURE_NODE};
+use crate::runtime::{FLOW_NODE, FLOW_OUTPUTS, NODES_FILE, PURE_NODE};
 use crate::{Library, NodeType, PinType, template};
 
 const MENU_ITEM: &str = "GraphNodeMenuItem";
 
 impl Library {
     /// Whether a script's text may declare nodes, so that it is worth compiling to find them.
-    pub fn may_declare_nodes(text: &[u8]) -> bool {
-        text.windows(MENU_ITEM.len()).any(|word| word == MENU_ITEM.as_bytes())
+    pub fn may_declare_nodes(text: &str) -> bool {
+        text.contains(MENU_ITEM)
     }
 
-    /// Adds each class of an initialised module that has a `[GraphNodeMenuItem]`, in the place of any node with its
-    /// path. A flow node is created once, since its constructor names its outputs.
+    /// Adds each class with a `[GraphNodeMenuItem]` that these modules declare in their own files, in the place of any
+    /// node that has its path. A flow node is created once, since its constructor names its outputs.
     ///
-    /// The result says where and why each class that is left out is wrong.
-    pub fn add_script_nodes(&mut self, module: &Module) -> Vec<(Option<Position>, String)> {
-        let (classes, mut mistakes) = (module.classes().unwrap_or_default(), Vec::new());
-        for class in &classes {
-            self.supertypes.entry(class.name().into()).or_default().extend_from_slice(class.supertypes());
-            let Some(menu) = attribute(class.metadata(), MENU_ITEM) else { continue };
-            match self.script_node(module, class, menu) {
-                Ok(node) => self.register(node),
-                Err(cause) => {
-                    mistakes.push((class.position().cloned(), format!("the node `{}` {cause}", class.name())))
+    /// The result has a line `FILE:LINE:COL: MESSAGE` for each class that is left out.
+    pub fn add_script_nodes(&mut self, modules: &[Module]) -> Vec<String> {
+        let (mut mistakes, mut declarers) = (Vec::new(), BTreeMap::new());
+        for module in modules {
+            for class in module.classes().unwrap_or_default() {
+                self.supertypes.entry(class.name().into()).or_default().extend_from_slice(class.supertypes());
+                let place = class.position().filter(|place| *place.file == *module.name());
+                let Some((place, menu)) = place.zip(attribute(class.metadata(), MENU_ITEM)) else { continue };
+                let node = self.script_node(module, &class, menu).and_then(|node| {
+                    let rival = declarers.insert(node.path.clone(), place.clone());
+                    rival.map_or(Ok(node), |rival| Err(format!("has the same path as the one at {rival}")))
+                });
+                match node {
+                    Ok(node) => self.register(node),
+                    Err(cause) => mistakes.push(format!("{place}: the node `{}` {cause}", class.name())),
                 }
             }
         }
@@ -37,12 +44,8 @@ impl Library {
         let path = module.eval::<String>(menu).ok().filter(|path| !path.is_empty());
         let path = path.ok_or_else(|| format!("needs a path, as in [{MENU_ITEM}(\"Math/Add\")]"))?;
         let derives_from = |base: &str| class.supertypes().iter().any(|it| it == base);
-        let defines = |name: &str| {
-            let base = |method: &ophan::FunctionInfo| {
-                method.position.as_ref().is_some_and(|it| &*it.file == crate::runtime::NODES_FILE)
-            };
-            class.methods().iter().any(|method| method.name == name && !base(method))
-        };
+        let is_inherited = |method: &FunctionInfo| method.position.as_ref().is_some_and(|it| &*it.file == NODES_FILE);
+        let defines = |name: &str| class.methods().iter().any(|method| method.name == name && !is_inherited(method));
         let mut node = match (derives_from(PURE_NODE), derives_from(FLOW_NODE)) {
             _ if class.is_abstract() => return Err("is abstract".into()),
             (true, _) if !defines("Evaluate") => return Err("needs the method `void Evaluate(GraphNode graph)`".into()),
@@ -74,14 +77,16 @@ impl Library {
             "uint" if attribute(&field.metadata, "Entity").is_some() => PinType::Entity,
             "int8" | "int16" | "uint8" | "uint16" => PinType::Int,
             _ if field.is_enum => PinType::Int,
-            _ => name.strip_prefix("const ").filter(|it| it.ends_with('@')).unwrap_or(name).parse()?,
+            _ if name.ends_with('@') => name.trim_start_matches("const ").parse()?,
+            // Files have more names for types than scripts do, and a script's own class may be called `Entity`.
+            _ => name
+                .parse()
+                .ok()
+                .filter(|ty: &PinType| ty.in_script() == name && self.check_type(ty).is_ok())
+                .ok_or_else(|| {
+                    format!("has the pin `{}`, whose type `{name}` no wire can carry; use a handle", field.name)
+                })?,
         };
-        // The file's names for types ignore case, and a script's own class may be called `Entity` or `Number`.
-        let is_own_class = matches!(ty.innermost(), PinType::Handle(_)) != matches!(ty, PinType::Handle(_))
-            || !matches!(ty, PinType::Handle(_) | PinType::Int) && ty.in_script() != name;
-        if is_own_class || self.check_type(&ty).is_err() {
-            return Err(format!("has the pin `{}`, whose type `{name}` no wire can carry; use a handle", field.name));
-        }
         Ok(Pin { key, ..Pin::new(&field.name, ty) })
     }
 }

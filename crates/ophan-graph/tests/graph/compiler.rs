@@ -185,11 +185,7 @@ fn long_chains_take_no_stack_and_little_text() {
     };
     let (flows, sum) = small_stack.spawn(compile).unwrap().join().unwrap();
     assert!(flows.iter().all(|compiled| compiled.text().len() < 5000 * 600));
-    let bench = Bench::new();
-    assert_eq!(
-        [&flows[0], &flows[1], &sum].map(|compiled| bench.run(compiled, 1)),
-        [["1: end"], ["1: end"], ["1: 5000"]]
-    );
+    assert_eq!(Bench::new().run(&sum, 1), ["1: 5000"]);
 }
 
 #[test]

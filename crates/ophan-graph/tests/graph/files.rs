@@ -53,7 +53,7 @@ fn a_broken_file_says_where_and_why() {
         ("\"links\"", "\"link\"", 12, "unknown key `link`; did you mean `links`?"),
         ("\"input\"", "\"imput\"", 5, "unknown role `imput`; did you mean `input`?"),
         ("\"id\": 1,", "\"id\": -1,", 9, "expected a whole number from 0 to 4294967295, not -1"),
-        ("\"1.Next\"", "\"Next\"", 13, r#"expected a link such as ["1.Next", "2.In"], not ["Next","2.In"]"#),
+        ("\"1.Next\"", "\"Next\"", 13, r#"expected a node's id and a pin, such as "2.In", not "Next""#),
         ("\"9.In\"]", "\"9.In\"],", 15, "trailing comma"),
     ];
     for (right, wrong, line, message) in cases {

@@ -1,4 +1,4 @@
-//! A small host, and a short way to write graphs.
+//! A small host for graphs.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -6,27 +6,9 @@ use std::rc::Rc;
 use ophan::{Backend, Class, Engine, Module, ScriptObject, Source};
 use ophan_graph::{Compiled, Graph, Host, Library, TraceEvent, Updater};
 
-const FUEL: u64 = 100_000;
+pub use crate::notation::graph;
 
-/// `nodes` has a line `ID TYPE [MEMBERS]` for each node, where the members are the rest of its JSON object. `links`
-/// is a list such as `1.Next>2.In 3.value>2.text`, in which `1>2` is short for the first of those.
-pub fn graph(variables: &str, nodes: &str, links: &str) -> Graph {
-    let nodes = nodes.lines().map(str::trim).filter(|line| !line.is_empty()).map(|line| {
-        let words: Vec<_> = line.splitn(3, ' ').collect();
-        let members = words.get(2).map(|members| format!(", {members}")).unwrap_or_default();
-        format!(r#"{{"id": {}, "type": "{}"{members}}}"#, words[0], words[1])
-    });
-    let links = links.split_whitespace().map(|link| {
-        let (from, to) = link.split_once('>').unwrap();
-        let pin = |end: &str, usual| if end.contains('.') { end.to_owned() } else { format!("{end}.{usual}") };
-        format!(r#"["{}", "{}"]"#, pin(from, "Next"), pin(to, "In"))
-    });
-    let (nodes, links) = (Vec::from_iter(nodes).join(","), Vec::from_iter(links).join(","));
-    let text = format!(
-        r#"{{"version": 1, "name": "Test", "variables": [{variables}], "nodes": [{nodes}], "links": [{links}]}}"#
-    );
-    Graph::from_json(&text).unwrap()
-}
+const FUEL: u64 = 100_000;
 
 #[derive(Default)]
 struct World {
@@ -76,7 +58,8 @@ impl Bench {
         let text = format!("using namespace CometEngine; using namespace CometEngine::GraphNode; {text}");
         let module = self.engine.load(Source::text(name, text)).unwrap();
         self.world.modules.borrow_mut().push(module.clone());
-        self.library.add_script_nodes(&module).into_iter().map(|(_, message)| message).collect()
+        let mistakes = self.library.add_script_nodes(&[module]);
+        mistakes.iter().map(|mistake| mistake.split_once(": ").unwrap().1.into()).collect()
     }
 
     pub fn compile(&self, graph: &Graph) -> Compiled {
@@ -91,6 +74,7 @@ impl Bench {
     pub fn run(&self, compiled: &Compiled, frames: u32) -> Vec<String> {
         let module = self.engine.load(Source::text("graph", compiled.text()));
         let module = module.unwrap_or_else(|error| panic!("{error}\n{}", compiled.text()));
+        assert!(module.warnings().is_empty(), "{}\n{}", module.warnings()[0], compiled.text());
         let class = module.class(compiled.class_name()).unwrap();
         self.world.draws.set(0);
         self.engine.set_budget(FUEL);

@@ -4,6 +4,7 @@ mod compiler;
 mod editing;
 mod files;
 mod harness;
+mod notation;
 mod random;
 mod reference;
 mod script_nodes;

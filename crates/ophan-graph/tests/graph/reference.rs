@@ -97,7 +97,7 @@ impl<'a> Reference<'a> {
         let (id, flag) = (node.id, self.recall(node.id, "flag"));
         let leave = |pin: &str| Task::Leave(id, pin.into());
         let again = Task::Enter(id, "In".into());
-        let mut set_flag = |value| drop(self.memory.insert((id, "flag"), value));
+        let mut set_flag = |value| _ = self.memory.insert((id, "flag"), value);
         match (node.path.as_str(), pin) {
             ("Flow/Gate", "Open") | ("Flow/DoOnce", "Reset") => set_flag(0),
             ("Flow/Gate", "Close") => set_flag(1),

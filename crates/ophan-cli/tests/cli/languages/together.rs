@@ -111,7 +111,10 @@ fn each_language_has_every_function() {
     /// These deal in AngelScript's own objects.
     const ANGELSCRIPT_ONLY: [&str; 1] = ["GetScript"];
     let bindings = Game::builder().empty().unwrap().engine().bindings();
-    let wanted = bindings.functions().iter().filter(|it| !it.is_standard() && !ANGELSCRIPT_ONLY.contains(&it.name()));
+    let wanted = bindings
+        .functions()
+        .iter()
+        .filter(|it| ophan_graph::is_script_api(it) && !ANGELSCRIPT_ONLY.contains(&it.name()));
     let paths: Vec<_> = wanted.map(|it| Api::path_of(it.namespace(), it.name())).collect();
     assert!(paths.len() > 100);
     let checks = |check: fn(&String) -> String| paths.iter().map(check).collect::<String>();
