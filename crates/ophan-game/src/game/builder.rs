@@ -8,7 +8,7 @@ use ophan::{Backend, Binder, EngineBuilder};
 use super::Game;
 use super::scenes::{Stage, scene_name};
 use crate::angelscript::AngelScript;
-use crate::graph::{Graphs, Tracer};
+use crate::graph::{self, Graphs};
 use crate::input::InputSettings;
 use crate::project::{Placement, Project};
 use crate::save::{Save, SavePlace};
@@ -26,7 +26,7 @@ pub struct GameBuilder {
     save: SavePlace,
     bindings: Vec<Bindings>,
     languages: Vec<Rc<dyn Language>>,
-    tracer: Option<Tracer>,
+    graphs: graph::Settings,
     is_watching: bool,
 }
 
@@ -38,7 +38,7 @@ impl GameBuilder {
             save: SavePlace::Nowhere,
             bindings: Vec::new(),
             languages: Vec::new(),
-            tracer: None,
+            graphs: graph::Settings::default(),
             is_watching: false,
         }
     }
@@ -110,8 +110,15 @@ impl GameBuilder {
 
     /// Tells `tracer` of each node that runs and each value that it gives, with the project path of the node's graph.
     /// Graphs run far slower for it.
-    pub fn trace_graphs(self, tracer: impl FnMut(&str, &ophan_graph::TraceEvent) + 'static) -> Self {
-        Self { tracer: Some(Box::new(tracer)), ..self }
+    pub fn trace_graphs(mut self, tracer: impl FnMut(&str, &ophan_graph::TraceEvent) + 'static) -> Self {
+        self.graphs.tracer = Some(Box::new(tracer));
+        self
+    }
+
+    /// Adds a type of node for graphs. Each function that is [bound](Self::bind) is one already.
+    pub fn graph_node(mut self, node: ophan_graph::NodeType) -> Self {
+        self.graphs.nodes.push(node);
+        self
     }
 
     /// Reads the project in `folder`, compiles its scripts and constructs their instances. No callback runs yet.
@@ -157,7 +164,7 @@ impl GameBuilder {
         for bind in self.bindings {
             scheduler.engine().bind(|binder| bind(binder, host))?;
         }
-        let graphs = Graphs::install(&scheduler, &state, &angelscript, self.tracer)?;
+        let graphs = Graphs::install(&scheduler, &state, &angelscript, self.graphs)?;
         self.languages.into_iter().for_each(|language| scheduler.add_language(language));
         document.notices().iter().for_each(|notice| host.say(notice));
         let (mods, commands, watcher) = Default::default();

@@ -10,7 +10,7 @@ mod updater;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use ophan_graph::{Library, TraceEvent};
+use ophan_graph::{Library, NodeType, TraceEvent};
 
 use self::behaviour::GraphBehaviour;
 pub(crate) use self::commands::add_commands;
@@ -28,7 +28,14 @@ use crate::{Entry, Game, Level, LoadError};
 pub(crate) const EXTENSION: &str = "graph";
 
 /// Takes the project path of a node's graph, and what the node has done.
-pub(crate) type Tracer = Box<dyn FnMut(&str, &TraceEvent)>;
+type Tracer = Box<dyn FnMut(&str, &TraceEvent)>;
+
+/// What a host has asked for.
+#[derive(Default)]
+pub(crate) struct Settings {
+    pub tracer: Option<Tracer>,
+    pub nodes: Vec<NodeType>,
+}
 
 pub(crate) struct Graphs {
     angelscript: Rc<AngelScript>,
@@ -42,11 +49,11 @@ impl Graphs {
         scheduler: &Scheduler,
         state: &Rc<State>,
         angelscript: &Rc<AngelScript>,
-        tracer: Option<Tracer>,
+        Settings { tracer, nodes }: Settings,
     ) -> ophan::Result<Rc<Self>> {
         let graphs = Rc::new(Self {
             angelscript: angelscript.clone(),
-            palettes: Palettes::default(),
+            palettes: Palettes::new(nodes),
             is_traced: tracer.is_some(),
         });
         let hooks = Hooks { state: state.clone(), angelscript: angelscript.clone(), tracer: tracer.map(RefCell::new) };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ophan::Module;
-use ophan_graph::{Library, PinType};
+use ophan_graph::{Library, NodeType, PinType};
 
 use super::program::{File, read_graph};
 use crate::angelscript::Modules;
@@ -25,13 +25,17 @@ pub(super) struct Palette {
 }
 
 /// Each is made when it is first needed, and lasts until the project's files change.
-#[derive(Default)]
 pub(super) struct Palettes {
+    of_host: Vec<NodeType>,
     api: OnceCell<Library>,
     known: RefCell<Vec<(Rc<Owner>, Snapshot, Rc<Palette>)>>,
 }
 
 impl Palettes {
+    pub fn new(of_host: Vec<NodeType>) -> Self {
+        Self { of_host, api: OnceCell::new(), known: RefCell::default() }
+    }
+
     pub fn get(&self, host: &Host, modules: &Modules, owner: &Rc<Owner>) -> Result<Rc<Palette>, LoadError> {
         let files = host.files(owner);
         self.known.borrow_mut().retain(|(_, made_from, _)| made_from.has_files_of(&files));
@@ -40,6 +44,7 @@ impl Palettes {
         }
         let engine = host.engine().map_err(|gone| LoadError::new(gone.to_string()))?;
         let mut library = self.api.get_or_init(|| Library::new(&engine)).clone();
+        self.of_host.iter().for_each(|node| library.register(node.clone()));
         for (name, kinds) in host.events() {
             library.add_event(&name, kinds.iter().map(pin_type).collect());
         }

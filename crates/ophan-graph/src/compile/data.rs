@@ -128,9 +128,7 @@ impl ClassWriter<'_> {
         let mut pins = Pins { node, inputs: vec![None; counts.len()], outputs: vec![None; resolved.ty.outputs.len()] };
         for (index, pin) in resolved.ty.inputs.iter().enumerate().filter(|&(index, _)| counts[index] > 0) {
             let Some(mut value) = self.input(End { node, pin: index }, pull) else { continue };
-            let is_safe_divisor =
-                is_trivial(&value) && value.trim_end_matches('f').parse().map_or(true, |it: f64| it > 0.0);
-            if pin.reading == Reading::Divisor && !is_safe_divisor {
+            if pin.reading == Reading::Divisor && !is_safe_divisor(&value) {
                 value = self.local(node, "divisor", &resolved.type_of(pin), &value, code);
             }
             if let Some(Object::Script { .. }) = resolved.ty.object {
@@ -317,6 +315,14 @@ impl ClassWriter<'_> {
             _ => None,
         }
     }
+}
+
+/// Whether it is a name, or a positive number that may be converted, as in `uint(7)`.
+fn is_safe_divisor(value: &str) -> bool {
+    let number = value.strip_suffix(')').and_then(|it| it.split_once('(')).map_or(value, |(_, number)| number);
+    let is_positive =
+        number.trim_end_matches('f').parse().is_ok_and(|it: f64| it >= 1.0 || it > 0.0 && number == value);
+    is_positive || is_trivial(value) && value.starts_with(|c: char| c.is_ascii_alphabetic())
 }
 
 fn converted(value: String, from: &PinType, to: &PinType) -> String {

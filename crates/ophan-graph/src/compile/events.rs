@@ -46,8 +46,10 @@ impl ClassWriter<'_> {
         let (mut methods, mut subscriptions) = (Vec::new(), Vec::new());
         for (trigger, (body, event)) in bodies.extract_if(.., |trigger, _| !matches!(trigger, Trigger::Callback(_))) {
             let heading = if let Trigger::Typed(name) = &trigger {
-                let method =
-                    self.names.fresh(&format!("Hear{}", names::capitalised(&names::identifier(name, "Event"))));
+                let method = self.names.fresh(&format!(
+                    "Hear{}",
+                    names::capitalised(&names::identifier(&name.replace('_', " "), "Event"))
+                ));
                 subscriptions
                     .push((Code::line(format!("Events::On({}, this.{method});", quote(name)), Some(event)), event));
                 let pins = self.unit.nodes[event].ty.outputs.iter().filter(|pin| !pin.is_flow());

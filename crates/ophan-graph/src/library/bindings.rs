@@ -114,7 +114,8 @@ fn menu(function: &Function) -> String {
 
 /// Nothing if no wire could carry one of its values.
 fn node(function: &Function) -> Option<NodeType> {
-    if function.is_template() || function.suspends() {
+    let is_callback = |it: &Parameter| *it.shape() == Shape::Any && ["callback", "function"].contains(&it.name());
+    if function.is_template() || function.suspends() || function.parameters().iter().any(is_callback) {
         return None;
     }
     let mut node = NodeType::flow(&format!("{}/{}", menu(function), function.name())).doc(function.doc()).next();

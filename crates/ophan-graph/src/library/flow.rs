@@ -83,22 +83,28 @@ fn loops() -> Vec<NodeType> {
     ]
 }
 
+fn delay(path: &str, pin: &str) -> NodeType {
+    NodeType::flow(path)
+        .doc("Waits for some seconds of game time.")
+        .optional(pin, Float, 1)
+        .keeps("started", Float, "0")
+        .start("$started = GetGameTime();")
+        .until(&format!("{ELAPSED} >= ${pin}"))
+        .next()
+}
+
+fn skipping(path: &str, frames: &str) -> NodeType {
+    let node = NodeType::flow(path).keeps("runs", Int, "0").start("$runs = 0;").run("$runs++;");
+    node.until(&format!("$runs > {frames}")).next()
+}
+
 fn waits() -> Vec<NodeType> {
     vec![
-        NodeType::flow("Flow/Delay")
-            .doc("Waits for some seconds of game time.")
-            .optional("delaySeconds", Float, 1)
-            .keeps("started", Float, "0")
-            .start("$started = GetGameTime();")
-            .until(&format!("{ELAPSED} >= $delaySeconds"))
-            .next(),
-        NodeType::flow("Flow/NextFrame")
-            .doc("Waits for one frame.")
-            .keeps("frames", Int, "0")
-            .start("$frames = 0;")
-            .run("$frames++;")
-            .until("$frames > 1")
-            .next(),
+        delay("Flow/Delay", "delaySeconds"),
+        // The functions of these names suspend a coroutine, which a graph does without.
+        delay("Core/WaitSeconds", "seconds"),
+        skipping("Core/WaitFrames", "$frames").optional("frames", Int, 1).doc("Waits for some frames."),
+        skipping("Flow/NextFrame", "1").doc("Waits for one frame."),
         NodeType::flow("Flow/WaitUntil")
             .doc("Waits until the condition holds, which it asks in each frame.")
             .input("condition", Bool)

@@ -90,6 +90,11 @@ const FLOWS: &[(&str, &str, &str)] = &[
     ("3 Flow/FlipFlop\n4 Flow/DoOnce", "2>3 3.A>4 4>90 3.B>4.Reset", "1a 3a 5a 7a"),
     ("3 Flow/DoOnce", "2>3 3>90", "1a"),
     (
+        "3 Core/WaitFrames \"values\": {\"frames\": 2}\n4 Core/WaitSeconds \"values\": {\"seconds\": 0.05}",
+        "1>3 3>90 90>4 4>91",
+        "3a 6b",
+    ),
+    (
         "3 Flow/Gate \"values\": {\"startClosed\": true}\n4 Flow/Delay \"values\": {\"delaySeconds\": 0.1}",
         "2>3 3>90 1>4 4>3.Open",
         "7a 8a",

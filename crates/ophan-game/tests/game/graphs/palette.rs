@@ -34,8 +34,8 @@ fn each_function_of_the_script_api_has_a_node() {
     let mut missing: Vec<_> = missing.map(|function| function.name()).collect();
     missing.sort_unstable();
     missing.dedup();
-    // These take a type or a function, or suspend. `Entity/GetComponent`, `Event/On` and `Flow/…` do their work.
-    assert_eq!(missing, ["GetScript", "Off", "Once", "StartCoroutine", "WaitFrames", "WaitSeconds"]);
+    // These take a type or a function. `Entity/GetComponent`, `Event/On` and waiting nodes do their work.
+    assert_eq!(missing, ["GetScript", "Off", "Once", "StartCoroutine"]);
 }
 
 #[test]

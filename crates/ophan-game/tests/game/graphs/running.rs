@@ -213,3 +213,13 @@ fn the_console_and_a_trace_show_what_runs() {
     );
     assert_eq!(*trace.borrow(), ["quest.graph 1", "quest.graph 2"]);
 }
+
+#[test]
+fn a_host_adds_nodes() {
+    let lucky = ophan_graph::NodeType::pure("Dice/Lucky").output("result", ophan_graph::PinType::Int, "Roll() + 1");
+    let project =
+        Project::new().graph("a.graph", "", "1 Event/Entry\n2 Debug/Print\n3 Dice/Lucky", "1>2 3.result>2.text");
+    let project = project.scene("[[script]]\nfile = 'a.graph'");
+    let played = project.try_load(|builder| builder.bind(|b, _| _ = b.function("Roll", || 6)).graph_node(lucky));
+    assert_eq!(played.unwrap().step(1), ["7"]);
+}
