@@ -39,6 +39,7 @@ impl Host {
         cx.declare_predefined(start);
         let mentions = cx.take_mentions();
         let Context { symbols, mut diagnostics, .. } = cx;
+        diagnostics.retain(Diagnostic::is_error);
         diagnostics.iter_mut().for_each(|diagnostic| diagnostic.severity = ophan_syntax::Severity::Warning);
         diagnostics.extend_from_slice(&parsed.diagnostics);
         diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span);

@@ -54,9 +54,10 @@ impl<'a> Context<'a> {
             ast::TypeKind::Handle { target, read_only } => {
                 let is_doubled = matches!(scope.ast[*target].kind, ast::TypeKind::Handle { .. });
                 let target = self.resolve_type(scope, *target);
+                let is_parameter = matches!(self.registry[target.id].kind, TypeKind::Parameter(_));
                 if target.id == TypeId::ERROR || self.acts_as_handle(target.id) {
                     target
-                } else if self.supports_handles(target.id) && !is_doubled {
+                } else if (self.supports_handles(target.id) || is_parameter) && !is_doubled {
                     Type { is_handle: true, is_const_handle: *read_only, ..target }
                 } else {
                     self.error(node.span, format!("there are no handles to `{}`", self.type_name(target)));
@@ -94,7 +95,10 @@ impl<'a> Context<'a> {
     /// The type `id` with these template arguments, of which an ordinary type takes none.
     pub(crate) fn apply_template(&mut self, scope: &Scope<'a>, id: TypeId, args: &[ast::TypeId], span: Span) -> TypeId {
         let expected = self.registry[id].template.as_ref().map_or(0, |template| template.parameters.len());
-        if args.len() != expected {
+        if args.is_empty() && scope.class == Some(id) {
+            // Inside a predefined template, its name alone means itself.
+            return id;
+        } else if args.len() != expected {
             let name = self.type_name(Type::of(id));
             let message = match expected {
                 0 => format!("`{name}` is not a template"),

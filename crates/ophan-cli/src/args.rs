@@ -40,6 +40,14 @@ pub enum Command {
     Dap,
     /// Play a game project
     Play(Play),
+    /// Serve an editor as a language server, over standard input and output
+    Lsp {
+        /// Changes nothing; some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print the script that lets a shell complete these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -71,6 +79,9 @@ pub struct Check {
     /// Check only the syntax, which takes no knowledge of the host's types and functions
     #[arg(long)]
     pub syntax_only: bool,
+    /// Check against the host that this `as.predefined` file declares
+    #[arg(long, value_name = "FILE", conflicts_with = "syntax_only")]
+    pub predefined: Option<PathBuf>,
     #[command(flatten)]
     pub compilation: Compilation,
 }

@@ -5,6 +5,7 @@
 mod args;
 mod console_input;
 mod dap;
+mod editor;
 mod graph;
 mod languages;
 mod messages;
@@ -50,6 +51,8 @@ fn main() -> ExitCode {
         Command::Graph(command) => graph::graph(command),
         Command::Dap => dap::dap(),
         Command::Play(play) => play::play(play),
+        Command::Lsp { .. } => editor::lsp(),
+        Command::Completions { shell } => editor::completions(*shell),
     };
     // Where the system refuses so large a stack, scripts make do with this thread's, whose end the engine knows.
     let code =

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use ophan::{DiskLoader, Engine, EngineBuilder, Error, Module, Result, Source};
+use ophan_ide::Predefined;
 
 use crate::args::{Check, Compilation, Dump, Run, Stage};
 use crate::output::{Output, complain};
@@ -35,12 +36,26 @@ pub fn run(args: &Run) -> u8 {
 
 pub fn check(args: &Check) -> u8 {
     let (compilation, mut code) = (&args.compilation, exit::SUCCESS);
+    let mut host = None;
+    if let Some(file) = &args.predefined {
+        let Some(engine) = build(Engine::builder(), compilation) else { return exit::USAGE };
+        let read = Predefined::read(&engine, &file.to_string_lossy(), &mut loader(file, compilation));
+        let Ok((predefined, reports)) = read.inspect_err(|error| compilation.format.error(file, error)) else {
+            return exit::FOUND_ERRORS;
+        };
+        if compilation.format.reports(&reports) {
+            code = exit::FOUND_ERRORS;
+        }
+        host = Some(predefined);
+    }
     for file in &args.files {
         if file.is_dir() {
             code = if crate::play::check(file) { exit::FOUND_ERRORS } else { code };
             continue;
         }
-        let reports = if args.syntax_only {
+        let reports = if let Some(host) = &host {
+            host.check(&file.to_string_lossy(), &mut loader(file, compilation))
+        } else if args.syntax_only {
             source(file, compilation).map(|source| source.check_syntax(&compilation.dialect()))
         } else {
             // An engine of its own keeps one file's shared types from another's.
@@ -82,9 +97,13 @@ pub fn build(builder: EngineBuilder, compilation: &Compilation) -> Option<Engine
 }
 
 /// The script's own folder ends the search path, so that a leading `/` finds it from any included file.
-pub fn source(file: &Path, compilation: &Compilation) -> Result<Source<'static>> {
+fn loader(file: &Path, compilation: &Compilation) -> DiskLoader {
     let folders = compilation.search_path.iter().map(AsRef::as_ref).chain(file.parent());
-    Source::load(&file.to_string_lossy(), folders.fold(DiskLoader::default(), DiskLoader::search))
+    folders.fold(DiskLoader::default(), DiskLoader::search)
+}
+
+pub fn source(file: &Path, compilation: &Compilation) -> Result<Source<'static>> {
+    Source::load(&file.to_string_lossy(), loader(file, compilation))
 }
 
 fn compile(engine: &Engine, file: &Path, compilation: &Compilation) -> Result<Module> {

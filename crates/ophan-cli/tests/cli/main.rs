@@ -7,7 +7,9 @@ mod graphs;
 mod hazards;
 #[cfg(all(feature = "js", feature = "lua"))]
 mod languages;
+mod lsp;
 mod new;
+mod predefined;
 mod profiler;
 mod prompt;
 mod scripts;

@@ -31,6 +31,19 @@ impl Parser<'_> {
         Ok(Param { ty, reference, name, default, is_repeated, span: self.since(start) })
     }
 
+    /// Tools write `T[]::less` for the funcdef of the array that is being declared.
+    pub(super) fn skip_array_scope(&mut self) {
+        let scope = [Kind::Name, Kind::OpenBracket, Kind::CloseBracket, Kind::ColonColon];
+        if self.is_host() && (0..).zip(scope).all(|(ahead, kind)| self.peek(ahead) == kind) {
+            self.bump_by(scope.len());
+        }
+    }
+
+    /// Enums that are copied from C++ have values such as `'A'`.
+    pub(super) fn is_host_character(&self) -> bool {
+        self.is_host() && self.text_at(self.position).len() == "'A'".len()
+    }
+
     fn eat_word(&mut self, word: &str) {
         if self.at_word(word) {
             self.bump();

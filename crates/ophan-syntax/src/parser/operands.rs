@@ -107,7 +107,7 @@ impl Parser<'_> {
     /// A run of strings, or one character literal.
     fn string(&mut self) -> ExprKind {
         let mut value = Vec::new();
-        if self.options.character_literals && self.text_at(self.position)[0] == b'\'' {
+        if (self.options.character_literals || self.is_host_character()) && self.text_at(self.position)[0] == b'\'' {
             self.append_string(&mut value);
             let character = literal::character(&value).map(Literal::Char);
             let kind = character.map_or_else(|| self.bad_literal("this character literal is empty"), ExprKind::Literal);

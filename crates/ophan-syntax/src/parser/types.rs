@@ -35,6 +35,7 @@ impl Parser<'_> {
     fn unqualified_type(&mut self) -> Parse<TypeId> {
         let start = self.span();
         self.position = self.past_idle_scope(self.position);
+        self.skip_array_scope();
         let base = match self.kind() {
             Kind::Name | Kind::ColonColon => TypeKind::Named(self.path(|parser| parser.at(Kind::Less))?),
             Kind::Primitive(primitive) => {

@@ -168,16 +168,20 @@ impl<'a> Context<'a> {
     }
 
     /// A default constructor and `opAssign`, which plain data has without saying so, and a container's list.
+    /// Tools leave out factories, so a class with no constructor at all can be made from anything.
     fn add_unwritten(&mut self, id: TypeId) {
         let own = Type::of(id);
         self.registry.fill_behaviours(id);
+        let constructors = &self.registry[id].constructors;
         let needs_nothing =
             |&id: &FuncId| self.registry[id].signature.params.iter().all(|param| param.default.is_some());
-        if !self.registry[id].constructors.iter().any(needs_nothing) {
-            let def = FuncDef::new(&self.registry[id].name, UNBOUND, Signature::new(own, Vec::new()));
-            let constructor =
-                self.registry.add_function(FuncDef { owner: Some(id), role: FuncRole::Constructor, ..def });
-            self.attach(id, constructor);
+        let (has_default, has_any) = (constructors.iter().any(needs_nothing), !constructors.is_empty());
+        if !has_default {
+            self.add_unwritten_constructor(id, Signature::new(own, Vec::new()));
+        }
+        if !has_any {
+            let anything = Param::new(Type::of(TypeId::ANY).with_const(true), Passing::In);
+            self.add_unwritten_constructor(id, Signature { is_variadic: true, ..Signature::new(own, vec![anything]) });
         }
         if self.registry[id].behaviours.assign.is_none() && self.own_method(id, "opAssign", Some(id)).is_none() {
             let other = Param::new(own.with_const(true), Passing::In);
@@ -193,6 +197,13 @@ impl<'a> Context<'a> {
                 adopt: self.add_unwritten_method(id, "$adopt", adopt),
             });
         }
+    }
+
+    fn add_unwritten_constructor(&mut self, owner: TypeId, signature: Signature) {
+        let mut def = FuncDef::new(&self.registry[owner].name, UNBOUND, signature);
+        (def.owner, def.role, def.traits.is_explicit) = (Some(owner), FuncRole::Constructor, true);
+        let id = self.registry.add_function(def);
+        self.attach(owner, id);
     }
 
     fn add_unwritten_method(&mut self, owner: TypeId, name: &str, signature: Signature) -> FuncId {

@@ -7,7 +7,9 @@ mod classes;
 mod library;
 
 use ophan_syntax::ast::{self, Item, ItemKind};
-use ophan_types::{BindingId, FuncDef, FuncId, FuncKind, FuncRole, GlobalId, Mark, TypeDef, TypeId, TypeKind};
+use ophan_types::{
+    BindingId, FuncDef, FuncId, FuncKind, FuncRole, GlobalId, Mark, Param, Passing, Type, TypeDef, TypeId, TypeKind,
+};
 
 use super::functions::has_same_slot;
 use crate::analysis::Target;
@@ -58,9 +60,10 @@ impl<'a> Context<'a> {
             ItemKind::Enum(ast::Enum { name, .. })
             | ItemKind::Typedef { name, .. }
             | ItemKind::Funcdef(ast::Signature { name, .. }) => entry(*name).is_some_and(|entry| entry.ty.is_some()),
-            ItemKind::Variables(variables) => {
-                variables.declarators.iter().all(|it| entry(it.name).is_some_and(|entry| entry.global.is_some()))
-            }
+            ItemKind::Variables(variables) => variables
+                .declarators
+                .iter()
+                .all(|it| entry(it.name).is_some_and(|entry| entry.global.is_some() || !entry.accessors.is_empty())),
             _ => false,
         }
     }
@@ -77,8 +80,8 @@ impl<'a> Context<'a> {
         for header in headers.into_iter().filter(|header| header.def.role != FuncRole::Destructor) {
             let mut def = FuncDef { kind: UNBOUND, type_parameters: parameters.clone(), ..header.def };
             def.traits.is_property |= property_name(&def.name).is_some();
-            if let (FuncRole::Constructor, Some(owner)) = (def.role, def.owner) {
-                def.signature.result = ophan_types::Type::of(owner);
+            if !self.adapt_constructor(&mut def) {
+                continue;
             }
             let id = self.known_function(&def, scope).unwrap_or_else(|| {
                 added.push(self.registry.add_function(def));
@@ -88,6 +91,20 @@ impl<'a> Context<'a> {
             self.observe_declaration(header.name, |_| target(id));
         }
         added
+    }
+
+    /// Tools write a constructor as the host registered it: with a result, or in a template with a hidden `int&in`
+    /// first. Returns false for one that only takes a list, as a second such parameter.
+    fn adapt_constructor(&self, def: &mut FuncDef) -> bool {
+        let Some(owner) = def.owner.filter(|&owner| self.registry[owner].name == def.name) else { return true };
+        (def.role, def.signature.result) = (FuncRole::Constructor, Type::of(owner));
+        let is_hidden = |param: &Param| (param.ty, param.passing) == (Type::INT, Passing::In) && param.name.is_empty();
+        let params = &mut def.signature.params;
+        if self.registry[owner].template.is_some() && params.first().is_some_and(is_hidden) {
+            params.remove(0);
+            return !params.first().is_some_and(is_hidden);
+        }
+        true
     }
 
     fn known_function(&self, def: &FuncDef, scope: &Scope<'a>) -> Option<FuncId> {
