@@ -50,7 +50,9 @@ pub struct Local {
 
 #[derive(Default)]
 pub(crate) struct Observer {
-    /// By where each ends. A name that is looked up again keeps its latest meaning.
+    /// One name may declare several things: both accessors of a property, or a mixin's member in each class.
+    declarations: Vec<Mention>,
+    /// The other names, by where each ends. A name that is looked up again keeps its latest meaning.
     mentions: FxHashMap<(FileId, u32), Mention>,
     /// The names of named arguments, by their values, until the function is chosen.
     argument_names: FxHashMap<Span, Ident>,
@@ -78,8 +80,13 @@ impl Context<'_> {
     }
 
     pub(crate) fn take_mentions(&mut self) -> Vec<Mention> {
-        let mut mentions: Vec<_> = self.observer.take().into_iter().flat_map(|it| it.mentions.into_values()).collect();
-        mentions.sort_unstable_by_key(|mention| mention.span);
+        let mut mentions: Vec<_> = self
+            .observer
+            .take()
+            .into_iter()
+            .flat_map(|it| it.declarations.into_iter().chain(it.mentions.into_values()))
+            .collect();
+        mentions.sort_by_key(|mention| mention.span);
         mentions
     }
 
@@ -88,7 +95,12 @@ impl Context<'_> {
             && let Some(target) = target(self)
             && let Some(observer) = &mut self.observer
         {
-            observer.mentions.insert((span.file, span.end), Mention { span, target, is_declaration });
+            let mention = Mention { span, target, is_declaration };
+            if is_declaration {
+                observer.declarations.push(mention);
+            } else {
+                observer.mentions.insert((span.file, span.end), mention);
+            }
         }
     }
 
@@ -145,7 +157,6 @@ impl Context<'_> {
         let observer = self.observer.as_mut().filter(|_| self.call_site.is_none());
         if let Some(mention) = observer.and_then(|observer| observer.mentions.get_mut(&(span.file, span.end)))
             && let Target::Function(chosen) = &mut mention.target
-            && !mention.is_declaration
             && self.registry[*chosen].name == self.registry[function].name
         {
             *chosen = function;

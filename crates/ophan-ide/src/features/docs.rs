@@ -1,29 +1,23 @@
 //! Finds where something is declared, and its documentation: a binding's, or the comment at its declaration.
 
 use ophan_check::analysis::Target;
-use ophan_types::FuncId;
 
 use super::describe::written;
-use super::property_name;
 use crate::workspace::{Location, Module};
 
 /// How many lines a comment may have.
 const MAX_LINES: usize = 200;
 
-/// A property is declared by the name of an accessor, or by its own, which is recorded for the last of its accessors.
-pub(super) fn spellings(module: &Module, target: &Target) -> impl Iterator<Item = Target> + use<> {
-    let registry = module.analysis.registry();
-    let (Target::Property(id) | Target::Function(id)) = written(registry, target) else {
-        return vec![written(registry, target)].into_iter();
-    };
-    let property = |id: FuncId| Some((registry[id].owner, property_name(&registry[id].name)?));
-    let is_partner = |next: &FuncId| next.index() < registry.mark().functions && property(*next) == property(id);
-    let partner = property(id).map(|_| FuncId(id.0 + 1)).filter(is_partner).map(Target::Property);
-    [Target::Function(id), Target::Property(id)].into_iter().chain(partner).collect::<Vec<_>>().into_iter()
+/// A property is declared either by its own name or by that of an accessor.
+pub(super) fn spellings(module: &Module, target: &Target) -> Vec<Target> {
+    match written(module.analysis.registry(), target) {
+        Target::Property(id) | Target::Function(id) => vec![Target::Function(id), Target::Property(id)],
+        other => vec![other],
+    }
 }
 
 pub(super) fn definition(module: &Module, target: &Target, unit: Option<usize>) -> Option<Location> {
-    spellings(module, target).find_map(|target| module.declaration(&target, unit))
+    spellings(module, target).iter().find_map(|target| module.declaration(target, unit))
 }
 
 pub(super) fn doc(module: &Module, target: &Target, unit: Option<usize>) -> Option<String> {

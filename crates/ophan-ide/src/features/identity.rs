@@ -40,14 +40,15 @@ fn is_accessor(module: &Module, id: FuncId) -> bool {
 
 pub(super) fn keys(module: &Module, Found { target, unit, .. }: &Found, word: &str) -> Vec<Key> {
     let registry = module.analysis.registry();
-    let own = |target: &Target| match docs::spellings(module, target).find_map(|it| module.own_declaration(&it, *unit))
-    {
-        // A setter's `value` is declared by the language.
-        Some(Location { name, range, text }) if text.as_str()[range.clone()].ends_with(word) => {
-            Key::Declared(name, range.start)
-        }
-        _ => Key::Host(describe::declaration(registry, &describe::written(registry, target), word)),
-    };
+    let own =
+        |target: &Target| match docs::spellings(module, target).iter().find_map(|it| module.own_declaration(it, *unit))
+        {
+            // A setter's `value` is declared by the language.
+            Some(Location { name, range, text }) if text.as_str()[range.clone()].ends_with(word) => {
+                Key::Declared(name, range.start)
+            }
+            _ => Key::Host(describe::declaration(registry, &describe::written(registry, target), word)),
+        };
     let of_type = |id: TypeId| {
         let shared = registry[id].flags.is_shared.then(|| Key::Named(format!("{}::{word}", registry[id].namespace)));
         std::iter::once(own(&Target::Type(id))).chain(shared).collect()

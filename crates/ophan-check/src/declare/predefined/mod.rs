@@ -80,6 +80,10 @@ impl<'a> Context<'a> {
         for header in headers.into_iter().filter(|header| header.def.role != FuncRole::Destructor) {
             let mut def = FuncDef { kind: UNBOUND, type_parameters: parameters.clone(), ..header.def };
             def.traits.is_property |= property_name(&def.name).is_some();
+            // Tools leave out the `const` that lets a function be passed by reference.
+            for param in def.signature.params.iter_mut().filter(|it| it.passing == Passing::In && !it.ty.is_handle) {
+                param.ty.is_const |= self.registry.funcdef(param.ty.id).is_some();
+            }
             if !self.adapt_constructor(&mut def) {
                 continue;
             }
