@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use ophan::{Engine, Error};
 use ophan_dap::Adapter;
-use ophan_game::{Entry, Level};
+use ophan_game::{Context, Entry, Level};
 use serde::Deserialize;
 
 use crate::args::Compilation;
@@ -79,7 +79,8 @@ fn run_game(adapter: &Adapter, project: &Path, launch: &Launch) -> Outcome {
         Level::Notice => console.report(&entry.to_string()),
         _ => drop(console.write_all(format!("{entry}\n").as_bytes())),
     };
-    let context = launch.context.as_deref().unwrap_or("shared").parse().map_err(|it| (exit::USAGE, format!("{it}")))?;
+    let context =
+        launch.context.as_deref().unwrap_or("shared").parse::<Context>().map_err(|it| (exit::USAGE, it.to_owned()))?;
     let builder =
         crate::languages::builder().engine(|engine| engine.debugger(adapter.clone()).explain_assertions(true));
     let builder =
