@@ -137,6 +137,9 @@ impl From<serde_json::Error> for ParseError {
     fn from(error: serde_json::Error) -> Self {
         let text = error.to_string();
         let mut message = text.rsplit_once(" at line ").map_or(&*text, |(message, _)| message).to_owned();
+        if error.is_syntax() || error.is_eof() {
+            message = format!("this is not JSON: {message}");
+        }
         // These read "unknown field `given`, expected one of `a`, `b`".
         for (start, what) in [("unknown field ", "key"), ("unknown variant ", "role")] {
             if let Some(rest) = message.strip_prefix(start) {

@@ -68,10 +68,11 @@ pub(crate) fn grouped(expression: String) -> String {
 }
 
 pub(crate) fn negated(condition: &str) -> String {
-    match condition.strip_prefix('!') {
-        Some(rest) if !has_operator(rest) => rest.into(),
-        _ => format!("!{}", grouped(condition.into())),
-    }
+    let Some(rest) = condition.strip_prefix('!').filter(|rest| !has_operator(rest)) else {
+        return format!("!{}", grouped(condition.into()));
+    };
+    let inside = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    inside.filter(|_| outermost(rest).next().is_none()).unwrap_or(rest).into()
 }
 
 /// Whether evaluating it twice costs nothing: it is a name, a member of one, or a number.

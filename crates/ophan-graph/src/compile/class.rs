@@ -123,7 +123,7 @@ impl<'a> ClassWriter<'a> {
         let (mut body, renaming) = (self.variables(), self.renaming());
         body.extend((!self.fields.is_empty()).then_some(Code::Blank));
         body.extend([self.fields, callbacks, self.methods, renaming].into_iter().flatten());
-        code.push(Code::Block(format!("final class {} : Graphs::Graph", unit.class), body, None));
+        code.push(Code::Block(format!("final class {} : Graphs::Behaviour", unit.class), body, None));
         Ok((code, self.findings))
     }
 

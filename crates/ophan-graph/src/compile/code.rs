@@ -29,8 +29,8 @@ impl Code {
 
     /// Any text as comments, of which no part can be taken for code.
     pub fn comment(text: &str, node: Option<usize>) -> Vec<Self> {
-        let lines = text.split(is_invisible).map(str::trim).filter(|line| !line.is_empty());
-        lines.map(|line| Self::line(format!("// {line}"), node)).collect()
+        let lines = text.lines().map(|line| format!("// {}", line.replace(is_invisible, " ")));
+        lines.map(|line| Self::line(line.trim_end(), node)).collect()
     }
 
     pub fn is(&self, statement: &str) -> bool {

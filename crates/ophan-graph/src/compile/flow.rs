@@ -79,7 +79,7 @@ impl ClassWriter<'_> {
     pub fn structured(&mut self, first: End, depth: usize) -> Vec<Code> {
         let mut blocks = self.blocks(first, depth);
         match Loops::find(&blocks, &[0]) {
-            Ok(loops) => structure::write(self, &mut blocks, &loops, 0),
+            Ok(loops) => structure::write(self, &mut blocks, &loops, 0).0,
             Err(_) => {
                 self.findings.irreducible.push(first);
                 Vec::new()

@@ -49,8 +49,8 @@ impl ClassWriter<'_> {
         let mut cases = Vec::new();
         for block in steps {
             let name = if block == 0 { start.clone() } else { self.step_of(&blocks[block]) };
-            let mut body = structure::write(self, &mut blocks, &loops, block);
-            body.extend((!body.last().is_some_and(|last| last.is(GO_ON))).then(|| Code::line("break;", None)));
+            let (mut body, can_end) = structure::write(self, &mut blocks, &loops, block);
+            body.extend(can_end.then(|| Code::line("break;", None)));
             cases.push(Code::Block(format!("case {name}:"), body, Some(blocks[block].node)));
         }
         let line = |text: String| Code::line(text, None);

@@ -36,31 +36,35 @@ struct Structurer<'s, 'a> {
     flags: FxHashMap<usize, String>,
 }
 
-/// All that can be reached from the block `first`. The code ends where the path does.
-pub(super) fn write(writer: &mut ClassWriter, blocks: &mut [Block], loops: &Loops, first: usize) -> Vec<Code> {
+/// All that can be reached from the block `first`, and whether the path can end, which it does where the code does.
+pub(super) fn write(writer: &mut ClassWriter, blocks: &mut [Block], loops: &Loops, first: usize) -> (Vec<Code>, bool) {
     let mut structurer = Structurer { writer, blocks, loops, flags: FxHashMap::default() };
-    let (code, _) = structurer.sequence(first, None, DEEPEST);
-    structurer.settle(code)
+    let (code, exits) = structurer.sequence(first, None, DEEPEST);
+    (structurer.settle(code), !exits.is_empty())
 }
 
 impl Structurer<'_, '_> {
     /// A block, and all that can be written after it in the loop `within`. With no `room`, the block alone.
     fn sequence(&mut self, first: usize, within: Option<usize>, room: usize) -> (Vec<Code>, Exits) {
-        let (mut flags, mut code, mut exits) = (Vec::new(), Vec::new(), Exits::new());
+        let (mut code, mut exits) = (Vec::new(), Exits::new());
         self.place(first, within, room, &mut code, &mut exits);
+        // A flag is declared just before the first part that can set it, so that few are live at once.
+        let (mut parts, mut first_part) = (vec![(Vec::new(), code)], FxHashMap::default());
         while let Some(next) = self.ready(&exits, within).filter(|_| room > 0) {
-            exits.remove(&self.loops.rank[next]);
+            exits.keys().for_each(|&place| _ = first_part.entry(place).or_insert(parts.len() - 1));
+            let (place, mut code) = (self.loops.rank[next], Vec::new());
+            exits.remove(&place);
             if exits.is_empty() {
                 self.place(next, within, room, &mut code, &mut exits);
-                continue;
+            } else {
+                let flag = self.flag(place, "reaches", next, &mut parts[first_part[&place]].0);
+                let (body, more) = self.sequence(next, within, room - 1);
+                code.push(Code::when(flag, body, None));
+                merge(&mut exits, more);
             }
-            let flag = self.flag(self.loops.rank[next], "reaches", next, &mut flags);
-            let (body, more) = self.sequence(next, within, room - 1);
-            code.push(Code::when(flag, body, None));
-            merge(&mut exits, more);
+            parts.push((Vec::new(), code));
         }
-        code.splice(..0, flags);
-        (code, exits)
+        (parts.into_iter().flat_map(|(flags, code)| flags.into_iter().chain(code)).collect(), exits)
     }
 
     /// The first block of this loop that all its edges have been written for.

@@ -1,6 +1,6 @@
 namespace Graphs {
     // The base of each class that a graph compiles to. It runs the flow from the graph's entry.
-    shared abstract class Graph {
+    shared abstract class Behaviour {
         private bool graphIsRunning = false;
         private bool graphIsStarting = false;
 

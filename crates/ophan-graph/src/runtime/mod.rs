@@ -103,7 +103,7 @@ enum GraphClass {}
 enum NodeClass {}
 
 impl ScriptClass for GraphClass {
-    const NAME: &str = "Graphs::Graph";
+    const NAME: &str = "Graphs::Behaviour";
 }
 
 impl ScriptClass for NodeClass {

@@ -1,10 +1,10 @@
 namespace CometEngine {
     // What a node knows of the graph that runs it.
     shared final class GraphNode {
-        Graphs::Graph@ owner;
+        Graphs::Behaviour@ owner;
 
         GraphNode() {}
-        GraphNode(Graphs::Graph@ graph) { @owner = graph; }
+        GraphNode(Graphs::Behaviour@ graph) { @owner = graph; }
 
         uint entity { get const { return Graphs::EntityOf(owner); } }
         uint GetEntity() const { return entity; }

@@ -23,7 +23,7 @@ fn a_flow_that_never_waits_is_structured() {
         5>8 3.False>8 2.index>8.text 2.Completed>9 7.value>10.a 10.result>9.condition 9.True>11 11>9";
     let expected = r#"// Generated from a node graph. To change it, edit the graph.
 
-final class Test : Graphs::Graph {
+final class Test : Graphs::Behaviour {
     float highScore = 2.0f;
 
     void Update(float dt) {

@@ -54,7 +54,7 @@ fn a_broken_file_says_where_and_why() {
         ("\"input\"", "\"imput\"", 5, "unknown role `imput`; did you mean `input`?"),
         ("\"id\": 1,", "\"id\": -1,", 9, "expected a whole number from 0 to 4294967295, not -1"),
         ("\"1.Next\"", "\"Next\"", 13, r#"expected a node's id and a pin, such as "2.In", not "Next""#),
-        ("\"9.In\"]", "\"9.In\"],", 15, "trailing comma"),
+        ("\"9.In\"]", "\"9.In\"],", 15, "this is not JSON: trailing comma"),
     ];
     for (right, wrong, line, message) in cases {
         let error = Graph::from_json(&SAVED.replace(right, wrong)).unwrap_err();
