@@ -249,7 +249,7 @@ impl Function {
         }
         core.compile(Source::text("default argument", text), None)?.initialize()?;
         let registry = core.runtime.registry();
-        let found = registry.functions().skip(first.functions).find(|(_, def)| {
+        let found = registry.functions_from(first.functions).find(|(_, def)| {
             let signature = &def.signature;
             let returns_it = signature.result.id == ty.id && !signature.returns_reference;
             def.name == DEFAULT && def.owner.is_none() && signature.params.is_empty() && returns_it
