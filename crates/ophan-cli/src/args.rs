@@ -110,12 +110,18 @@ pub struct Play {
     /// The folder that holds `ophan.toml`
     pub project: PathBuf,
     /// Play without a window, as fast as possible
-    #[arg(long, required = true)]
+    #[arg(long)]
     pub headless: bool,
+    /// Where no window can be opened, play headless from this recorded input
+    #[arg(long, value_name = "FILE", conflicts_with = "headless")]
+    pub or_replay: Option<PathBuf>,
+    /// Save the last frame as a PNG file, which needs no display
+    #[arg(long, value_name = "FILE")]
+    pub screenshot: Option<PathBuf>,
     /// Stop after this many frames, unless a script calls `Quit` first
     #[arg(long, value_name = "N")]
     pub frames: Option<u64>,
-    /// Reload scripts as they are saved
+    /// Reload scripts as they are saved, which a window does anyway
     #[arg(long)]
     pub watch: bool,
     /// Replay the input in this file

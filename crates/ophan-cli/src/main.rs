@@ -34,8 +34,10 @@ mod exit {
     pub const FOUND_ERRORS: u8 = 1;
     pub const USAGE: u8 = 2;
     pub const DID_NOT_LOAD: u8 = 65;
+    pub const UNAVAILABLE: u8 = 69;
     pub const EXCEPTION: u8 = 70;
     pub const CANNOT_WRITE: u8 = 74;
+    pub const INTERRUPTED: u8 = 130;
 }
 
 fn main() -> ExitCode {
@@ -54,6 +56,10 @@ fn main() -> ExitCode {
         Command::Lsp { .. } => editor::lsp(),
         Command::Completions { shell } => editor::completions(*shell),
     };
+    // Some systems open a window only on the main thread.
+    if matches!(&command, Command::Play(play) if !play.headless) {
+        return execute().into();
+    }
     // Where the system refuses so large a stack, scripts make do with this thread's, whose end the engine knows.
     let code =
         thread::scope(|scope| match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, execute) {

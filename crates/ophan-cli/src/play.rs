@@ -1,10 +1,16 @@
 //! The `play` command.
 
+#[cfg_attr(not(feature = "studio"), path = "play/no_window.rs")]
+mod window;
+
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ophan_game::{Entry, Game, Level};
+use ophan::Profiler;
+use ophan_game::{Entry, Game, GameBuilder, Level, LoadError};
 
 use crate::args::Play;
 use crate::console_input::ConsoleInput;
@@ -19,66 +25,132 @@ pub fn project_of(path: &Path) -> Option<std::path::PathBuf> {
     path.canonicalize().ok()?.ancestors().find(|folder| folder.join(MANIFEST).is_file()).map(Path::to_owned)
 }
 
+/// What playing with a window and without have in common.
+struct Run<'a> {
+    args: &'a Play,
+    output: Output,
+    typed: Option<ConsoleInput>,
+    is_interrupted: Arc<AtomicBool>,
+}
+
 pub fn play(args: &Play) -> u8 {
-    let output = Output::new();
-    let console = output.clone();
-    let mut builder = crate::languages::builder()
-        .engine(|engine| args.execution.apply(engine).profile(args.profiling.is_on()))
-        .context(args.context)
-        .watch(args.watch)
-        .console(move |entry| write(&console, entry));
-    if let Some(file) = &args.input {
-        builder = builder.input_file(file);
-    }
-    if let Some(file) = &args.record {
-        builder = builder.record_file(file);
-    }
-    if let Some(seed) = args.seed {
-        builder = builder.seed(seed);
-    }
-    if let Some(file) = &args.save {
-        builder = builder.save_file(file);
-    }
-    let code = match builder.load(&args.project) {
-        Ok(game) => {
-            let (profiler, host) = (game.engine().profiler(), game.host().clone());
-            let code = play_frames(game, args, &output);
-            output.send();
-            args.profiling.report(profiler, Some(host.clock().frame()), code)
+    let is_interrupted = Arc::<AtomicBool>::default();
+    let flag = is_interrupted.clone();
+    // The first Ctrl-C ends the game as `Quit` does, and a second does not wait for that.
+    let _ = ctrlc::set_handler(move || {
+        if flag.swap(true, Ordering::Relaxed) {
+            std::process::exit(exit::INTERRUPTED.into());
         }
-        Err(error) => {
-            error.entries().iter().for_each(|entry| write(&output, entry));
-            exit::DID_NOT_LOAD
+    });
+    let mut run = Run { args, output: Output::new(), typed: args.console.then(ConsoleInput::start), is_interrupted };
+    let code = match if args.headless { Ok(run.headless(args.input.as_deref())) } else { window::play(&mut run) } {
+        Ok(code) => code,
+        Err(cause) if args.or_replay.is_some() || (args.screenshot.is_some() && args.frames.is_some()) => {
+            complain(Entry::new(Level::Notice, format!("{cause}, so the game plays headless")));
+            run.headless(args.input.as_deref().or(args.or_replay.as_deref()))
+        }
+        Err(cause) => {
+            complain(format_args!("error: {cause}; add `--headless` to play without a window"));
+            exit::UNAVAILABLE
         }
     };
-    output.send();
+    run.output.send();
     code
 }
 
-fn play_frames(mut game: Game, args: &Play, output: &Output) -> u8 {
-    let mut typed = args.console.then(ConsoleInput::start);
-    let (frame_time, mut due) = (Duration::from_secs_f64(game.host().clock().fixed_delta_time()), Instant::now());
-    if args.stats {
-        game.start_timing();
+impl Run<'_> {
+    fn builder(&self, input: Option<&Path>) -> GameBuilder {
+        let args = self.args;
+        let mut builder = crate::languages::builder()
+            .engine(|engine| args.execution.apply(engine).profile(args.profiling.is_on()))
+            .context(args.context);
+        if let Some(file) = input {
+            builder = builder.input_file(file);
+        }
+        if let Some(file) = &args.record {
+            builder = builder.record_file(file);
+        }
+        if let Some(seed) = args.seed {
+            builder = builder.seed(seed);
+        }
+        if let Some(file) = &args.save {
+            builder = builder.save_file(file);
+        }
+        builder
     }
-    for _ in 0..args.frames.unwrap_or(u64::MAX) {
-        game.step();
+
+    fn headless(&mut self, input: Option<&Path>) -> u8 {
+        let (args, console) = (self.args, self.output.clone());
+        let builder = self.builder(input).watch(args.watch).console(move |entry| write(&console, entry));
+        let mut game = match builder.load(&args.project) {
+            Ok(game) => game,
+            Err(error) => return self.did_not_load(&error),
+        };
+        self.begin(&mut game);
+        let (frame_time, mut due) = (Duration::from_secs_f64(game.host().clock().fixed_delta_time()), Instant::now());
+        for _ in 0..args.frames.unwrap_or(u64::MAX) {
+            game.step();
+            if !self.after_frame(&mut game) {
+                break;
+            } else if args.realtime {
+                // A frame that was late is not made up for by hurrying the next ones.
+                due = Instant::now().max(due + frame_time);
+                thread::sleep(due.saturating_duration_since(Instant::now()));
+            }
+        }
+        let ending = self.last_look(&game);
+        self.end(ending, game.finish())
+    }
+
+    fn did_not_load(&self, error: &LoadError) -> u8 {
+        error.entries().iter().for_each(|entry| write(&self.output, entry));
+        exit::DID_NOT_LOAD
+    }
+
+    fn begin(&self, game: &mut Game) {
+        if self.args.stats {
+            game.start_timing();
+        }
+    }
+
+    /// Returns whether the game goes on.
+    fn after_frame(&mut self, game: &mut Game) -> bool {
         // Whoever watches the console sees each frame's entries before the next frame starts.
-        output.send();
-        for line in typed.iter_mut().flat_map(ConsoleInput::take) {
+        self.output.send();
+        for line in self.typed.iter_mut().flat_map(ConsoleInput::take) {
             game.run_command(&line);
-            output.send();
+            self.output.send();
         }
-        if game.wants_to_quit() {
-            break;
-        } else if args.realtime {
-            // A frame that was late is not made up for by hurrying the next ones.
-            due = Instant::now().max(due + frame_time);
-            thread::sleep(due.saturating_duration_since(Instant::now()));
-        }
+        !game.wants_to_quit() && !self.is_interrupted.load(Ordering::Relaxed)
     }
-    game.timings().into_iter().for_each(complain);
-    if game.finish() == 0 { exit::SUCCESS } else { exit::EXCEPTION }
+
+    /// Does what was asked for with the last frame.
+    fn last_look(&self, game: &Game) -> Ending {
+        game.timings().into_iter().for_each(complain);
+        let saved = self.args.screenshot.as_ref().map_or(Ok(()), |file| {
+            let cannot =
+                |cause| complain(format_args!("error: cannot save the screenshot `{}`: {cause}", file.display()));
+            window::save_screenshot(game, file).map_err(cannot)
+        });
+        Ending { profiler: game.engine().profiler(), frames: game.host().clock().frame(), has_saved: saved.is_ok() }
+    }
+
+    fn end(&self, ending: Ending, failures: usize) -> u8 {
+        self.output.send();
+        let code = match failures {
+            _ if !ending.has_saved => exit::CANNOT_WRITE,
+            0 if self.is_interrupted.load(Ordering::Relaxed) => exit::INTERRUPTED,
+            0 => exit::SUCCESS,
+            _ => exit::EXCEPTION,
+        };
+        self.args.profiling.report(ending.profiler, Some(ending.frames), code)
+    }
+}
+
+struct Ending {
+    profiler: Option<Profiler>,
+    frames: u64,
+    has_saved: bool,
 }
 
 /// Checks the project in `folder`, and returns whether it has errors.

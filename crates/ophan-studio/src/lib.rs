@@ -1,3 +1,7 @@
 //! The windows of Ophan: the one that a game plays in, and the studio that it is made in.
 
 #![cfg(feature = "ui")]
+
+pub mod play;
+pub mod render;
+pub mod window;
