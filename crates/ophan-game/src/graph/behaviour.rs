@@ -100,6 +100,10 @@ impl Behaviour for GraphBehaviour {
         Some(self.adopt(self.0.class.adopt(object.clone(), birth.id, birth.entity).ok()?))
     }
 
+    fn field_name<'a>(&'a self, property: &'a str) -> &'a str {
+        self.property(property).map_or(property, |(field, _)| field)
+    }
+
     fn fields(&self) -> &[Rc<str>] {
         &self.0.properties
     }

@@ -47,6 +47,11 @@ pub trait Behaviour: Any {
         None
     }
 
+    /// The name of the field that holds a property in an instance's [object](Instance::object).
+    fn field_name<'a>(&'a self, property: &'a str) -> &'a str {
+        property
+    }
+
     /// The side that the script says it is meant for.
     fn context(&self) -> Context {
         Context::Shared

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use ophan::{Error, Module, ReloadHost, Severity};
+use rustc_hash::FxHashMap;
 
 use super::{Batch, Modules, diagnostic, find_import, source};
 use crate::LoadError;
-use crate::scheduler::{Failure, Host, InstanceId, ReloadMode, Reloading, Replacement};
+use crate::scheduler::{Blueprint, Failure, Host, InstanceId, ReloadMode, Reloading, Replacement};
 
 type Paths = BTreeSet<String>;
 
@@ -167,9 +168,12 @@ struct Swap<'a> {
 impl Swap<'_> {
     fn adopt_instances(&mut self, reload: &mut ophan::Reload) {
         let (ids, roster) = (self.reloading.instances(self.replacements), self.reloading.host.0.roster.borrow());
+        let successors: FxHashMap<_, _> = self.replacements.iter().map(|(old, new)| (Rc::as_ptr(old), new)).collect();
         for id in ids {
             if let Some(object) = roster[id].instance.as_ref().and_then(|instance| instance.object()) {
-                reload.adopt(object, roster[id].blueprint.script.own_properties().map(String::from));
+                let Blueprint { script, loaded, .. } = &roster[id].blueprint;
+                let new = successors[&Rc::as_ptr(loaded)];
+                reload.adopt(object, script.own_properties().map(|name| new.field_name(name).to_owned()));
                 self.adopted.push(id);
             }
         }

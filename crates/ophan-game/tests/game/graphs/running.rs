@@ -179,6 +179,21 @@ fn a_reload_keeps_the_variables_and_the_waiting_node() {
 }
 
 #[test]
+fn an_edited_variable_tunes_all_but_what_the_attachment_sets() {
+    let nodes = "1 Event/Entry\n2 Flow/NextFrame\n3 Debug/Print\n4 Variable/Get \"variable\": \"top speed\"";
+    let graph = |value| {
+        let variable = format!(r#"{{"name": "top speed", "type": "int", "role": "public", "value": {value}}}"#);
+        graph_text(&variable, nodes, "1>2 2>3 4.value>3.text")
+    };
+    let scripts = ["file = 'a.graph'", "file = 'a.graph', order = 1, properties = { 'top speed' = 7 }"];
+    let project = Project::new().file("a.graph", graph(5)).scene(&entity("A", &scripts));
+    let mut played = project.load();
+    project.write("a.graph", graph(8));
+    played.game.reload();
+    assert_eq!(played.step(2)[1..], ["8", "7"]);
+}
+
+#[test]
 fn a_mods_graph_has_the_mods_permissions() {
     let of_mod = |project: Project, id: &str, permissions: &str| {
         let manifest =
