@@ -125,7 +125,8 @@ pub(crate) fn check<'a>(cx: &mut Context<'a>, PendingBody { function, scope, spa
 
 impl<'c, 'a> BodyChecker<'c, 'a> {
     fn new(cx: &'c mut Context<'a>, scope: Scope<'a>, function: Option<FuncId>, span: Span) -> Self {
-        let (params, locals, exprs, stmts) = Default::default();
+        // Room for an ordinary function. What is left over is given back at the end.
+        let (params, locals, exprs, stmts) = (Vec::new(), Vec::new(), Vec::with_capacity(128), Vec::with_capacity(32));
         let span = cx.call_site.unwrap_or(span);
         Self {
             is_shared: function.is_some_and(|function| cx.registry[function].traits.is_shared),

@@ -86,15 +86,16 @@ impl Language for AngelScript {
 }
 
 fn choose_class(module: &Module, request: &Request) -> Result<Class, LoadError> {
-    let (file, mut classes) = (module.name(), module.classes()?);
+    let file = module.name();
     if let Some(name) = request.class {
-        let Some(class) = classes.iter().find(|class| class.name() == name) else {
-            let advice = did_you_mean(name, classes.iter().map(Class::name));
+        let Ok(class) = module.class(name) else {
+            let advice = did_you_mean(name, module.classes()?.iter().map(Class::name));
             return Err(request.error(format_args!("`{file}` has no class `{name}`{advice}")));
         };
         let refusal = || request.error(format_args!("`{name}` is abstract, so it cannot be attached"));
-        return if class.is_abstract() { Err(refusal()) } else { Ok(class.clone()) };
+        return if class.is_abstract() { Err(refusal()) } else { Ok(class) };
     }
+    let mut classes = module.classes()?;
     classes.retain(|class| !class.is_abstract());
     // The file's own classes hide those that it includes.
     let is_own = |class: &Class| class.position().is_some_and(|position| *position.file == *file);

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Migration, Place, Transit};
 use crate::class::Shape;
+use crate::link::Link;
 use crate::{Array, Class, Exception, Family, Object, Runtime, TypeInfo, Value, ValueRef};
 
 /// How the values of an old type become those of a new one.
@@ -46,48 +47,69 @@ impl Carrier {
     }
 }
 
+/// How the twins of one class are filled.
+enum Recipe<'t> {
+    Fields(Vec<Step<'t>>),
+    Elements(Carrier),
+}
+
+/// A transit, with the type and the offset of each of its fields.
+struct Step<'t> {
+    transit: &'t Transit,
+    from: (Link<TypeInfo>, usize),
+    to: (Link<TypeInfo>, usize),
+}
+
 fn element_of(class: Option<&Class>) -> Option<&TypeInfo> {
     if let Shape::Array { element } = &class?.shape { Some(element) } else { None }
 }
 
 impl Migration<'_> {
+    /// Goes through the objects as they lie, which is class by class for the most part.
     pub(super) fn fill_twins(&mut self, transits: &FxHashMap<TypeId, Vec<Transit>>) -> Result<(), Exception> {
-        let (runtime, succession) = (self.runtime, self.succession);
-        let mut classes = FxHashMap::<_, Vec<_>>::default();
-        for (object, twin) in self.moves.twins() {
-            if let Some(id) = object.class().type_id() {
-                classes.entry(id).or_default().push((object.clone(), twin.clone()));
+        let mut recipes = FxHashMap::default();
+        for at in 0..self.moves.pairs.len() {
+            let (object, Some(twin)) = self.moves.pairs[at].clone() else { continue };
+            let Some(id) = object.class().type_id() else { continue };
+            match recipes.entry(id).or_insert_with(|| self.recipe(&object, &twin, transits.get(&id))) {
+                Recipe::Fields(steps) => steps.iter().try_for_each(|step| self.fill_field(&object, &twin, step))?,
+                Recipe::Elements(carrier) => self.fill_array(&object, &twin, carrier)?,
             }
-        }
-        for (id, pairs) in classes {
-            let (object, twin) = &pairs[0];
-            let Some((from, to)) = element_of(Some(object.class())).zip(element_of(Some(twin.class()))) else {
-                transits.get(&id).into_iter().flatten().try_for_each(|transit| self.fill_field(id, &pairs, transit))?;
-                continue;
-            };
-            let carrier = Carrier::new(runtime, succession, from.ty(), to.ty()).unwrap_or(Carrier::Follow);
-            pairs.iter().try_for_each(|(object, twin)| self.fill_array(object, twin, &carrier))?;
         }
         Ok(())
     }
 
-    /// Fills one field in all the twins of one class.
-    fn fill_field(&mut self, class: TypeId, pairs: &[(Object, Object)], transit: &Transit) -> Result<(), Exception> {
-        let (object, twin) = &pairs[0];
-        let places = object.field_offset(transit.from).zip(twin.field_offset(transit.to));
-        let ((from, from_offset), (to, to_offset)) = places.expect("a transit is between fields of its classes");
-        for (object, twin) in pairs {
-            // SAFETY: the object is of the class that has this field there.
-            let old = unsafe { from.load(object.at(from_offset)) };
-            let Some(new) = self.carry(old, to, &transit.carrier)? else {
-                self.unfilled.insert((twin.bits(), transit.to));
-                self.losses.insert(Place::Field(class, transit.from));
-                continue;
-            };
-            to.check_accepts(new.view())?;
-            // SAFETY: likewise, and the field accepts the value.
-            unsafe { to.store(twin.at(to_offset), new.view()) };
+    fn recipe<'t>(&self, object: &Object, twin: &Object, transits: Option<&'t Vec<Transit>>) -> Recipe<'t> {
+        if let Some((from, to)) = element_of(Some(object.class())).zip(element_of(Some(twin.class()))) {
+            let carrier = Carrier::new(self.runtime, self.succession, from.ty(), to.ty());
+            return Recipe::Elements(carrier.unwrap_or(Carrier::Follow));
         }
+        let place = |object: &Object, index| object.field_offset(index).map(|(ty, offset)| (Link::new(ty), offset));
+        let step = |transit: &'t Transit| {
+            Some(Step { transit, from: place(object, transit.from)?, to: place(twin, transit.to)? })
+        };
+        Recipe::Fields(transits.into_iter().flatten().filter_map(step).collect())
+    }
+
+    /// The step must be of a recipe for the classes of these objects.
+    #[inline]
+    fn fill_field(&mut self, object: &Object, twin: &Object, step: &Step<'_>) -> Result<(), Exception> {
+        let Step { transit, from: (from, from_offset), to: (to, to_offset) } = step;
+        let (source, target) = (object.at(*from_offset), twin.at(*to_offset));
+        if matches!(transit.carrier, Carrier::Same) && !from.is_counted() && from.ty() == to.ty() {
+            // SAFETY: both fields are there, and are numbers or plain values of one type.
+            unsafe { target.copy_from_nonoverlapping(source, from.layout().size as usize) };
+            return Ok(());
+        }
+        // SAFETY: the object has this field there.
+        let Some(new) = self.carry(unsafe { from.load(source) }, to, &transit.carrier)? else {
+            self.unfilled.insert((twin.bits(), transit.to));
+            self.losses.extend(object.class().type_id().map(|class| Place::Field(class, transit.from)));
+            return Ok(());
+        };
+        to.check_accepts(new.view())?;
+        // SAFETY: likewise, and the field accepts the value.
+        unsafe { to.store(target, new.view()) };
         Ok(())
     }
 

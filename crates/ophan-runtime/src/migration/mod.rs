@@ -96,6 +96,8 @@ pub struct Migration<'a> {
     reclassed: Vec<(Object, TypeId)>,
     /// The copies of arrays whose elements were widened, by the original and the new type.
     widened: FxHashMap<(u64, TypeId), Object>,
+    /// Whether something may hold an old object that it cannot exchange for a twin.
+    has_stragglers: bool,
     /// Each twin, by its address, and a field of it that could not take the old value.
     pub unfilled: FxHashSet<(u64, usize)>,
     pub losses: FxHashSet<Place>,
@@ -104,7 +106,7 @@ pub struct Migration<'a> {
 impl<'a> Migration<'a> {
     pub fn new(runtime: &'a Runtime, succession: &'a Succession) -> Self {
         let (moves, reclassed, widened, unfilled, losses) = Default::default();
-        Self { runtime, succession, moves, reclassed, widened, unfilled, losses }
+        Self { runtime, succession, moves, reclassed, widened, has_stragglers: false, unfilled, losses }
     }
 
     /// Makes and fills the twins, with the `transits` of each old class, and points the heap and `host` at them. No
@@ -114,13 +116,14 @@ impl<'a> Migration<'a> {
             let (variables, objects): (Vec<_>, Vec<_>) =
                 self.old_objects().into_iter().partition(variables::is_variable);
             let (delegates, others): (Vec<_>, Vec<_>) = objects.into_iter().partition(|it| Delegate::of(it).is_some());
+            self.moves.by_address.reserve(others.len() + delegates.len());
             for object in others.into_iter().chain(delegates) {
                 self.add_twin(object)?;
             }
             self.add_variable_twins(variables)?;
             self.fill_twins(transits)
         })?;
-        Sweep::new(self.runtime, self.succession, &self.moves, None).run(host);
+        self.has_stragglers = Sweep::new(self.runtime, self.succession, &self.moves, None).run(host);
         Ok(())
     }
 
@@ -198,7 +201,10 @@ impl<'a> Migration<'a> {
 
     /// Lists as lost the old objects that scripts have made since `begin`, so that `fate` knows them all.
     pub fn add_latecomers(&mut self) {
-        self.old_objects().into_iter().for_each(|object| self.moves.add(object, None));
+        for object in self.old_objects() {
+            self.moves.add(object, None);
+            self.has_stragglers = true;
+        }
     }
 
     /// Whether `twin` fits every place that held `object`, once that place has its new type.
@@ -230,6 +236,9 @@ impl<'a> Migration<'a> {
     /// reached from `first`, the roots and the globals. The second list has those that are not reached.
     pub fn twins_of(&self, classes: &FxHashSet<TypeId>, first: Vec<Object>) -> [Vec<Object>; 2] {
         let is_wanted = |object: &Object| object.class().type_id().is_some_and(|id| classes.contains(&id));
+        if classes.is_empty() {
+            return Default::default();
+        }
         let wanted: Vec<_> = self.moves.twins().map(|(_, twin)| twin).filter(|twin| is_wanted(twin)).collect();
         let mut missing: FxHashSet<_> = wanted.iter().map(|twin| twin.bits()).collect();
         let mut cells: Vec<_> = self.runtime.global_cells().iter().map(|(&id, cell)| (id, cell.clone())).collect();
@@ -268,7 +277,9 @@ impl<'a> Migration<'a> {
     /// Follows `hand_over`: lets go of the old objects, and gives the places that lost a value.
     pub fn commit(mut self, host: &mut dyn Trace) -> FxHashSet<Place> {
         empty(self.moves.pairs.iter().map(|(object, _)| object));
-        Sweep::new(self.runtime, self.succession, &self.moves, Some(&mut self.losses)).run(host);
+        if self.has_stragglers {
+            Sweep::new(self.runtime, self.succession, &self.moves, Some(&mut self.losses)).run(host);
+        }
         self.lost().for_each(|object| WeakObject::expire(object.header()));
         self.losses
     }

@@ -1,6 +1,6 @@
 //! Points all that does not move itself at the successors of what it holds.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ptr;
 
 use ophan_types::{Renumbering, Succession, Type, TypeId};
@@ -17,6 +17,7 @@ pub(super) struct Sweep<'a> {
     moves: &'a Moves,
     /// With this, what cannot follow is set to null, and noted here. Without, it stays as it is.
     losses: Option<RefCell<&'a mut FxHashSet<Place>>>,
+    has_left_any: Cell<bool>,
     renumberings: FxHashMap<TypeId, Renumbering>,
     cell_types: FxHashMap<*const Class, Type>,
 }
@@ -32,14 +33,30 @@ impl<'a> Sweep<'a> {
         let renumberings =
             succession.types.iter().filter_map(|(&old, &new)| Some((old, Renumbering::new(&registry, old, new)?)));
         let (renumberings, losses) = (renumberings.collect(), losses.map(RefCell::new));
-        Self { runtime, succession, moves, losses, renumberings, cell_types: runtime.cell_types() }
+        Self {
+            runtime,
+            succession,
+            moves,
+            losses,
+            has_left_any: Cell::new(false),
+            renumberings,
+            cell_types: runtime.cell_types(),
+        }
     }
 
-    /// Whatever it replaces is among the `moves`, which keep it alive, so no destructor runs meanwhile.
-    pub fn run(&self, host: &mut dyn Trace) {
+    /// Says whether it has left something that could not follow. Whatever it replaces is among the `moves`, which
+    /// keep it alive, so no destructor runs meanwhile.
+    pub fn run(&self, host: &mut dyn Trace) -> bool {
+        // The objects of these types are among the moves, or were made from them.
+        let moving: FxHashSet<_> = self.succession.types.iter().flat_map(|(&old, &new)| [old, new]).collect();
+        let is_moving = |object: &Object| {
+            !matches!(object.class().shape, Shape::Host(_))
+                && object.class().type_id().is_some_and(|id| moving.contains(&id))
+        };
         let mut holders = Vec::new();
         self.runtime.for_each_object(|object| {
-            if self.may_hold_old(&object) && matches!(self.moves.fate(object.bits()), Fate::Stays) {
+            let is_exempt = self.losses.is_none() && is_moving(&object);
+            if !is_exempt && self.may_hold_old(&object) && matches!(self.moves.fate(object.bits()), Fate::Stays) {
                 holders.push(object);
             }
         });
@@ -50,6 +67,7 @@ impl<'a> Sweep<'a> {
         self.sweep_roots();
         self.moves.twins().for_each(|(object, twin)| WeakObject::redirect(object, twin));
         self.runtime.dying.finish_waiting();
+        self.has_left_any.get()
     }
 
     fn may_hold_old(&self, object: &Object) -> bool {
@@ -142,6 +160,7 @@ impl<'a> Sweep<'a> {
     }
 
     fn gives_up(&self, place: Option<Place>) -> bool {
+        self.has_left_any.set(true);
         self.losses.as_ref().inspect(|losses| losses.borrow_mut().extend(place)).is_some()
     }
 }
