@@ -169,8 +169,9 @@ impl Op {
     }
 
     /// Whether code that we cannot see may run, and change or free anything.
-    pub fn runs_code(&self) -> bool {
+    pub fn runs_code(&self, may_pause: bool) -> bool {
         match self {
+            Self::Enter { .. } | Self::Charge => may_pause,
             Self::Call(call) => !matches!(call.target, Target::Helper(helper) if !helper.runs_scripts()),
             Self::Release { is_string } => !is_string,
             Self::New => true,
@@ -310,6 +311,8 @@ pub struct Function {
     pub(crate) never_null: Vec<Value>,
     /// The functions whose code is in here, so that a reload of one of them can discard this.
     pub inlined: Vec<FuncId>,
+    /// It is for a task, which may be suspended wherever it takes fuel. Set this before optimising.
+    pub may_pause: bool,
     pub(crate) probes: Probes,
 }
 
@@ -326,6 +329,7 @@ impl Function {
             types: vec![],
             never_null: vec![],
             inlined: vec![],
+            may_pause: false,
             probes: Probes::None,
         }
     }

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use ophan_check::CheckedModule;
 use ophan_check::tree::Body;
+use ophan_runtime::{Family, Runtime};
 use ophan_syntax::{SourceMap, Span};
-use ophan_types::{FuncId, ModuleId, Registry, TypeId};
+use ophan_types::{FuncId, GlobalId, ModuleId, Registry, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Position, Report};
@@ -25,6 +26,8 @@ pub(crate) struct Compiled {
     pub is_initialized: Cell<bool>,
     /// Whether initialising it got to the end.
     pub has_values: Cell<bool>,
+    /// What its globals started as, unless that is zero; see `value_bytes`.
+    pub first_values: RefCell<FxHashMap<GlobalId, Vec<u8>>>,
     pub is_published: Cell<bool>,
     pub is_discarded: Rc<Cell<bool>>,
     /// It was discarded by a reload, which ends its `shared` entities too.
@@ -61,6 +64,7 @@ impl Compiled {
             warnings,
             is_initialized: Cell::new(false),
             has_values: Cell::new(false),
+            first_values: RefCell::default(),
             is_published: Cell::new(false),
             is_discarded: Rc::default(),
             is_retired: Rc::default(),
@@ -92,6 +96,16 @@ impl Compiled {
             || functions.iter().any(|&it| registry[it].traits.is_shared && registry[it].module == Some(*id));
     }
 
+    pub fn note_first_value(&self, runtime: &Runtime, global: GlobalId) {
+        self.first_values.borrow_mut().extend(value_bytes(runtime, global).map(|bytes| (global, bytes)));
+    }
+
+    /// Whether a number, a string or a plain value is no longer what its initialiser made it.
+    pub fn has_changed(&self, runtime: &Runtime, global: GlobalId) -> bool {
+        let first_values = self.first_values.borrow();
+        value_bytes(runtime, global).is_some_and(|now| now != first_values.get(&global).map_or(&[][..], Vec::as_slice))
+    }
+
     /// The flag that tells the host's handles when a declaration of this module has ended.
     pub fn end_of(&self, is_shared: bool) -> Rc<Cell<bool>> {
         if is_shared { self.is_retired.clone() } else { self.is_discarded.clone() }
@@ -103,5 +117,17 @@ impl Compiled {
 
     pub fn function_position(&self, id: FuncId) -> Option<Position> {
         self.function_spans.get(&id).map(|&span| Position::new(&self.sources, span))
+    }
+}
+
+/// The value of a global that is no object or handle. Zero has no bytes.
+fn value_bytes(runtime: &Runtime, global: GlobalId) -> Option<Vec<u8>> {
+    let value = runtime.global(global).ok()?.get().ok()?;
+    let slots = value.view().slots();
+    match value.type_info().family() {
+        Family::String => value.view().string().map(|text| text.to_vec()),
+        Family::Number(_) | Family::Plain if slots.iter().all(|&slot| slot == 0) => Some(Vec::new()),
+        Family::Number(_) | Family::Plain => Some(slots.iter().flat_map(|slot| slot.to_le_bytes()).collect()),
+        _ => None,
     }
 }

@@ -121,8 +121,18 @@ impl Module {
             .checked
             .globals
             .iter()
-            .try_for_each(|&(id, initializer)| initialize_global(&core, id, initializer))?;
+            .try_for_each(|&(id, initializer)| self.initialize_global(&core, id, initializer))?;
         self.compiled.has_values.set(true);
+        Ok(())
+    }
+
+    pub(crate) fn initialize_global(&self, core: &Rc<Core>, id: GlobalId, initializer: Initializer) -> Result<()> {
+        match initializer {
+            Initializer::Zero => return Ok(()),
+            Initializer::Number(bits) => set_number(&core.runtime, id, bits).map_err(|it| core.uncaught(it))?,
+            Initializer::Function(id) => Function::<()>(Checked::choose(core, "", &[id])?).call(())?,
+        }
+        self.compiled.note_first_value(&core.runtime, id);
         Ok(())
     }
 
@@ -311,14 +321,6 @@ impl Module {
         let core = self.core()?;
         let dump = |&id: &FuncId| core.tiers.dump(core.runtime.function(id), stage).map_err(|it| core.uncaught(it));
         Ok(self.compiled.defined.iter().map(dump).collect::<Result<Vec<_>>>()?.join("\n"))
-    }
-}
-
-pub(crate) fn initialize_global(core: &Rc<Core>, id: GlobalId, initializer: Initializer) -> Result<()> {
-    match initializer {
-        Initializer::Zero => Ok(()),
-        Initializer::Number(bits) => set_number(&core.runtime, id, bits).map_err(|it| core.uncaught(it)),
-        Initializer::Function(id) => Function::<()>(Checked::choose(core, "", &[id])?).call(()),
     }
 }
 

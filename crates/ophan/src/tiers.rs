@@ -165,14 +165,14 @@ impl Tiers {
         if let Some(ir) = self.with_forms(function, |forms| forms.ir.clone()) {
             return Ok(ir);
         }
-        let ir = self.build_ir(function, true)?;
+        let ir = self.build_ir(function, false)?;
         if self.backend == Backend::Auto {
             self.with_forms(function, |forms| forms.ir = Some(ir.clone()));
         }
         Ok(ir)
     }
 
-    fn build_ir(&self, function: &Function, may_inline: bool) -> Result<Rc<ophan_ir::Function>, Exception> {
+    fn build_ir(&self, function: &Function, is_for_task: bool) -> Result<Rc<ophan_ir::Function>, Exception> {
         let (id, registry, bodies) = (function.id(), &*function.runtime().registry(), &*self.bodies.borrow());
         let Some((body, depth)) = bodies.get(&id) else {
             return match registry[id].kind {
@@ -194,8 +194,9 @@ impl Tiers {
             let mut ir = ophan_ir::lower(registry, id, body, probes);
             verify(&ir);
             if optimize {
+                ir.may_pause = is_for_task;
                 ophan_ir::optimize(&mut ir, registry, &|callee| {
-                    bodies.get(&callee).filter(|_| may_inline).map(|(body, _)| body)
+                    bodies.get(&callee).filter(|_| !is_for_task).map(|(body, _)| body)
                 });
                 verify(&ir);
             }
@@ -214,7 +215,7 @@ impl Tiers {
             return Ok(code);
         }
         let is_for_task = is_for_task || self.waits(function);
-        let ir = if is_for_task { self.build_ir(function, false) } else { self.ir(function) }?;
+        let ir = if is_for_task { self.build_ir(function, true) } else { self.ir(function) }?;
         let code = Rc::new(contained(|| Code::compile(&ir, function.runtime(), &self.vm))?);
         function.bytecode.set(Rc::as_ptr(&code).cast());
         self.with_forms(function, |forms| {

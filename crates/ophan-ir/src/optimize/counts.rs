@@ -43,7 +43,7 @@ pub(super) fn remove_pairs(function: &mut Function) {
             let span = Span { function, count, start: (BlockId::new(id), index + 1), dropped: &dropped };
             let frees = |inst: &Inst| {
                 let may_free_string = matches!(inst.op, Op::Release { .. } | Op::Call(_));
-                inst.op.runs_code() || (is_string[count.index()] && may_free_string)
+                inst.op.runs_code(function.may_pause) || (is_string[count.index()] && may_free_string)
             };
             let is_outlived = has_count[original.index()]
                 && span.is_free_of(|inst| inst.consumed() == Some(original), |end| end.operands().contains(&original));

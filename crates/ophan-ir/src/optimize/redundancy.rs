@@ -36,6 +36,7 @@ struct Pass {
     /// A pointer is not null in the blocks that this one dominates.
     not_null: FxHashMap<Value, BlockId>,
     memory: Memory,
+    may_pause: bool,
 }
 
 pub(super) fn remove(function: &mut Function) {
@@ -48,6 +49,7 @@ pub(super) fn remove(function: &mut Function) {
         computed: FxHashMap::default(),
         not_null: function.never_null.iter().map(|&value| (value, Function::ENTRY)).collect(),
         memory: Memory::default(),
+        may_pause: function.may_pause,
     };
     let cold = cfg.cold_blocks(function);
     let mut memory_after: Vec<Option<Memory>> = vec![None; function.blocks.len()];
@@ -116,7 +118,7 @@ impl Pass {
             self.replacements.set(inst.results[0], same);
             return false;
         }
-        if inst.op.runs_code() {
+        if inst.op.runs_code(self.may_pause) {
             self.memory.forget_all();
         }
         let origin = match &mut inst.op {

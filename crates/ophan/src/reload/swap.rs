@@ -14,7 +14,6 @@ use super::pairing::Pairing;
 use super::variables::{Origin, Plan};
 use super::{Loss, Reload, ReloadHost, Reloaded, initializers, tasks};
 use crate::engine::Core;
-use crate::module::initialize_global;
 use crate::{Error, Module, Result, ScriptObject, Uncaught};
 
 const HOOK: &str = "OnReload";
@@ -85,7 +84,7 @@ impl Swap<'_> {
         fresh.sort_by_key(|global| matches!(global.initializer, Initializer::Function(_)));
         for global in fresh {
             let module = self.module(self.core.runtime.registry()[global.id].module);
-            self.host.run(&module, None, || initialize_global(self.core, global.id, global.initializer))?;
+            self.host.run(&module, None, || module.initialize_global(self.core, global.id, global.initializer))?;
         }
         self.initialize_fields(migration).map_err(|exception| self.core.uncaught(exception))
     }

@@ -125,10 +125,14 @@ impl Planner<'_> {
         }
         for &(id, initializer) in &new.compiled.checked.globals {
             let is_constant = registry[id].ty.is_read_only();
-            let kept = sources.remove(&id).filter(|&(old, was, _)| match is_constant {
-                true => registry[old].ty.is_read_only() && self.gives_same_constant(was, initializer),
-                false => !self.is_edited(Variable::Global(old), Variable::Global(id)),
+            // One that the scripts have changed is state rather than a setting, whatever its initialiser says now.
+            let is_state = |was| old.compiled.has_changed(&self.core.runtime, was);
+            let kept = sources.remove(&id).filter(|&(was, its_initializer, _)| match is_constant {
+                true => registry[was].ty.is_read_only() && self.gives_same_constant(its_initializer, initializer),
+                false => !self.is_edited(Variable::Global(was), Variable::Global(id)) || is_state(was),
             });
+            let first_value = kept.as_ref().and_then(|(was, ..)| old.compiled.first_values.borrow().get(was).cloned());
+            new.compiled.first_values.borrow_mut().extend(first_value.map(|bytes| (id, bytes)));
             if is_constant && kept.is_none() {
                 self.recomputed.insert(id);
             }

@@ -28,12 +28,12 @@ fn fields_and_globals_are_kept_by_name_and_type() {
 #[test]
 fn an_edited_initialiser_wins_and_a_reformatted_one_does_not() {
     after_reload(
-        "const int BASE = 1; const string TAG = 'v' + BASE; int a = 1; int b = 1 + 1;
+        "const int BASE = 1; const string TAG = 'v' + BASE; int a = 1; int b = 1 + 1; int score = 0; string s = 'x';
          class C { float speed = 5; int gold = max(0, 1); } C c; int max(int x, int y) { return y; }",
-        "a = 9; b = 9; c.speed = 0; c.gold = 42;",
-        "const int BASE = 2; const string TAG = 'v' + BASE; int a = 2; int b = 1+1;
+        "b = 9; score = 7; c.speed = 0; c.gold = 42;",
+        "const int BASE = 2; const string TAG = 'v' + BASE; int a = 2; int b = 1+1; int score = 1; string s = 'y';
          class C { float speed = 8; int gold = max(0, /* at least */ 1); } C c; int max(int x, int y) { return y; }",
-        &["TAG == 'v2' && a == 2 && b == 9", "c.speed == 8 && c.gold == 42"],
+        &["TAG == 'v2' && a == 2 && b == 9 && score == 7 && s == 'y'", "c.speed == 8 && c.gold == 42"],
         &[],
     );
 }

@@ -103,3 +103,23 @@ fn a_task_that_is_cut_into_turns_survives_a_reload_after_each() {
         assert_frees_all(&engine, &module)
     });
 }
+
+#[test]
+fn a_task_that_is_cut_in_a_loop_keeps_an_object_that_the_reload_lets_go_of() {
+    let script = |first: i32| {
+        format!(
+            "class Box {{ int n; Box(int v) {{ n = v; }} }} Box@ box = Box({first});
+                 int run() {{ Box@ own = box; int sum = 0; for (int i = 0; i < 10; i++) sum += own.n; return sum; }}"
+        )
+    };
+    on_each_backend(|builder| {
+        let engine = builder.build()?;
+        let mut module = engine.load(script(1))?;
+        let mut task = module.function::<(), i32>("run")?.start(())?;
+        assert_eq!(task.resume_for(3)?, Poll::Pending);
+        module.reload(script(2))?;
+        module.eval::<()>("Box a(50); Box b(50); Box c(50); @box = c;")?;
+        assert_eq!(task.resume()?, Poll::Ready(10));
+        assert_frees_all(&engine, &module)
+    });
+}
