@@ -24,11 +24,14 @@ pub(super) struct Palette {
     pub unread: Vec<Entry>,
 }
 
+/// Whose palette it is, and the files that it was made from.
+type Known = (Rc<Owner>, Snapshot, Rc<Palette>);
+
 /// Each is made when it is first needed, and lasts until the project's files change.
 pub(super) struct Palettes {
     of_host: Vec<NodeType>,
     api: OnceCell<Library>,
-    known: RefCell<Vec<(Rc<Owner>, Snapshot, Rc<Palette>)>>,
+    known: RefCell<Vec<Known>>,
 }
 
 impl Palettes {

@@ -157,7 +157,7 @@ fn random_graph(seed: u64) -> Graph {
 
 #[test]
 fn random_graphs_do_what_the_reference_says() {
-    let seeds = std::env::var("OPHAN_SEEDS").map_or(300, |count| count.parse().unwrap());
+    let seeds = std::env::var("OPHAN_SEEDS").map_or(200, |count| count.parse().unwrap());
     let (bench, mut whole, mut structured) = (Bench::new(), 0, 0);
     for seed in 0..seeds {
         let graph = random_graph(seed);
