@@ -20,8 +20,8 @@ pub fn lsp() -> u8 {
 
 /// Every project has the same API, so a project that does not load still gets it.
 fn game_api(_project: &Path) -> Result<GameApi, String> {
-    let game =
-        languages::builder().engine(|engine| engine.output(io::sink())).empty().map_err(|error| error.to_string())?;
+    let builder = crate::test::declare_in_game(languages::builder());
+    let game = builder.engine(|engine| engine.output(io::sink())).empty().map_err(|error| error.to_string())?;
     Ok(GameApi::new(game.engine(), Callback::ALL.iter().map(|callback| callback.declaration()).collect()))
 }
 
