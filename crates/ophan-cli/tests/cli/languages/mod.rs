@@ -2,6 +2,7 @@
 
 mod javascript;
 mod lua;
+mod reload;
 mod together;
 
 use tempfile::TempDir;
