@@ -6,6 +6,7 @@
 mod agenda;
 mod files;
 mod module;
+mod outline;
 mod project;
 
 use std::collections::BTreeSet;
@@ -13,19 +14,16 @@ use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 
-use ophan_check::Host;
-use ophan_check::analysis::{Analysis, Mention, Target};
-use ophan_syntax::ast::{Item, ItemKind};
-use ophan_syntax::{FileId, Form, Span};
+use ophan_check::analysis::{Mention, Target};
+use ophan_syntax::{FileId, Span};
 use rustc_hash::FxHashMap;
 
 pub use self::agenda::Progress;
+use self::files::Files;
 pub use self::files::is_predefined;
-use self::files::{Files, Includes};
 pub use self::module::{Found, Freshness, Module};
 use self::project::Marker;
 pub use self::project::{GameApi, Games, Project, Settings};
-use crate::predefined::parse;
 use crate::text::Text;
 use crate::uri::{self, Name};
 
@@ -137,44 +135,12 @@ impl<'a> Workspace<'a> {
         });
         if !is_usable {
             let previous = self.modules.remove(root).map(|(module, _)| module);
-            let mut module = self.build(root, project)?;
+            let mut module = self.build(root, project, previous.as_ref())?;
             module.plan(previous.as_ref());
             self.retired.extend(previous);
             self.modules.insert(root.clone(), (module, self.files.generation()));
         }
         self.modules.get_mut(root).map(|(module, _)| module)
-    }
-
-    fn build(&mut self, root: &Name, project: Rc<Project>) -> Option<Module> {
-        let (sources, parsed) = self.outline(root, &project)?;
-        let (mut host, mut externals) = (project.host.clone(), Vec::new());
-        collect_externals(&parsed.ast.items, &mut externals);
-        for symbol in externals {
-            host = self.share(host, &parsed.ast[symbol], root, &project);
-        }
-        Some(Module::new(project, Analysis::new(host, parsed, sources), &self.files))
-    }
-
-    fn outline(&mut self, root: &Name, project: &Project) -> Option<(ophan_syntax::SourceMap, ophan_syntax::Parsed)> {
-        let search_path = &search_path(root, project);
-        parse(root, Form::Outline, &project.host, &mut Includes { files: &mut self.files, search_path }).ok()
-    }
-
-    /// Declares the other modules that may share `name`, as the host would have before it built `user`.
-    fn share(&mut self, mut host: Host, name: &str, user: &Name, project: &Project) -> Host {
-        let is_shared = |host: &Host| {
-            host.registry.types().any(|(_, def)| def.flags.is_shared && def.name == name)
-                || host.registry.functions().any(|(_, def)| def.traits.is_shared && def.name == name)
-        };
-        let defines = |line: &str| line.contains("shared") && !line.contains("external");
-        for root in self.roots_where(user, |text| text.find_word(name).any(|at| defines(text.line(text.line_of(at))))) {
-            if let Some((sources, parsed)) =
-                (root != *user && !is_shared(&host)).then(|| self.outline(&root, project)).flatten()
-            {
-                host = Analysis::new(host, parsed, sources).into_host();
-            }
-        }
-        host
     }
 
     /// The modules, in the project of `file`, that have a file with such a text.
@@ -239,18 +205,4 @@ fn folder_of(file: &str) -> Name {
 /// Where each target is first declared.
 fn declarations(mentions: &[Mention]) -> FxHashMap<Target, Span> {
     mentions.iter().rev().filter(|it| it.is_declaration).map(|it| (it.target.clone(), it.span)).collect()
-}
-
-fn collect_externals(items: &[Item], names: &mut Vec<ophan_syntax::Symbol>) {
-    for item in items {
-        match &item.kind {
-            ItemKind::Namespace { items, .. } => collect_externals(items, names),
-            _ if !item.modifiers.is_external => {}
-            ItemKind::Class(class) => names.push(class.name.symbol),
-            ItemKind::Enum(syntax) => names.push(syntax.name.symbol),
-            ItemKind::Funcdef(signature) => names.push(signature.name.symbol),
-            ItemKind::Function(function) => names.push(function.signature.name.symbol),
-            _ => {}
-        }
-    }
 }

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::agenda::Agenda;
 use super::files::Files;
+use super::outline::Bodies;
 use super::{Location, Project, declarations};
 use crate::text::{Edit, Text};
 use crate::uri::Name;
@@ -46,12 +47,20 @@ struct File {
     text: Rc<Text>,
     /// The units whose bodies are written in it.
     units: Range<usize>,
+    /// Covers the edits that were not inside one body.
+    edited: Option<Range<usize>>,
 }
 
 pub(super) struct Unit {
     /// Where its body is now.
     pub range: Range<usize>,
     pub findings: Option<Findings>,
+}
+
+impl Unit {
+    pub fn has_mistakes(&self) -> bool {
+        self.findings.as_ref().is_some_and(|findings| !findings.diagnostics.is_empty())
+    }
 }
 
 /// A name in the current text.
@@ -72,6 +81,7 @@ impl Module {
         let file = |(id, file): (FileId, &ophan_syntax::SourceFile)| File {
             name: file.name().clone(),
             text: files.get(file.name()).expect("the parser has just read it").clone(),
+            edited: None,
             units: before(id.index())..before(id.index() + 1),
         };
         let files = analysis.sources().files().map(file).collect();
@@ -128,6 +138,9 @@ impl Module {
             let Range { start, end } = self.units[unit].range;
             edit.old_end < end && is_self_contained(&old, start..end) && is_self_contained(&new, start..edit.moved(end))
         });
+        let earlier = self.files[file].edited.take().map(|range| edit.moved(range.start)..edit.moved(range.end));
+        let both = [earlier, edited.is_none().then_some(edit.start..edit.new_end)].into_iter().flatten();
+        self.files[file].edited = both.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
         if let Some(unit) = edited {
             self.units[unit].findings = None;
             self.agenda.add_urgent(unit);
@@ -142,6 +155,34 @@ impl Module {
                 *range = edit.moved(range.start)..edit.moved(range.end);
             }
         }
+    }
+
+    /// The lines, in each file, that the declarations no longer match.
+    pub(super) fn edited_lines(&self) -> impl Iterator<Item = Location> {
+        self.files.iter().filter_map(|File { name, text, edited, .. }| {
+            let Range { start, end } = edited.clone()?;
+            let range = text.line_start(text.line_of(start))..text.line_start(text.line_of(end) + 1);
+            Some(Location { name: name.clone(), text: text.clone(), range })
+        })
+    }
+
+    /// In each file, the bodies that no edit has broken and that cannot affect the declarations around them.
+    pub(super) fn settled_bodies(&self) -> Bodies {
+        let of_file = |File { name, text, units, edited }: &File| {
+            let is_settled = |unit: &&Unit| {
+                let body = text.as_str().as_bytes().get(unit.range.clone()).unwrap_or_default();
+                let count = |sign| memchr::memchr_iter(sign, body).count();
+                edited.as_ref().is_none_or(|it| it.end <= unit.range.start || unit.range.end <= it.start)
+                    && !unit.has_mistakes()
+                    && body.ends_with(b"}")
+                    && (count(b'{'), count(b'#')) == (count(b'}'), 0)
+            };
+            (
+                name.clone(),
+                self.units[units.clone()].iter().filter(is_settled).map(|unit| unit.range.clone()).collect::<Vec<_>>(),
+            )
+        };
+        self.files.iter().map(of_file).collect()
     }
 
     /// The unit whose braces are around `offset`.
@@ -273,14 +314,19 @@ impl Module {
         overlapping(0..written).chain(overlapping(written..all.len())).collect()
     }
 
+    /// The names outside the bodies that touch `range`.
+    pub(super) fn outline_mentions(&self, file: FileId, range: &Range<usize>) -> &[Mention] {
+        let [start, end] = [range.start, range.end].map(|offset| (file, self.original_offset(file, offset)));
+        let all = &self.analysis.declarations().mentions;
+        let rest = &all[all.partition_point(|it| (it.span.file, it.span.end) < start)..];
+        &rest[..rest.partition_point(|it| (it.span.file, it.span.start) <= end)]
+    }
+
     /// The names that touch `range`, in order.
     pub fn names_in(&mut self, file: FileId, range: Range<usize>) -> Vec<Found> {
         let units = self.units_in(file, &range);
         units.iter().for_each(|&unit| _ = self.check(unit));
-        let [start, end] = [range.start, range.end].map(|offset| (file, self.original_offset(file, offset)));
-        let outside = &self.analysis.declarations().mentions;
-        let outside = outside[outside.partition_point(|it| (it.span.file, it.span.end) < start)..].iter();
-        let outside = outside.take_while(|it| (it.span.file, it.span.start) <= end).map(|mention| (None, mention));
+        let outside = self.outline_mentions(file, &range).iter().map(|mention| (None, mention));
         let inside = units.iter().flat_map(|&unit| {
             self.units[unit].findings.iter().flat_map(|it| &it.mentions).map(move |mention| (Some(unit), mention))
         });

@@ -93,6 +93,11 @@ fn a_large_module_is_rechecked_where_an_edit_reaches_it() {
     assert_eq!(client.set("main.as", &typed).labels(), ["n"]);
     let labels = client.set("main.as", &typed.replace('‸', "").replace("return 7;", "return f29‸;")).labels();
     assert!(labels.contains(&"f299".into()));
+
+    // A comment that opens between two bodies ends inside the second.
+    assert_eq!(client.set("main.as", &text("void", "")).diagnostics("main.as"), NONE);
+    let commented = text("void", "").replace("int f7(", "/*int f7(");
+    assert!(client.set("main.as", &commented).diagnostics("main.as")[0].contains("found the keyword `return`"));
 }
 
 /// Checking each body on its own must find what the compiler finds.
