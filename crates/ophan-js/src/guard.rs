@@ -1,4 +1,4 @@
-//! The two hooks through which a JavaScript runtime draws on its budget: one on calls and jumps, and one on allocation.
+//! The hooks through which a JavaScript runtime draws on its budget: on calls and jumps, on promises, and on allocation.
 //!
 //! The engine's own memory limit raises an error that scripts can catch, and promises swallow an interruption. So a
 //! halted runtime is also left no stack, which makes every further call and job fail at once.
@@ -14,10 +14,13 @@ use rquickjs::allocator::{Allocator, RustAllocator};
 use rquickjs::context::intrinsic::{
     Date, Eval, Json, MapSet, Promise, Proxy, RegExp, RegExpCompiler, TypedArrays, WeakRef,
 };
+use rquickjs::promise::PromiseHookType;
 use rquickjs::{Context, Runtime, qjs};
 
 /// The engine ticks once in 10,000 calls and jumps, and a turn of a loop has about two.
 const FUEL_PER_TICK: usize = 5000;
+/// A promise and its job take far longer than the few calls that they count as.
+const FUEL_PER_PROMISE: usize = 40;
 /// Enough for some tens of thousands of calls.
 const MAX_STACK_BYTES: usize = 8 << 20;
 
@@ -45,6 +48,12 @@ impl GuardedContext {
         runtime.set_interrupt_handler(Some(Box::new(move || {
             ticker.budget.tick(FUEL_PER_TICK).inspect_err(|_| ticker.take_stack_away()).is_err()
         })));
+        let counter = hooks.clone();
+        runtime.set_promise_hook(Some(Box::new(move |_, event, _, _| {
+            if event == PromiseHookType::Init && counter.budget.spend(FUEL_PER_PROMISE).is_err() {
+                counter.take_stack_away();
+            }
+        })));
         let context = Context::custom::<Intrinsics>(&runtime)?;
         hooks.runtime.set(NonNull::new(context.get_runtime_ptr()));
         Ok(Self { context, hooks })
@@ -52,7 +61,14 @@ impl GuardedContext {
 
     /// Lets code run, also after a halt. It gets half of the thread's stack, and leaves the rest for what it calls.
     pub fn give_stack(&self) {
+        self.measure_stack_from_here();
         self.hooks.set_stack_size((self.hooks.budget.stack_left() / 2).clamp(1, MAX_STACK_BYTES));
+    }
+
+    /// A stack's size counts from a mark. Code that runs above the mark would still have room when the size is 1.
+    pub fn measure_stack_from_here(&self) {
+        // SAFETY: the context keeps its runtime alive, and this only sets two of its numbers.
+        unsafe { qjs::JS_UpdateStackTop(self.context.get_runtime_ptr()) };
     }
 
     /// Makes every call and job fail at once.

@@ -145,6 +145,7 @@ impl Machine {
             other => to_value(ctx, &Data::String(other.to_string().into())).unwrap_or_else(|_| ctx.catch()),
         };
         let mut outcome = work(ctx).map_err(thrown);
+        self.guarded.measure_stack_from_here();
         loop {
             if self.bridge.budget().halted().is_some() {
                 self.guarded.take_stack_away();

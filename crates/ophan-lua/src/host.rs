@@ -17,7 +17,9 @@ use crate::search::{search, search_text};
 /// Of a list or a string, for a function that only moves or reads them.
 const ELEMENTS_PER_FUEL: f64 = 4.0;
 /// An error of the host's has had its stack collected.
-const CATCH_FUEL: usize = 40;
+const HOST_ERROR_FUEL: usize = 100;
+const CATCH_FUEL: usize = 4;
+const REQUIRE_FUEL: usize = 40;
 
 /// The tables of the Script API, and its enums.
 pub fn api_tables(lua: &Lua, bridge: &Rc<Bridge>) -> mlua::Result<Table> {
@@ -70,7 +72,7 @@ pub fn host_table(lua: &Lua, bridge: &Rc<Bridge>, chunks: Rc<Chunks>) -> mlua::R
     })?;
 
     host.add_raw("find_module", move |lua, bridge, (name, caller): (String, String)| {
-        bridge.budget().spend(CATCH_FUEL + name.len()).map_err(|halt| raise(lua, halt))?;
+        bridge.budget().spend(REQUIRE_FUEL + name.len()).map_err(|halt| raise(lua, halt))?;
         let program = bridge.program().map_err(|exception| raise(lua, exception))?;
         let from = caller.strip_prefix('@').unwrap_or(program.path());
         let path = find_module(&program, from, &name).map_err(|message| raise(lua, message))?;
@@ -82,12 +84,12 @@ pub fn host_table(lua: &Lua, bridge: &Rc<Bridge>, chunks: Rc<Chunks>) -> mlua::R
 /// An error as a script should see it. Running out of fuel or of memory is raised again.
 fn caught(lua: &Lua, bridge: &Rc<Bridge>, problem: Value) -> mlua::Result<Value> {
     let (problem, fuel) = match problem {
-        Value::Error(error) => (Value::String(lua.create_string(message_of(&error))?), CATCH_FUEL),
+        Value::Error(error) => (Value::String(lua.create_string(message_of(&error))?), HOST_ERROR_FUEL),
         Value::String(text) => match NO_PLACE.iter().find(|prefix| text.as_bytes().starts_with(prefix.as_bytes())) {
-            Some(prefix) => (Value::String(lua.create_string(&text.as_bytes()[prefix.len()..])?), 1),
-            None => (Value::String(text), 1),
+            Some(prefix) => (Value::String(lua.create_string(&text.as_bytes()[prefix.len()..])?), CATCH_FUEL),
+            None => (Value::String(text), CATCH_FUEL),
         },
-        other => (other, 1),
+        other => (other, CATCH_FUEL),
     };
     if problem.as_string().is_some_and(|text| *text == OUT_OF_MEMORY) {
         bridge.budget().halt(Halt::Memory);

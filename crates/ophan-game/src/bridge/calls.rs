@@ -17,7 +17,7 @@ use crate::world::Id;
 use crate::{Entry, Level};
 
 /// What crossing the bridge costs, beside the function's own work.
-const CALL_FUEL: usize = 4;
+const CALL_FUEL: usize = 10;
 const CHANGE_FUEL: usize = 8;
 /// A script that spawns itself as it loads nests interpreters on the native stack.
 const MAX_NESTED_CALLS: u32 = 16;
@@ -123,6 +123,8 @@ impl Bridge {
 
     /// The next of the random numbers that the project's seed gives.
     pub fn random_bits(&self) -> u64 {
+        // A halt stays, and the next tick raises it.
+        _ = self.budget.spend(CALL_FUEL / 2);
         self.state().map_or_else(|| self.own_random.borrow_mut().bits(), |state| state.random.borrow_mut().bits())
     }
 

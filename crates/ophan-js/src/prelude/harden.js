@@ -57,7 +57,8 @@
       if (typeof receiver !== "string" || receiver.length > SHORT) host.watchClock();
       return receiver;
     };
-    precede(String.prototype, ["includes", "indexOf", "lastIndexOf", "localeCompare", "replace", "replaceAll", "split"], watch);
+    const searches = ["includes", "indexOf", "lastIndexOf", "localeCompare", "replace", "replaceAll", "split"];
+    precede(String.prototype, searches, watch);
     const scans = ["copyWithin", "fill", "includes", "indexOf", "lastIndexOf", "reverse", "set", "sort"];
     precede(getPrototypeOf(Int8Array.prototype), scans, watch);
   }

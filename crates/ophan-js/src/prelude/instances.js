@@ -43,7 +43,9 @@
   };
   listening("on", (event, handler) => handlers.set(host.subscribe(event, false), handler));
   listening("once", (event, handler) => handlers.set(host.subscribe(event, true), handler));
-  listening("off", (event, handler) => host.unsubscribe(event, host.ownHandlers().filter((id) => handlers.get(id) === handler)));
+  listening("off", (event, handler) => {
+    host.unsubscribe(event, host.ownHandlers().filter((id) => handlers.get(id) === handler));
+  });
 
   /** Set while a coroutine is being started, until it first waits. */
   let starting;
@@ -89,8 +91,12 @@
     forward(specifier, pairs) {
       const source = load(host.locate(this.#path, specifier));
       for (const [name, exported] of pairs) {
-        if (exported !== "*") link(this.#exports, exported, source, name);
-        else for (const each of keys(source)) if (each !== "default" && !(each in this.#exports)) link(this.#exports, each, source, each);
+        if (exported !== "*") {
+          link(this.#exports, exported, source, name);
+        } else {
+          const names = keys(source).filter((each) => each !== "default" && !(each in this.#exports));
+          names.forEach((each) => link(this.#exports, each, source, each));
+        }
       }
     }
 
@@ -180,7 +186,9 @@
 
     /** The message and the stack of what was thrown. */
     describe(error) {
-      if (!(error instanceof Error)) return [show(error).toWellFormed(), thrown?.value === error ? thrown?.origin.stack ?? "" : ""];
+      if (!(error instanceof Error)) {
+        return [show(error).toWellFormed(), thrown && thrown.value === error ? thrown.origin.stack : ""];
+      }
       return [(error.name === "Error" ? `${error.message}` : `${error}`).toWellFormed(), `${error.stack}`];
     },
 

@@ -2,7 +2,8 @@
 --
 -- An instance is `{ file, globals, behaviour, modules, seed }`, with its callbacks under their numbers.
 local host, shared = ...
-local type, resume, yield, getinfo, fail, drivers = type, coroutine.resume, coroutine.yield, debug.getinfo, host.fail, host.drivers
+local type, resume, yield, getinfo = type, coroutine.resume, coroutine.yield, debug.getinfo
+local fail, drivers = host.fail, host.drivers
 
 local LOADING = {}
 
