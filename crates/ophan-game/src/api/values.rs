@@ -1,7 +1,7 @@
 //! Public values as scripts handle them: the type `PublicValue`, properties, and emitting events.
 
 use ophan::erased::{AnyIn, Variadic};
-use ophan::{Binder, Call, Exception, Vector3};
+use ophan::{Binder, Call, Exception, Itself, ScriptString, Vector3};
 
 use super::HEAVY_CALL_FUEL;
 use crate::angelscript::{PublicValue, read_value};
@@ -12,6 +12,8 @@ use crate::{Value, ValueKind, Vector2};
 pub(super) fn bind(b: &mut Binder, host: &Host) {
     bind_type(b);
     b.extend::<String>().method("opAdd", |text: &str, it: &PublicValue| format!("{text}{}", it.0)).params(["value"]);
+    // Otherwise `string name = GetProperty(…)` could as well mean the text of any of the numbers that it converts to.
+    b.extend::<ScriptString>().method("opAssign", assign_string).params(["value"]);
     bind_properties(b, host);
     let emit = with!(host, move |name: &str, arguments: Variadic<AnyIn>| {
         host.emit(name, &arguments.0.into_iter().map(|it| read_value(it.0)).collect::<Result<Vec<_>, _>>()?)
@@ -30,6 +32,17 @@ pub(super) fn take_value(call: &Call, value: AnyIn) -> Result<Value, Exception> 
     read_value(value.0)
 }
 
+fn assign_string(call: &Call, text: &mut ScriptString, it: &PublicValue) -> Result<Itself, Exception> {
+    let Value::String(value) = &it.0 else { return Err(misfit(&it.0)) };
+    call.spend(value.len() / 8)?;
+    *text = call.string(value.as_bytes())?;
+    Ok(Itself)
+}
+
+fn misfit(value: &Value) -> Exception {
+    Exception::new(format!("The {} {:.60} does not fit this type", value.kind(), value.to_string()))
+}
+
 fn bind_type(b: &mut Binder) {
     let mut t = b.value_type::<PublicValue>("PublicValue");
     t.copyable()
@@ -45,7 +58,7 @@ fn bind_type(b: &mut Binder) {
                     Some($pattern) => $result,
                     _ => None,
                 };
-                converted.ok_or_else(|| Exception::new(format!("The {} {:.60} does not fit this type", it.0.kind(), it.0.to_string())))
+                converted.ok_or_else(|| misfit(&it.0))
             });
         )*};
     }

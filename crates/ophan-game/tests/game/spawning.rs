@@ -16,11 +16,13 @@ fn attributes_and_properties_keep_their_types() {
             int sum = GetProperty('gold');
             SetProperty('gold', sum + 2.0);
             SetProperty('label', 'open', GetEntity());
-            print(GetAttribute('Name', 1), size.y, gold, at, 'is ' + GetProperty('label', 1), GetProperty('label').type);
+            string name = GetAttribute('Name', 1);
+            print(name, size.y, gold, at, 'is ' + GetProperty('label', 1), GetProperty('label').type);
             try { SetProperty('gold', 'much'); } catch { Log(getExceptionInfo()); }
             try { SetProperty('gold', 1e12); } catch { Log(getExceptionInfo()); }
             try { GetProperty('secret'); } catch { Log(getExceptionInfo()); }
             try { bool wrong = GetProperty('gold'); } catch { Log(getExceptionInfo()); }
+            try { string wrong = GetProperty('gold'); } catch { Log(getExceptionInfo()); }
         }
     }";
     let scene = scripted("", "a.as", "") + "properties = { gold = 5, label = 'shut', at = [1, 2] }";
@@ -29,6 +31,7 @@ fn attributes_and_properties_keep_their_types() {
         "The property `gold` is an Integer, not a String",
         "the property `gold` must be a whole number from -2147483648 to 2147483647",
         "There is no property `secret`",
+        "The Integer 7 does not fit this type",
         "The Integer 7 does not fit this type",
     ];
     assert_eq!(Project::new().file("a.as", script).scene(&scene).play(1), expected);
