@@ -31,11 +31,23 @@ fn assert_console(outcome: &Outcome, code: i32, expected: &[&str]) {
 const ONE_FRAME: &[&str] = &["--frames", "1"];
 
 #[test]
-fn the_example_plays_to_its_end() {
-    let args = ["play", "examples/lanterns", "--headless", "--frames", "100", "--input", "examples/lanterns/walk.txt"];
-    let outcome = ophan(repository(), &args);
+fn the_recording_wins_the_sample_game_and_saves_its_score() {
+    let folder = folder_with(&[]);
+    let save = folder.path().join("save.toml");
+    let input = ["--input", "examples/henhouse/win.txt", "--frames", "8000", "--save", save.to_str().unwrap()];
+    let outcome = ophan(repository(), &[&["play", "examples/henhouse", "--headless"][..], &input].concat());
     assert_eq!((outcome.code, &*outcome.stderr), (Some(0), ""), "{}", outcome.stdout);
-    assert!(outcome.stdout.ends_with("Good night.\n[info] ......*.........*..........@*..\n"), "{}", outcome.stdout);
+    assert_eq!(outcome.stdout, std::fs::read_to_string(repository().join("examples/henhouse/win.log")).unwrap());
+
+    let (_, ending) = outcome.stdout.split_once("Every chick is home! Score: ").unwrap();
+    let (score, _) = ending.split_once(',').unwrap();
+    assert!(std::fs::read_to_string(save).unwrap().contains(&format!("best = {score}\n")));
+}
+
+#[test]
+fn the_sample_game_passes_its_own_tests() {
+    let outcome = ophan(repository(), &["test", "examples/henhouse"]);
+    assert_eq!(outcome.code, Some(0), "{}{}", outcome.stdout, outcome.stderr);
 }
 
 #[test]
