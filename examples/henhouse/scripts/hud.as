@@ -19,6 +19,8 @@ class Hud {
     [Entity] uint quest;
     [Entity] uint chicks;
 
+    private string latestNews;
+
     void Start() {
         Events::On("announced", this.Announced);
         Events::On("scored", this.Scored);
@@ -93,7 +95,8 @@ class Hud {
 
     private void Announced(string news) {
         Log(news);
-        for (float age = 0; age < 3; age += GetRealDeltaTime()) {
+        latestNews = news;
+        for (float age = 0; age < 3 && news == latestNews; age += GetRealDeltaTime()) {
             Vector2 screen = GetScreenSize();
             DrawRectangle(screen.x / 2 - 290, screen.y - 56, 580, 44, PANEL);
             DrawText(news, screen.x / 2 - 270, screen.y - 48, 28);
