@@ -25,6 +25,10 @@ use clap::Parser;
 
 use crate::args::{Cli, Command};
 
+/// It keeps allocations of one size side by side, so a frame reads its instances in order however many come and go.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Machine code runs on the native stack, and should reach the limit on call depth before the end of that.
 const STACK_BYTES: usize = 256 << 20;
 
