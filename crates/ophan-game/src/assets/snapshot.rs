@@ -162,7 +162,8 @@ impl Snapshot {
         self.overlays = folders.into_iter().map(String::from).collect();
     }
 
-    pub(crate) fn insert(&mut self, path: &str, content: &[u8]) {
+    /// Adds a file, or replaces one, in this snapshot only.
+    pub fn insert(&mut self, path: &str, content: &[u8]) {
         Rc::make_mut(&mut self.tree)
             .files
             .insert(normalise_path(path), File { bytes: Ok(content.into()), stamp: None });

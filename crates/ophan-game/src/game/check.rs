@@ -23,7 +23,7 @@ impl Game {
     }
 
     /// Compiles the scripts that nothing attaches too, since a script may. One that is included need not stand alone.
-    fn check_scripts<'a>(&self, paths: impl Iterator<Item = &'a str>) -> Result<(), LoadError> {
+    pub(super) fn check_scripts<'a>(&self, paths: impl Iterator<Item = &'a str>) -> Result<(), LoadError> {
         let (host, modules) = (self.host(), &self.angelscript.modules);
         let check = |path| match &*extension(path) {
             "as" | "angelscript" if modules.is_included(path) => Ok(()),

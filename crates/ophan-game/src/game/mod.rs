@@ -6,6 +6,7 @@ mod check;
 mod commands;
 mod contacts;
 mod devices;
+mod draft;
 mod frame;
 mod hosted;
 mod reload;

@@ -26,15 +26,16 @@ pub(crate) struct Project {
 
 impl Project {
     pub fn read(folder: &Path) -> Result<Self, LoadError> {
-        let unreadable =
-            |reason| LoadError::new(format!("{}: cannot read it: {reason}", folder.join(MANIFEST).display()));
         // A folder that is no project may be very large.
         let is_manifest = |entry: std::fs::DirEntry| entry.file_name().eq_ignore_ascii_case(MANIFEST);
         if !folder.read_dir().is_ok_and(|entries| entries.flatten().any(is_manifest)) {
-            return Err(unreadable("there is no such file".into()));
+            return Err(unreadable(folder, "there is no such file"));
         }
-        let files = Snapshot::read(folder)?;
-        let document = files.document(MANIFEST).map_err(unreadable)?;
+        Self::of(Snapshot::read(folder)?)
+    }
+
+    pub fn of(files: Snapshot) -> Result<Self, LoadError> {
+        let document = files.document(MANIFEST).map_err(|reason| unreadable(files.folder(), &reason))?;
         let (manifest, ()) = LoadError::both(Manifest::read(&document), files.check_asset_ids(""))?;
         Ok(Self { manifest, document, files })
     }
@@ -44,4 +45,8 @@ impl Project {
         let document = Document::new(MANIFEST, b"version = 1\nstart_scene = 'main'".into());
         Self { manifest: Manifest::read(&document).expect("it is valid"), document, files: Snapshot::default() }
     }
+}
+
+fn unreadable(folder: &Path, reason: &str) -> LoadError {
+    LoadError::new(format!("{}: cannot read it: {reason}", folder.join(MANIFEST).display()))
 }

@@ -14,6 +14,11 @@ impl Host {
         roster.in_order(roster.of_entity(entity).iter().copied())
     }
 
+    /// The project path of an instance's script.
+    pub fn file_of(&self, id: InstanceId) -> Option<Rc<str>> {
+        Some(self.0.roster.borrow().get(id)?.blueprint.loaded.path.clone())
+    }
+
     /// What its language made for an instance.
     pub fn instance(&self, id: InstanceId) -> Option<Rc<dyn Instance>> {
         self.0.roster.borrow().get(id)?.instance.clone()
