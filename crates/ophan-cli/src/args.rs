@@ -48,6 +48,9 @@ pub enum Command {
     },
     /// Print the script that lets a shell complete these commands
     Completions { shell: clap_complete::Shell },
+    /// Edit and play a game project in a window
+    #[cfg(feature = "studio")]
+    Studio(crate::studio::Editing),
 }
 
 #[derive(Args)]
