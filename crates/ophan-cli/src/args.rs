@@ -40,6 +40,9 @@ pub enum Command {
     Dap,
     /// Play a game project
     Play(Play),
+    /// Edit and play a game project in a window
+    #[cfg(feature = "studio")]
+    Studio(crate::studio::Editing),
     /// Serve an editor as a language server, over standard input and output
     Lsp {
         /// Changes nothing; some editors pass it
@@ -48,9 +51,6 @@ pub enum Command {
     },
     /// Print the script that lets a shell complete these commands
     Completions { shell: clap_complete::Shell },
-    /// Edit and play a game project in a window
-    #[cfg(feature = "studio")]
-    Studio(crate::studio::Editing),
 }
 
 #[derive(Args)]

@@ -15,6 +15,8 @@ mod play;
 mod profile;
 mod repl;
 mod script;
+#[cfg(feature = "studio")]
+mod studio;
 mod test;
 mod types;
 
@@ -57,12 +59,17 @@ fn main() -> ExitCode {
         Command::Graph(command) => graph::graph(command),
         Command::Dap => dap::dap(),
         Command::Play(play) => play::play(play),
+        #[cfg(feature = "studio")]
+        Command::Studio(editing) => studio::studio(editing),
         Command::Lsp { .. } => editor::lsp(),
         Command::Completions { shell } => editor::completions(*shell),
     };
     // Some systems open a window only on the main thread.
-    if matches!(&command, Command::Play(play) if !play.headless) {
-        return execute().into();
+    match &command {
+        Command::Play(play) if !play.headless => return execute().into(),
+        #[cfg(feature = "studio")]
+        Command::Studio(_) => return execute().into(),
+        _ => {}
     }
     // Where the system refuses so large a stack, scripts make do with this thread's, whose end the engine knows.
     let code =

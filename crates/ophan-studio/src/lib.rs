@@ -4,4 +4,5 @@
 
 pub mod play;
 pub mod render;
+pub mod studio;
 pub mod window;

@@ -6,7 +6,6 @@ use eframe::egui::{
 
 use crate::studio::files::{Conflict, Document, Kind};
 use crate::studio::request::{Request, Settlement};
-use crate::studio::text::TextEditor;
 use crate::studio::{Studio, theme};
 
 const SAVE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::S);
@@ -19,8 +18,7 @@ const TRANSPORT_WIDTH: f32 = 330.0;
 impl Studio {
     pub(super) fn take_shortcuts(&mut self, ui: &Ui) {
         let pressed = |shortcut| ui.input_mut(|input| input.consume_shortcut(&shortcut));
-        let script = self.desk.in_hand.as_deref().map(TextEditor::id);
-        let field = ui.memory(|it| it.focused()).filter(|&id| ui.ctx().text_edit_focused() && Some(id) != script);
+        let field = self.focused_field(ui.ctx());
         let request = if pressed(SAVE) {
             Request::Save
         } else if pressed(PLAY) {

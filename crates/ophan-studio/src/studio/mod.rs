@@ -28,7 +28,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use eframe::egui::{CentralPanel, Context, Frame, Ui, ViewportCommand};
-use ophan_game::{Entry, Id, Level, LoadError, NO_ENTITY};
+use ophan_game::{Entry, Game, GameBuilder, Id, Level, LoadError, NO_ENTITY};
 
 use self::desk::Desk;
 use self::dialog::Dialog;
@@ -37,6 +37,7 @@ use self::place::Place;
 use self::project::Project;
 use self::request::Request;
 use self::scene::SceneViewport;
+use self::text::TextEditor;
 use crate::render::Viewport;
 
 /// Scripts are checked when typing has paused for this many seconds.
@@ -118,9 +119,15 @@ impl Studio {
         for request in changes.into_iter().chain(others).chain(answer).chain(self.shortcut.take()) {
             self.serve(context, request);
         }
-        if !is_down && !context.text_edit_focused() {
+        if !is_down && self.focused_field(context).is_none() {
             self.desk.project.commit();
         }
+    }
+
+    /// The text field that has the keys, unless that is the script editor.
+    fn focused_field(&self, context: &Context) -> Option<eframe::egui::Id> {
+        let script = self.desk.in_hand.as_deref().map(TextEditor::id);
+        context.memory(|memory| memory.focused()).filter(|&id| context.text_edit_focused() && Some(id) != script)
     }
 
     /// Keeps the window open while there is unsaved work to ask about.
@@ -165,4 +172,9 @@ impl Studio {
             self.desk.requests.push(Request::Stop);
         }
     }
+}
+
+/// A game that runs every language.
+fn builder() -> GameBuilder {
+    Game::builder().language(ophan_lua::language()).language(ophan_js::language())
 }

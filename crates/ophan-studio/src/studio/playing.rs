@@ -25,7 +25,7 @@ impl Run {
     pub fn start(folder: &Path, has_window: bool) -> Result<Self, LoadError> {
         let traces = Rc::<RefCell<Traces>>::default();
         let tracer = traces.clone();
-        let builder = crate::builder().engine(|engine| engine.profile(true));
+        let builder = super::builder().engine(|engine| engine.profile(true));
         let builder = builder.trace_graphs(move |path, event| tracer.borrow_mut().record(path, event));
         let session = Session::load(builder, folder)?;
         Ok(Self { session, traces, has_window, is_window_closed: false, is_shown: false, was_shown: false })

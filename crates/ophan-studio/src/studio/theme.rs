@@ -1,6 +1,8 @@
 //! The studio's colours and spacing.
 
-use eframe::egui::{Color32, Context, CornerRadius, FontId, Id, Stroke, TextStyle, Theme, Ui, Visuals, vec2};
+use eframe::egui::{
+    Color32, Context, CornerRadius, FontId, Id, Stroke, SurrenderFocusOn, TextStyle, Theme, Ui, Visuals, vec2,
+};
 use ophan_game::Level;
 
 use crate::studio::files::Kind;
@@ -23,6 +25,8 @@ pub const ROW_HEIGHT: f32 = 20.0;
 
 pub fn install(context: &Context) {
     context.set_theme(Theme::Dark);
+    // A field then hands over its text before the click that leaves it can take it off the screen.
+    context.options_mut(|options| options.input_options.surrender_focus_on = SurrenderFocusOn::Presses);
     context.style_mut_of(Theme::Dark, |style| {
         for text_style in [TextStyle::Body, TextStyle::Button] {
             style.text_styles.insert(text_style, FontId::proportional(13.5));

@@ -48,7 +48,7 @@ impl Workbench {
 
     /// A game with an empty world, whose console goes nowhere. A mistake in the manifest does not stand in its way.
     pub fn game(&self) -> Result<Game, LoadError> {
-        let draft = |files| crate::builder().console(|_| {}).draft(files);
+        let draft = |files| super::builder().console(|_| {}).draft(files);
         draft(self.files.clone()).or_else(|_| {
             let mut files = self.files.clone();
             files.insert(MANIFEST, b"version = 1\nstart_scene = 'main'");
@@ -66,7 +66,7 @@ impl Workbench {
         self.findings.problems.entry(path.into()).or_insert_with(|| {
             let said = Rc::new(RefCell::new(Vec::new()));
             let console = said.clone();
-            let builder = crate::builder().console(move |entry| console.borrow_mut().push(entry.clone()));
+            let builder = super::builder().console(move |entry| console.borrow_mut().push(entry.clone()));
             let error = builder.draft(self.files.clone()).and_then(|mut game| game.check_script(path)).err();
             let is_here = |entry: &Entry| Place::of(entry.text()).is_some_and(|place| place.path == path);
             error.iter().flat_map(LoadError::entries).cloned().chain(said.take().into_iter().filter(is_here)).collect()

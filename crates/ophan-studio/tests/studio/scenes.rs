@@ -45,7 +45,7 @@ fn a_save_changes_only_what_was_edited() {
 #[test]
 fn renaming_an_entity_mends_the_paths_through_it() {
     let mut user = in_room();
-    user.click("Table").fill("Name", "Desk");
+    user.click("Table").click("Name").command(Key::A).type_text("Desk").click("Lamp");
     let expected = ROOM.replace("Room.Table.Lamp", "Room/Desk/Lamp").replace("Table", "Desk");
     assert_eq!(user.saved(SCENE), expected);
     user.fill("Name", "a/b").sees("no slash");

@@ -131,9 +131,10 @@ impl User {
 
     /// Where something is on the screen. A field on a node says where it is in the graph, whose layer is moved.
     pub fn rect(&self, name: &str) -> Rect {
-        let is_on_node =
-            |title: &str| name.starts_with(&format!("{title} ")) && !name.ends_with(" node") && !name.ends_with(" pin");
-        let on_node = self.names().iter().filter_map(|name| name.strip_suffix(" node")).any(is_on_node);
+        let is_drawn = |node: &Node| node.accesskit_node().role() == Role::GraphicsObject;
+        let titles = self.nodes().filter(|(_, node)| is_drawn(node)).map(|(label, _)| label);
+        let is_its_node = |label: String| label.strip_suffix("node").is_some_and(|title| name.starts_with(title));
+        let on_node = { titles }.any(is_its_node) && !is_drawn(&self.find(name));
         let to_screen = self.harness.ctx.memory(|memory| memory.to_global.values().next().copied());
         to_screen.filter(|_| on_node).unwrap_or_default() * self.find(name).rect()
     }

@@ -100,7 +100,9 @@ impl Canvas {
 
     fn frame(&mut self, draft: &Draft, wanted: &[NodeId], is_first: bool) {
         let cards = draft.deck.cards.iter().filter(|card| wanted.is_empty() || wanted.contains(&card.id));
-        let Some(bounds) = cards.map(Card::rect).reduce(Rect::union).map(|it| it.expand(50.0)) else { return };
+        let comments = draft.graph().comments.iter().filter(|_| wanted.is_empty()).filter_map(|it| it.position);
+        let rects = cards.map(Card::rect).chain(comments.map(|corner| Rect::from_pos(corner.into())));
+        let Some(bounds) = rects.reduce(Rect::union).map(|it| it.expand(50.0)) else { return };
         let least = if is_first { MIN_FIRST_ZOOM } else { MIN_ZOOM };
         let zoom = (self.rect.size() / bounds.size()).min_elem().clamp(least, 1.0);
         let slack = (self.rect.size() - bounds.size() * zoom).max(Vec2::ZERO);

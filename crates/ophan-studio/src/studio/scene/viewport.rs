@@ -1,6 +1,9 @@
 //! The Viewport panel: the scene through an orbiting camera, where a click picks an entity and arrows move it.
 
-use eframe::egui::{Align2, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2, WidgetInfo, WidgetType, vec2};
+use eframe::egui::{
+    Align2, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2, WidgetInfo, WidgetType,
+    vec2,
+};
 use glam::{BVec3, Mat4, Vec3};
 use ophan_game::{Drawn, Game, Geometry, Id, NO_ENTITY, Shape, Transform, Value};
 use rustc_hash::FxHashMap;
