@@ -131,6 +131,9 @@ impl From<Fault> for Exception {
 impl Runtime {
     #[cold]
     pub fn raise(&self, exception: Exception) -> Status {
+        if exception.fault() == Some(Fault::OutOfMemory) {
+            self.memory_faults.update(|count| count.wrapping_add(1));
+        }
         self.pending.set(Some(exception));
         Status::Raised
     }

@@ -102,6 +102,11 @@ impl Object {
         ManuallyDrop::new(self).bits()
     }
 
+    /// How many hold it, this included.
+    pub fn count(&self) -> u32 {
+        self.header().count.get()
+    }
+
     /// A number that no other live object has. A reload may change it.
     #[inline]
     pub fn address(&self) -> usize {

@@ -37,6 +37,8 @@ pub struct Runtime {
     pub(crate) suspension: Cell<Suspension>,
     pub(crate) pending: Cell<Option<Exception>>,
     pub(crate) caught: RefCell<Option<Exception>>,
+    /// How many times a script was told that it is out of memory.
+    pub memory_faults: Cell<u32>,
     /// Calls from Rust that have not returned.
     calls: Cell<usize>,
     pins: Cell<usize>,
@@ -188,6 +190,7 @@ impl Default for Owner {
             suspension: Cell::default(),
             pending: Cell::new(None),
             caught: RefCell::default(),
+            memory_faults: Cell::new(0),
             calls: Cell::new(0),
             pins: Cell::new(0),
             registry: RefCell::default(),

@@ -22,6 +22,7 @@ pub(crate) struct Walls {
     /// The functions that it may not call, with their shims.
     denied: Box<[(FuncId, Entry)]>,
     has_refused: Cell<bool>,
+    has_run_out: Cell<bool>,
 }
 
 impl Sandbox {
@@ -35,17 +36,29 @@ impl Sandbox {
             !def.group.is_empty() && !groups.contains(&&*def.group) && !is_template
         });
         let denied = core.within(None, || denied.map(|(id, _)| (id, core.runtime.function(id).entry.get())).collect());
-        Ok(Self(Rc::new(Walls { core: Rc::downgrade(core), account, denied, has_refused: Cell::new(false) })))
+        Ok(Self(Rc::new(Walls {
+            core: Rc::downgrade(core),
+            account,
+            denied,
+            has_refused: Cell::new(false),
+            has_run_out: Cell::new(false),
+        })))
     }
 
     /// Runs `during`, in which scripts allocate from this sandbox's account, and get an exception from any function
     /// of another API group that was bound before the sandbox was made.
     pub fn run<R>(&self, during: impl FnOnce() -> R) -> R {
         self.0.has_refused.set(false);
-        match self.0.core.upgrade() {
-            Some(core) => core.within(Some(self.0.clone()), during),
-            None => during(),
-        }
+        let Some(core) = self.0.core.upgrade() else { return during() };
+        let faults = core.runtime.memory_faults.get();
+        let result = core.within(Some(self.0.clone()), during);
+        self.0.has_run_out.set(core.runtime.memory_faults.get() != faults);
+        result
+    }
+
+    /// Whether a script ran out of memory in the latest [`run`](Self::run), even if it caught that.
+    pub fn has_run_out_of_memory(&self) -> bool {
+        self.0.has_run_out.get()
     }
 
     /// Whether it has refused a call since the latest [`run`](Self::run) began.

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use ophan::erased::{self, AnyCallback, AnyIn, HandleTo, Made, Parameter, TypeInfo, ValueRef, Variadic};
 use ophan::{Binder, Call, Exception};
 
-use super::Directory;
 use super::behaviour::{ClassInstance, Suspended, bare, run_or_keep};
 use super::types::{PublicType, make_value};
 use crate::api::HEAVY_CALL_FUEL;
@@ -13,30 +12,7 @@ use crate::scheduler::{Failure, Host, InstanceId, Listener, list_kinds};
 use crate::world::Id;
 use crate::{Value, ValueKind};
 
-#[derive(Clone)]
-struct Scripts {
-    host: Host,
-    directory: Rc<Directory>,
-}
-
-impl Scripts {
-    #[inline(always)]
-    fn entity_of(&self, this: AnyIn) -> Id {
-        let (address, (latest, entity)) = (address_of(this), self.directory.latest.get());
-        if address == latest { entity } else { self.look_up_entity(address) }
-    }
-
-    #[inline(never)]
-    fn look_up_entity(&self, address: usize) -> Id {
-        self.directory.find(address).map_or_else(|| self.host.running_entity(), |(_, entity)| entity)
-    }
-
-    /// The instance that the object at `address` is, or else the one that is running. A mod acts only for its own.
-    fn instance_at(&self, address: usize) -> Result<InstanceId, Exception> {
-        let found = self.directory.find(address).map(|(id, _)| id).filter(|&id| self.host.may_act_for(id));
-        found.map_or_else(|| self.host.caller(), Ok)
-    }
-
+impl Host {
     /// A function, and the instance that it belongs to.
     fn callback(&self, function: AnyIn) -> Result<(AnyCallback, InstanceId), Exception> {
         let callback = AnyCallback::new(function.0)?;
@@ -45,10 +21,10 @@ impl Scripts {
     }
 
     fn find_script(&self, call: &Call, entity: Id) -> Result<erased::Value, Exception> {
-        let (ids, ty) = (self.host.instances(entity), call.result_type());
+        let (ids, ty) = (self.instances(entity), call.result_type());
         call.spend(10 + ids.len())?;
         let objects = ids.into_iter().filter_map(|id| {
-            let instance: Rc<dyn std::any::Any> = self.host.instance(id)?;
+            let instance: Rc<dyn std::any::Any> = self.instance(id)?;
             instance.downcast_ref::<ClassInstance>()?.object.erased().ok()
         });
         let found = objects.into_iter().find(|object| ty.is_type_of(object));
@@ -56,7 +32,7 @@ impl Scripts {
     }
 
     fn listen(&self, name: &str, function: AnyIn, is_for_once: bool) -> Result<(), Exception> {
-        let ((callback, instance), kinds) = (self.callback(function)?, self.host.event_kinds(name)?);
+        let ((callback, instance), kinds) = (self.callback(function)?, self.event_kinds(name)?);
         let params = callback.params()?;
         let fitting = params.iter().zip(&*kinds).map(|(param, &kind)| {
             let ty = PublicType::named(bare(param), kind == ValueKind::Entity)?;
@@ -66,8 +42,8 @@ impl Scripts {
             let (wanted, given) = (list_kinds(&kinds), params.iter().map(bare).collect::<Vec<_>>().join(", "));
             return Err(Exception::new(format!("The event `{name}` gives {wanted}, but the callback takes ({given})")));
         };
-        let listener = FunctionListener { host: self.host.clone(), instance, event: name.into(), callback, types };
-        self.host.subscribe(instance, name, listener, is_for_once)
+        let listener = FunctionListener { host: self.clone(), instance, event: name.into(), callback, types };
+        self.subscribe(instance, name, listener, is_for_once)
     }
 
     fn start_coroutine(&self, call: &Call, function: AnyIn, arguments: &[AnyIn]) -> Result<i64, Exception> {
@@ -78,13 +54,8 @@ impl Scripts {
             return Err(Exception::new(format!("The coroutine takes {wanted} arguments, not {}", arguments.len())));
         }
         let mut task = callback.start(|index, ty| convert(arguments[index].0, ty))?;
-        if task.resume()?.is_ready() { Ok(0) } else { self.host.keep_coroutine(instance, Suspended(task)) }
+        if task.resume()?.is_ready() { Ok(0) } else { self.keep_coroutine(instance, Suspended(task)) }
     }
-}
-
-#[inline(always)]
-fn address_of(value: AnyIn) -> usize {
-    value.0.object().map_or(0, erased::Object::address)
 }
 
 /// An argument as a call would pass it: a number is converted, and an object that is taken by value is copied.
@@ -122,13 +93,12 @@ impl Listener for FunctionListener {
     }
 }
 
-pub(super) fn bind(b: &mut Binder, host: &Host, directory: &Rc<Directory>) {
-    let scripts = &Scripts { host: host.clone(), directory: directory.clone() };
-    bind_own_instance(b, scripts);
-    b.group("events", |b| b.namespace("Events", |b| bind_events(b, scripts)));
+pub(super) fn bind(b: &mut Binder, host: &Host) {
+    bind_own_instance(b, host);
+    b.group("events", |b| b.namespace("Events", |b| bind_events(b, host)));
 
-    let get = with!(scripts, move |call: &Call, entity: Id| {
-        scripts.find_script(call, entity).map(Made::<HandleTo<Parameter<0>>>::new)
+    let get = with!(host, move |call: &Call, entity: Id| {
+        host.find_script(call, entity).map(Made::<HandleTo<Parameter<0>>>::new)
     });
     b.function("GetScript", get)
         .template(["T"])
@@ -137,28 +107,27 @@ pub(super) fn bind(b: &mut Binder, host: &Host, directory: &Rc<Directory>) {
         .doc("The entity's first instance that is a `T`, or null. Entity 0 searches the global and scene scripts.");
 
     let doc = "Calls a function that may wait, until its first wait. Gives a number for `StopCoroutine`.";
-    let start = with!(scripts, move |call: &Call, function: AnyIn, arguments: Variadic<AnyIn>| {
-        scripts.start_coroutine(call, function, &arguments.0)
+    let start = with!(host, move |call: &Call, function: AnyIn, arguments: Variadic<AnyIn>| {
+        host.start_coroutine(call, function, &arguments.0)
     });
     b.function("StartCoroutine", start).params(["function", "arguments"]).doc(doc);
 }
 
 /// Each of these means the object whose method calls it, and elsewhere the instance whose callback is running.
-fn bind_own_instance(b: &mut Binder, scripts: &Scripts) {
-    b.function("GetEntity", with!(scripts, move || scripts.host.running_entity()))
+fn bind_own_instance(b: &mut Binder, host: &Host) {
+    b.function("GetEntity", with!(host, move || host.running_entity()))
         .doc("The entity of the running instance, or 0 for a global or scene script.");
-    b.function("GetEntity", with!(scripts, move |this: AnyIn| scripts.entity_of(this))).for_methods();
+    b.function("GetEntity", with!(host, move |this: AnyIn| host.entity_of(this))).for_methods();
 
-    let switch =
-        |scripts: &Scripts, address, is_on| scripts.instance_at(address).map(|id| scripts.host.set_enabled(id, is_on));
-    b.function("SetEnabled", with!(scripts, move |is_on: bool| switch(&scripts, 0, is_on)))
+    b.function("SetEnabled", with!(host, move |is_on: bool| host.caller().map(|id| host.set_enabled(id, is_on))))
         .params(["on"])
         .doc("Switches the running instance on or off. While it is off it gets no callbacks.");
-    b.function("SetEnabled", with!(scripts, move |this: AnyIn, is_on: bool| switch(&scripts, address_of(this), is_on)))
-        .for_methods();
+    let switch =
+        with!(host, move |this: AnyIn, is_on: bool| host.instance_of(this).map(|id| host.set_enabled(id, is_on)));
+    b.function("SetEnabled", switch).for_methods();
 }
 
-fn bind_events(b: &mut Binder, scripts: &Scripts) {
+fn bind_events(b: &mut Binder, host: &Host) {
     let ways = [
         (
             "On",
@@ -168,18 +137,15 @@ fn bind_events(b: &mut Binder, scripts: &Scripts) {
         ("Once", true, "Calls a function whose parameters fit the event the next time it happens."),
     ];
     for (name, is_for_once, doc) in ways {
-        b.function(
-            name,
-            with!(scripts, move |name: &str, callback: AnyIn| scripts.listen(name, callback, is_for_once)),
-        )
-        .params(["name", "callback"])
-        .doc(doc);
+        b.function(name, with!(host, move |name: &str, callback: AnyIn| host.listen(name, callback, is_for_once)))
+            .params(["name", "callback"])
+            .doc(doc);
     }
-    let off = with!(scripts, move |name: &str, callback: AnyIn| {
-        let (callback, instance) = scripts.callback(callback)?;
+    let off = with!(host, move |name: &str, callback: AnyIn| {
+        let (callback, instance) = host.callback(callback)?;
         let is_meant =
             |it: &dyn std::any::Any| it.downcast_ref().is_some_and(|it: &FunctionListener| it.callback == callback);
-        scripts.host.unsubscribe(instance, name, is_meant)
+        host.unsubscribe(instance, name, is_meant)
     });
     b.function("Off", off).params(["name", "callback"]).doc("Ceases to call a function for an event.");
 }

@@ -7,7 +7,6 @@ use std::task::Poll;
 
 use ophan::{Class, FunctionInfo, Method, Position, ScriptObject, Task};
 
-use super::Directory;
 use super::types::PublicType;
 use crate::console::nearest;
 use crate::scheduler::{Behaviour, Birth, Callback, Coroutine, Failure, Host, Instance, InstanceId, Signal};
@@ -26,7 +25,6 @@ pub(crate) struct ClassBehaviour(Rc<Shared>);
 
 struct Shared {
     handlers: [Option<Handler>; Callback::ALL.len()],
-    directory: Rc<Directory>,
     host: Host,
     class: Class,
     /// The public fields that hold public values, and their types.
@@ -43,7 +41,7 @@ pub(crate) struct ClassInstance {
 
 impl ClassBehaviour {
     /// Leaves out the callbacks that the game's context skips, and warns of near misses.
-    pub fn new(host: &Host, directory: &Rc<Directory>, class: Class) -> Result<Self, LoadError> {
+    pub fn new(host: &Host, class: Class) -> Result<Self, LoadError> {
         if !class.has_default_constructor() {
             let text = format!("`{}` cannot be attached, which takes a constructor without parameters", class.name());
             return Err(LoadError::new(located(class.position(), &text)));
@@ -52,7 +50,7 @@ impl ClassBehaviour {
         for &callback in Callback::ALL {
             let fitting = |name: &&str| {
                 let overloads = class.methods().iter().filter(|method| method.name == **name && fits(callback, method));
-                overloads.max_by_key(|method| method.params.len())
+                overloads.max_by_key(|method| (host.context().runs(tag(&method.metadata)), method.params.len()))
             };
             let Some(method) = callback.names().iter().find_map(fitting) else {
                 for miss in class.methods().iter().filter(|method| callback.resembles(&method.name)) {
@@ -70,7 +68,7 @@ impl ClassBehaviour {
             Some((Rc::from(&*field.name), ty))
         });
         let fields = public.unzip();
-        Ok(Self(Rc::new(Shared { handlers, directory: directory.clone(), host: host.clone(), class, fields })))
+        Ok(Self(Rc::new(Shared { handlers, host: host.clone(), class, fields })))
     }
 
     pub fn class(&self) -> &Class {
@@ -79,8 +77,7 @@ impl ClassBehaviour {
 
     /// Makes an instance of an object of this class.
     pub fn adopt(&self, object: ScriptObject, id: InstanceId, entity: Id) -> ophan::Result<ClassInstance> {
-        let address = object.erased()?.address();
-        self.0.directory.by_address.borrow_mut().insert(address, (id, entity));
+        let address = object.erased().inspect(|object| self.0.host.0.directory.add(object, id, entity))?.address();
         Ok(ClassInstance { object, shared: self.0.clone(), id, entity, address: Cell::new(address) })
     }
 }
@@ -166,7 +163,7 @@ impl Instance for ClassInstance {
     }
 
     fn call(&self, signal: &Signal) -> Result<(), Failure> {
-        self.shared.directory.latest.set((self.address.get(), self.entity));
+        self.shared.host.0.directory.latest.set((self.address.get(), self.entity));
         let outcome = match &self.shared.handlers[signal.callback as usize] {
             Some(handler) if signal.callback.may_wait() => return self.start(handler, signal),
             Some(Handler::Plain(method)) => method.call(&self.object, ()),
@@ -205,7 +202,9 @@ impl Instance for ClassInstance {
 
 impl Drop for ClassInstance {
     fn drop(&mut self) {
-        self.shared.directory.forget(self.address.get(), self.id);
+        // One count is the root's, and one is taken here.
+        let survivor = self.object.erased().ok().filter(|object| object.count() > 2);
+        self.shared.host.0.directory.remove(self.address.get(), self.id, survivor.as_ref());
     }
 }
 

@@ -5,53 +5,27 @@ mod behaviour;
 mod modules;
 mod types;
 
-use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use ophan::{Class, Module};
-use rustc_hash::FxHashMap;
 
 pub(crate) use self::behaviour::{ClassBehaviour, ClassInstance};
 pub(crate) use self::modules::{Modules, diagnostic, source};
 pub(crate) use self::types::{PublicType, PublicValue, read_value};
 use crate::LoadError;
 use crate::console::did_you_mean;
-use crate::scheduler::{Behaviour, Failure, Host, InstanceId, Language, Owner, Reloading, Request, Scheduler};
-use crate::world::{Id, NO_ENTITY};
+use crate::scheduler::{Behaviour, Failure, Host, Language, Owner, Reloading, Request, Scheduler};
 
 /// Runs `.as` and `.angelscript` files.
 pub struct AngelScript {
     pub(crate) modules: Modules,
-    pub(crate) directory: Rc<Directory>,
-}
-
-/// Finds the instance that a script object is, so that a method knows its entity whoever calls it.
-#[derive(Default)]
-pub(crate) struct Directory {
-    by_address: RefCell<FxHashMap<usize, (InstanceId, Id)>>,
-    /// The object that the scheduler called last, which is nearly always the one that asks.
-    latest: Cell<(usize, Id)>,
-}
-
-impl Directory {
-    fn find(&self, address: usize) -> Option<(InstanceId, Id)> {
-        self.by_address.borrow().get(&address).copied()
-    }
-
-    fn forget(&self, address: usize, id: InstanceId) {
-        let mut by_address = self.by_address.borrow_mut();
-        if by_address.get(&address).is_some_and(|&(known, _)| known == id) {
-            by_address.remove(&address);
-        }
-        self.latest.set((0, NO_ENTITY));
-    }
 }
 
 impl AngelScript {
     /// Adds the language to a scheduler, with the script functions that only it has.
     pub fn install(scheduler: &Scheduler) -> ophan::Result<Rc<Self>> {
-        let language = Rc::new(Self { modules: Modules::default(), directory: Rc::default() });
-        scheduler.engine().bind(|binder| api::bind(binder, scheduler.host(), &language.directory))?;
+        let language = Rc::new(Self { modules: Modules::default() });
+        scheduler.engine().bind(|binder| api::bind(binder, scheduler.host()))?;
         scheduler.add_language(language.clone());
         Ok(language)
     }
@@ -69,7 +43,7 @@ impl Language for AngelScript {
 
     fn load(&self, request: &Request) -> Result<Rc<dyn Behaviour>, LoadError> {
         let class = choose_class(&self.modules.load(request.host, request.path)?, request)?;
-        Ok(Rc::new(ClassBehaviour::new(request.host, &self.directory, class)?))
+        Ok(Rc::new(ClassBehaviour::new(request.host, class)?))
     }
 
     fn initialize(&self, _host: &Host, owner: &Rc<Owner>) -> Result<(), Failure> {

@@ -101,7 +101,9 @@ impl Modules {
     /// Gives their values to the globals of the new modules of `owner`.
     pub fn initialize(&self, owner: &Rc<Owner>) -> Result<(), Failure> {
         let due: Vec<_> = self.uninitialised.borrow_mut().extract_if(.., |it| Rc::ptr_eq(&it.1, owner)).collect();
-        Ok(due.iter().try_for_each(|(module, _)| module.initialize())?)
+        // One that fails must not leave the others without their values.
+        let outcomes: Vec<_> = due.iter().map(|(module, _)| module.initialize()).collect();
+        Ok(outcomes.into_iter().collect::<Result<(), _>>()?)
     }
 
     pub fn unload(&self, owner: &Rc<Owner>) {

@@ -12,8 +12,9 @@ use crate::state::State;
 use crate::world::{Id, NO_ENTITY};
 
 impl State {
-    fn own_entity(&self) -> Result<Id, Exception> {
-        let entity = Some(self.host.running_entity()).filter(|&entity| entity != NO_ENTITY);
+    fn own_entity(&self, this: Option<AnyIn>) -> Result<Id, Exception> {
+        let entity = this.map_or_else(|| self.host.running_entity(), |this| self.host.entity_of(this));
+        let entity = Some(entity).filter(|&entity| entity != NO_ENTITY);
         entity.ok_or_else(|| Exception::new("A global or scene script has no entity of its own, so it must name one"))
     }
 
@@ -31,8 +32,14 @@ impl State {
 }
 
 pub(super) fn bind(b: &mut Binder, state: &Rc<State>) {
-    let get_own = with!(state, move |call: &Call, name: &str| state.get_attribute(call, name, state.own_entity()?));
+    let get_own = with!(state, move |call: &Call, name: &str| state.get_attribute(call, name, state.own_entity(None)?));
     b.function("GetAttribute", get_own).params(["name"]).doc("An attribute of the running instance's entity.");
+    let get_own = with!(state, move |call: &Call, this: AnyIn, name: &str| state.get_attribute(
+        call,
+        name,
+        state.own_entity(Some(this))?
+    ));
+    b.function("GetAttribute", get_own).for_methods();
     b.function(
         "GetAttribute",
         with!(state, move |call: &Call, name: &str, entity: Id| state.get_attribute(call, name, entity)),
@@ -41,11 +48,15 @@ pub(super) fn bind(b: &mut Binder, state: &Rc<State>) {
     .doc("An attribute of an entity, such as `Name`, `Position`, `Size`, `Color`, `Anchored` or `Parent`.");
 
     let edit_own = with!(state, move |call: &Call, name: &str, value: AnyIn| {
-        state.edit_attribute(call, name, value, state.own_entity()?)
+        state.edit_attribute(call, name, value, state.own_entity(None)?)
     });
     b.function("EditAttribute", edit_own)
         .params(["name", "value"])
         .doc("Changes an attribute of the running instance's entity.");
+    let edit_own = with!(state, move |call: &Call, this: AnyIn, name: &str, value: AnyIn| {
+        state.edit_attribute(call, name, value, state.own_entity(Some(this))?)
+    });
+    b.function("EditAttribute", edit_own).for_methods();
     let edit = with!(state, move |call: &Call, name: &str, value: AnyIn, entity: Id| state
         .edit_attribute(call, name, value, entity));
     b.function("EditAttribute", edit)

@@ -7,13 +7,11 @@ use super::HEAVY_CALL_FUEL;
 use crate::angelscript::{PublicValue, read_value};
 use crate::scheduler::Host;
 use crate::world::Id;
-use crate::{Value, ValueKind, Vector2};
+use crate::{Color, Value, ValueKind, Vector2};
 
 pub(super) fn bind(b: &mut Binder, host: &Host) {
     bind_type(b);
-    b.extend::<String>().method("opAdd", |text: &str, it: &PublicValue| format!("{text}{}", it.0)).params(["value"]);
-    // Otherwise `string name = GetProperty(…)` could as well mean the text of any of the numbers that it converts to.
-    b.extend::<ScriptString>().method("opAssign", assign_string).params(["value"]);
+    bind_text(b);
     bind_properties(b, host);
     let emit = with!(host, move |name: &str, arguments: Variadic<AnyIn>| {
         host.emit(name, &arguments.0.into_iter().map(|it| read_value(it.0)).collect::<Result<Vec<_>, _>>()?)
@@ -32,15 +30,20 @@ pub(super) fn take_value(call: &Call, value: AnyIn) -> Result<Value, Exception> 
     read_value(value.0)
 }
 
-fn assign_string(call: &Call, text: &mut ScriptString, it: &PublicValue) -> Result<Itself, Exception> {
-    let Value::String(value) = &it.0 else { return Err(misfit(&it.0)) };
-    call.spend(value.len() / 8)?;
-    *text = call.string(value.as_bytes())?;
-    Ok(Itself)
-}
-
-fn misfit(value: &Value) -> Exception {
-    Exception::new(format!("The {} {:.60} does not fit this type", value.kind(), value.to_string()))
+/// Without these, a string would not know which of a value's conversions to take.
+fn bind_text(b: &mut Binder) {
+    let mut t = b.extend::<ScriptString>();
+    t.method("opAdd", |text: &str, it: &PublicValue| format!("{text}{}", it.0)).params(["value"]);
+    t.method("opAdd_r", |text: &str, it: &PublicValue| format!("{}{text}", it.0)).params(["value"]);
+    for (name, appends) in [("opAssign", false), ("opAddAssign", true)] {
+        let change = move |call: &Call, text: &mut ScriptString, it: &PublicValue| -> Result<Itself, Exception> {
+            let kept: &[u8] = if appends { text } else { &[] };
+            call.spend(kept.len() / 64)?;
+            *text = call.string(&[kept, it.0.to_string().as_bytes()].concat())?;
+            Ok(Itself)
+        };
+        t.method(name, change).params(["value"]);
+    }
 }
 
 fn bind_type(b: &mut Binder) {
@@ -71,6 +74,7 @@ fn bind_type(b: &mut Binder) {
         f64: Number, Value::Number(number) => Some(number);
         String: String, Value::String(text) => Some(text.to_string());
         Vector2: Vec2, Value::Vec2([x, y]) => Some(Vector2 { x, y });
+        Color: Vec3, Value::Vec3([r, g, b]) => Some(Color { r, g, b, a: 1.0 });
         Vector3: Vec3, Value::Vec3([x, y, z]) => Some(Vector3 { x, y, z });
     }
 }
@@ -81,12 +85,21 @@ fn bind_properties(b: &mut Binder, host: &Host) {
         host.property(host.caller()?, name).map(PublicValue)
     });
     b.function("GetProperty", get_own).params(["name"]).doc("A property of the running instance.");
+    let get_own = with!(host, move |call: &Call, this: AnyIn, name: &str| {
+        call.spend(HEAVY_CALL_FUEL)?;
+        host.property(host.instance_of(this)?, name).map(PublicValue)
+    });
+    b.function("GetProperty", get_own).for_methods();
     let set_own = with!(host, move |call: &Call, name: &str, value: AnyIn| {
         host.set_property(host.caller()?, name, &take_value(call, value)?)
     });
     b.function("SetProperty", set_own)
         .params(["name", "value"])
         .doc("Changes a property of the running instance to another value of its type.");
+    let set_own = with!(host, move |call: &Call, this: AnyIn, name: &str, value: AnyIn| {
+        host.set_property(host.instance_of(this)?, name, &take_value(call, value)?)
+    });
+    b.function("SetProperty", set_own).for_methods();
 
     let get = with!(host, move |call: &Call, name: &str, entity: Id| {
         call.spend(HEAVY_CALL_FUEL)?;

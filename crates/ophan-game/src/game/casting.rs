@@ -101,6 +101,6 @@ impl State {
     ) -> Result<(), LoadError> {
         let blueprints = self.cast_globals(document, scripts, owner, &|path| self.world.borrow().find(path))?;
         self.host.initialize_up_to(owner)?;
-        self.instantiate(blueprints).map_err(|refusal| document.error(0, refusal))
+        self.instantiate(blueprints).map_err(|refusal| LoadError::new(refusal.to_string()))
     }
 }

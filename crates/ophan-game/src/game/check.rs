@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::Game;
-use crate::LoadError;
 use crate::assets::snapshot::extension;
 use crate::scheduler::Owner;
 use crate::state::State;
+use crate::{LoadError, ModStatus};
 
 impl Game {
     pub(super) fn check(&mut self) -> Result<(), LoadError> {
@@ -19,6 +19,8 @@ impl Game {
         outcomes.extend(files.paths().map(|path| state.check_asset(path)));
         outcomes.push(self.check_scripts(files.paths()));
         outcomes.push(self.find_mods());
+        let skipped = self.mods.iter().filter(|it| matches!(it.status(), ModStatus::Skipped(_)));
+        outcomes.extend(skipped.map(|it| Err(LoadError::new(format!("the mod {} cannot load", it.id())))));
         LoadError::all(outcomes)
     }
 

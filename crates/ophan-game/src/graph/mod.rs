@@ -89,7 +89,7 @@ impl Language for Graphs {
         let module = self.angelscript.modules.load_generated(host, path, program.compiled.text());
         let class = module.map_err(|error| program.explain_all(error.entries()))?.class(program.compiled.class_name());
 
-        let class = ClassBehaviour::new(host, &self.angelscript.directory, class?)?;
+        let class = ClassBehaviour::new(host, class?)?;
         Ok(Rc::new(GraphBehaviour::new(class, program)))
     }
 

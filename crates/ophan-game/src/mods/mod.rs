@@ -122,13 +122,29 @@ impl Game {
             // The first module to declare something `shared` gives it its code, which must not be a mod's.
             self.state.scene_files().iter().for_each(|path| drop(self.state.stage(path)));
         }
-        for index in 0..self.mods.len() {
-            match &self.mods[index].status {
-                ModStatus::Skipped(cause) => self.host().say(&skipped(&self.mods[index].id, cause)),
-                _ => self.load_mod(index),
-            }
-        }
+        let mut is_decided = vec![false; self.mods.len()];
+        (0..self.mods.len()).for_each(|index| self.decide_mod(index, &mut is_decided));
         Ok(())
+    }
+
+    /// Loads or skips a mod. One that declares a conflict gives way, so it waits to see whether its rival loads.
+    fn decide_mod(&mut self, index: usize, is_decided: &mut [bool]) {
+        if std::mem::replace(&mut is_decided[index], true) {
+            return;
+        } else if let ModStatus::Skipped(cause) = &self.mods[index].status {
+            return self.host().say(&skipped(&self.mods[index].id, cause));
+        }
+        let comes_first = |other: &usize| match (&self.mods[index].found, &self.mods[*other].found) {
+            (Some(Found { manifest: own, .. }), Some(Found { manifest: other, .. })) => {
+                own.dependencies.iter().any(|(id, _)| *id == other.id)
+                    || (own.conflicts_with(other) && !other.conflicts_with(own))
+            }
+            _ => false,
+        };
+        for other in Vec::from_iter((0..self.mods.len()).filter(comes_first)) {
+            self.decide_mod(other, is_decided);
+        }
+        self.load_mod(index);
     }
 
     /// Makes the instances of the mods that were found, once the world is there.
@@ -177,7 +193,7 @@ impl Game {
         }
     }
 
-    /// Checks that what a mod needs is running, and that nothing it conflicts with is, or is about to.
+    /// Checks that what a mod needs is running, and that nothing it conflicts with is.
     fn check_company(&self, found: &Found) -> Result<(), String> {
         for (id, wanted) in &found.manifest.dependencies {
             let needed = self.mods.iter().filter(|it| it.id == *id).max_by_key(|it| it.found.is_some());
@@ -191,18 +207,10 @@ impl Game {
                 _ => return Err(format!("it needs the mod `{id}`, which did not load")),
             }
         }
-        // The mod that declares a conflict gives way. Where both do, the later one does.
-        let rival = self.mods.iter().find(|other| {
-            other.found.as_ref().is_some_and(|it| {
-                let (declares, is_declared) =
-                    (found.manifest.conflicts_with(&it.manifest), it.manifest.conflicts_with(&found.manifest));
-                match other.status {
-                    ModStatus::Running => declares || is_declared,
-                    ModStatus::Disabled => it.is_wanted && declares && !is_declared,
-                    _ => false,
-                }
-            })
-        });
+        let conflicts = |other: &Found| {
+            found.manifest.conflicts_with(&other.manifest) || other.manifest.conflicts_with(&found.manifest)
+        };
+        let rival = self.mods.iter().find(|other| other.running().is_some_and(conflicts));
         rival.map_or(Ok(()), |rival| Err(format!("it conflicts with the mod `{}`", rival.id)))
     }
 

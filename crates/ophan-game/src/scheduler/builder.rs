@@ -86,6 +86,7 @@ impl SchedulerBuilder {
             files: RefCell::new(self.files),
             console: RefCell::new(self.console),
             roster: RefCell::default(),
+            directory: Default::default(),
             library: RefCell::default(),
             events: RefCell::default(),
             coroutines: RefCell::default(),

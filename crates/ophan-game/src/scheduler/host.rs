@@ -7,6 +7,7 @@ use ophan::{Engine, Exception, Meter};
 use rustc_hash::FxHashSet;
 
 use super::coroutines::Coroutines;
+use super::directory::Directory;
 use super::events::Events;
 use super::loading::Library;
 use super::roster::Roster;
@@ -30,6 +31,7 @@ pub(crate) struct Core {
     pub files: RefCell<Snapshot>,
     pub console: RefCell<Console>,
     pub roster: RefCell<Roster>,
+    pub directory: Directory,
     pub library: RefCell<Library>,
     pub events: RefCell<Events>,
     pub coroutines: RefCell<Coroutines>,

@@ -221,10 +221,22 @@ impl Host {
                     self.0.roster.borrow_mut().update(id, |life| life.has_failed = true);
                     self.meter().spend(1)?;
                 }
+                // A mod whose own scripts cannot be made has not loaded.
+                Err(failure) if !failure.is_breach() && !self.is_busy() && self.is_script_of_mod(id) => {
+                    return Err(Exception::new(failure.to_string()));
+                }
                 Err(failure) => self.fail(id, &failure),
             }
         }
         Ok(made)
+    }
+
+    fn is_script_of_mod(&self, id: InstanceId) -> bool {
+        self.0
+            .roster
+            .borrow()
+            .get(id)
+            .is_some_and(|it| it.blueprint.scope == Scope::Global && it.blueprint.owner.of_mod.is_some())
     }
 
     /// Gives a record a new instance, whose fields have the attachment's values.

@@ -7,6 +7,7 @@ mod builder;
 mod callback;
 mod clock;
 mod coroutines;
+mod directory;
 mod events;
 mod host;
 mod language;

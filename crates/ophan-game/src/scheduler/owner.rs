@@ -103,8 +103,15 @@ impl Owner {
                 None => engine.outside_sandbox(work),
             };
         };
-        let confined =
-            || rights.sandbox.run(work).map_err(|it| if rights.sandbox.has_refused() { it.breach() } else { it });
+        let confined = || match rights.sandbox.run(work) {
+            Ok(_) if rights.sandbox.has_run_out_of_memory() => {
+                Err(Failure::new(format!("{}: Out of memory", rights.folder)).breach())
+            }
+            Err(failure) if rights.sandbox.has_refused() || rights.sandbox.has_run_out_of_memory() => {
+                Err(failure.breach())
+            }
+            outcome => outcome,
+        };
         let Some(frame) = frame else { return confined() };
         let spent = Some(rights.spent.get()).filter(|&(then, _)| then == frame).map_or(0, |(_, spent)| spent);
         let allowance = self.limits.fuel.max(ENTRY_FUEL * 100).saturating_mul(CALLBACKS_IN_A_FRAME);

@@ -54,6 +54,7 @@ fn a_mod_that_cannot_load_is_skipped_alone() {
         ("dependencies = { other = '^2' }", "", "it needs the mod `other` ^2, but that is version 1.2.0"),
         ("dependencies = { bad = '*' }", "", "its dependencies form a cycle: bad -> bad"),
         ("conflicts = ['other']", "", "it conflicts with the mod `other`"),
+        ("", "Main() { throw('not today'); }", "not today"),
         ("format = 2", "", "format version 2 needs a newer Ophan"),
         ("permissions = ['entty']", "", "unknown permission `entty`; did you mean `entity`?"),
         ("permissions = ['entity']", "void Start() { LoadScene('main'); }", "`scene`"),
@@ -71,6 +72,12 @@ fn a_mod_that_cannot_load_is_skipped_alone() {
 }
 
 #[test]
+fn a_mod_does_not_give_way_to_one_that_cannot_load() {
+    let project = game().with_mod("a", "conflicts = ['b']", "").with_mod("b", "", "mistake");
+    assert_eq!(project.play(1)[1..], ["game", "a"]);
+}
+
+#[test]
 fn both_mods_of_a_cycle_are_skipped() {
     let project = game().with_mod("a", "dependencies.b = '*'", "").with_mod("b", "dependencies.a = '*'", "");
     let cycle = |id, path| format!("[warn] mod {id}: its dependencies form a cycle: {path}");
@@ -81,6 +88,7 @@ fn both_mods_of_a_cycle_are_skipped() {
 fn a_mod_that_goes_past_its_limits_stops_whole() {
     let cases = [
         ("void Update() { while (true) {} }", "budget exhausted; mod bad is stopped"),
+        ("void Update() { try { array<int> huge(1000000); } catch {} }", "Out of memory"),
         ("Main() { while (true) {} }", "budget exhausted; mod bad is stopped"),
         ("array<array<int>> hoard; void Update() { hoard.insertLast(array<int>(9000)); }", "Out of memory"),
         ("void Update() { for (int i = 0; i < 200; i++) CreateEntity(); }", "Out of memory"),

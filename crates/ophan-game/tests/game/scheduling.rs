@@ -206,3 +206,23 @@ fn scripts_that_switch_themselves_for_ever_do_not_hold_up_the_frame() {
     played.step(3);
     assert_eq!(played.game.host().clock().frame(), 3);
 }
+
+#[test]
+fn a_destroyed_instance_never_acts_for_its_caller() {
+    let script = "class Foe {
+            int gold = 3;
+            void Rename() { string name = GetAttribute('Name'); name += GetProperty('gold'); EditAttribute('Name', name); }
+            void Die() { DestroyEntity(GetEntity()); }
+        }
+        class Hero {
+            Foe@ foe;
+            void Start() { @foe = GetScript<Foe>(2); }
+            void Update() {
+                try { foe.Rename(); Log(GetName(2)); } catch { Log(getExceptionInfo()); }
+                foe.Die();
+            }
+        }";
+    let scene = scripted("Hero", "a.as", "") + "class = 'Hero'\n" + &scripted("Foe", "a.as", "") + "class = 'Foe'";
+    let gone = "There is no entity 2";
+    assert_eq!(Project::new().file("a.as", script).scene(&scene).play(3), ["Foe3", gone, gone]);
+}
