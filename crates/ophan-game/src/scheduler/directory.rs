@@ -9,11 +9,14 @@ use rustc_hash::FxHashMap;
 use super::{Host, InstanceId};
 use crate::world::{Id, NO_ENTITY};
 
+/// An instance, and its entity.
+type Holder = (InstanceId, Id);
+
 #[derive(Default)]
 pub(crate) struct Directory {
-    by_address: RefCell<FxHashMap<usize, (InstanceId, Id)>>,
+    by_address: RefCell<FxHashMap<usize, Holder>>,
     /// The objects that scripts have kept beyond the end of their instances. Their ids are stale, as they should be.
-    departed: RefCell<FxHashMap<usize, (WeakObject, (InstanceId, Id))>>,
+    departed: RefCell<FxHashMap<usize, (WeakObject, Holder)>>,
     /// The object that was called last, which is nearly always the one that asks.
     pub latest: Cell<(usize, Id)>,
 }
@@ -40,7 +43,7 @@ impl Directory {
         }
     }
 
-    fn find(&self, address: usize) -> Option<(InstanceId, Id)> {
+    fn find(&self, address: usize) -> Option<Holder> {
         self.by_address.borrow().get(&address).copied().or_else(|| {
             let (object, found) = self.departed.borrow().get(&address)?.clone();
             object.upgrade().filter(|object| object.address() == address).map(|_| found)

@@ -49,11 +49,14 @@ struct Image {
     bound: OnceLock<wgpu::BindGroup>,
 }
 
+/// One for each mesh of a model.
+type Surfaces = Rc<[Arc<Surface>]>;
+
 #[derive(Default)]
 pub struct Meshes {
     shapes: FxHashMap<&'static str, Arc<Surface>>,
-    /// A surface for each mesh, by the model's address, which the `Weak` keeps from being used again.
-    models: FxHashMap<*const Model, (Weak<Model>, Rc<[Arc<Surface>]>)>,
+    /// By the model's address, which the `Weak` keeps from being used again.
+    models: FxHashMap<*const Model, (Weak<Model>, Surfaces)>,
 }
 
 impl Meshes {
@@ -64,7 +67,7 @@ impl Meshes {
         })
     }
 
-    pub fn model(&mut self, model: &Rc<Model>) -> Rc<[Arc<Surface>]> {
+    pub fn model(&mut self, model: &Rc<Model>) -> Surfaces {
         let make = || {
             let mut images = FxHashMap::default();
             let surface = |mesh: &Mesh| {
