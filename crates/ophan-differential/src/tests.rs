@@ -158,7 +158,7 @@ fn a_task_is_suspended_whenever_its_turn_is_over() {
     let script = "int add(int from) { int sum; for (int i = from; i < from + 100; i++) sum += i % 7; return sum; }
         int main() { int sum; for (int i = 0; i < 1000; i++) sum += add(100 * i); return sum; }";
     for builder in builders() {
-        let engine = builder.build().unwrap();
+        let engine = builder.time_slicing(true).build().unwrap();
         let main = engine.load(script).unwrap().function::<(), i32>("main").unwrap();
         let expected = main.call(()).unwrap();
         let mut task = main.start(()).unwrap();

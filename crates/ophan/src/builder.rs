@@ -13,6 +13,7 @@ use crate::{Backend, Dialect, Engine, LibraryPart, Result};
 pub struct EngineBuilder {
     pub(crate) backend: Backend,
     pub(crate) optimize: bool,
+    pub(crate) time_slicing: bool,
     pub(crate) dialect: Dialect,
     pub(crate) pragma: Option<Box<PragmaHook>>,
     pub(crate) memory_limit: usize,
@@ -27,6 +28,7 @@ impl EngineBuilder {
         Self {
             backend: Backend::default(),
             optimize: true,
+            time_slicing: false,
             dialect: Dialect::default(),
             pragma: None,
             memory_limit: 1 << 30,
@@ -45,6 +47,12 @@ impl EngineBuilder {
     /// Turns the optimiser off, or on again.
     pub fn optimize(self, optimize: bool) -> Self {
         Self { optimize, ..self }
+    }
+
+    /// Allows [`Task::resume_for`](crate::Task::resume_for). A script may then be paused in any loop while the host
+    /// changes its objects, so the optimiser can assume less, and loops run a little slower.
+    pub fn time_slicing(self, time_slicing: bool) -> Self {
+        Self { time_slicing, ..self }
     }
 
     /// Sets the language's switches, and the words that `#if` knows.

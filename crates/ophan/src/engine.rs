@@ -100,11 +100,11 @@ impl Engine {
         let recorder = (settings.profile && tracker.is_none()).then(Rc::<Recorder>::default);
         let tiers = if let Some(tracker) = &tracker {
             runtime.set_observer(tracker.clone());
-            Tiers::install(&runtime, Backend::Vm, false, Probes::Statements)
+            Tiers::install(&runtime, Backend::Vm, false, settings.time_slicing, Probes::Statements)
         } else {
             recorder.iter().for_each(|recorder| runtime.set_observer(recorder.clone()));
             let probes = if recorder.is_some() { Probes::Calls } else { Probes::None };
-            Tiers::install(&runtime, settings.backend, settings.optimize, probes)
+            Tiers::install(&runtime, settings.backend, settings.optimize, settings.time_slicing, probes)
         };
         let core = Rc::new(Core {
             bound,

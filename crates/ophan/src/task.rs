@@ -193,10 +193,14 @@ impl<R: Data> Task<R> {
     }
 
     /// As [`resume`](Self::resume), but the task is also suspended once it has used this much fuel, wherever it is.
+    /// The engine must allow [time slicing](crate::EngineBuilder::time_slicing).
     ///
     /// All of it runs in the VM. A bound function, and any script that it calls back, finishes first; the engine's
     /// own [budget](crate::Engine::set_budget) still bounds those.
     pub fn resume_for(&mut self, fuel: u64) -> Result<Poll<R>> {
+        if self.job.as_ref().is_some_and(|job| !job.core.tiers.time_slicing) {
+            return Err(Error::lookup("`resume_for` needs an engine that was built with `time_slicing(true)`".into()));
+        }
         self.take_turn(Some(fuel))
     }
 

@@ -79,6 +79,8 @@ struct Loop {
 pub(crate) struct Tiers {
     backend: Backend,
     optimize: bool,
+    /// Any function may be paused wherever it takes fuel.
+    pub time_slicing: bool,
     probes: Probes,
     bodies: RefCell<Bodies>,
     forms: RefCell<FxHashMap<FuncId, Forms>>,
@@ -88,10 +90,17 @@ pub(crate) struct Tiers {
 }
 
 impl Tiers {
-    pub fn install(runtime: &Runtime, backend: Backend, optimize: bool, probes: Probes) -> Rc<Self> {
+    pub fn install(
+        runtime: &Runtime,
+        backend: Backend,
+        optimize: bool,
+        time_slicing: bool,
+        probes: Probes,
+    ) -> Rc<Self> {
         let tiers = Rc::new_cyclic(|this: &Weak<Self>| Self {
             backend,
             optimize,
+            time_slicing,
             probes,
             bodies: RefCell::default(),
             forms: RefCell::default(),
@@ -180,7 +189,7 @@ impl Tiers {
                 _ => Ok(Rc::new(ophan_ir::lower_forwarder(registry, id))),
             };
         };
-        let (optimize, probes) = (self.optimize, self.probes);
+        let (optimize, probes, may_pause) = (self.optimize, self.probes, self.time_slicing);
         let build = || {
             let verify = |ir: &ophan_ir::Function| {
                 debug_assert_eq!(
@@ -194,7 +203,7 @@ impl Tiers {
             let mut ir = ophan_ir::lower(registry, id, body, probes);
             verify(&ir);
             if optimize {
-                ir.may_pause = is_for_task;
+                ir.may_pause = may_pause;
                 ophan_ir::optimize(&mut ir, registry, &|callee| {
                     bodies.get(&callee).filter(|_| !is_for_task).map(|(body, _)| body)
                 });

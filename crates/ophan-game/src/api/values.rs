@@ -35,15 +35,24 @@ fn bind_text(b: &mut Binder) {
     let mut t = b.extend::<ScriptString>();
     t.method("opAdd", |text: &str, it: &PublicValue| format!("{text}{}", it.0)).params(["value"]);
     t.method("opAdd_r", |text: &str, it: &PublicValue| format!("{}{text}", it.0)).params(["value"]);
-    for (name, appends) in [("opAssign", false), ("opAddAssign", true)] {
-        let change = move |call: &Call, text: &mut ScriptString, it: &PublicValue| -> Result<Itself, Exception> {
-            let kept: &[u8] = if appends { text } else { &[] };
-            call.spend(kept.len() / 64)?;
-            *text = call.string(&[kept, it.0.to_string().as_bytes()].concat())?;
-            Ok(Itself)
-        };
-        t.method(name, change).params(["value"]);
-    }
+    t.method("opAssign", assign_string).params(["value"]);
+    let append = |call: &Call, text: &mut ScriptString, it: &PublicValue| -> Result<Itself, Exception> {
+        call.spend(text.len() / 8)?;
+        *text = call.string(&[&text[..], it.0.to_string().as_bytes()].concat())?;
+        Ok(Itself)
+    };
+    t.method("opAddAssign", append).params(["value"]);
+}
+
+fn assign_string(call: &Call, text: &mut ScriptString, it: &PublicValue) -> Result<Itself, Exception> {
+    let Value::String(value) = &it.0 else { return Err(misfit(&it.0)) };
+    call.spend(value.len() / 8)?;
+    *text = call.string(value.as_bytes())?;
+    Ok(Itself)
+}
+
+fn misfit(value: &Value) -> Exception {
+    Exception::new(format!("The {} {:.60} does not fit this type", value.kind(), value.to_string()))
 }
 
 fn bind_type(b: &mut Binder) {

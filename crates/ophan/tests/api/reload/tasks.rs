@@ -90,7 +90,7 @@ fn a_task_that_is_cut_into_turns_survives_a_reload_after_each() {
                               for (; list !is null; @list = list.next) add(list); return total; }}")
     };
     on_each_backend(|builder| {
-        let engine = builder.build()?;
+        let engine = builder.time_slicing(true).build()?;
         let mut module = engine.load(script(0))?;
         let mut task = module.function::<(), i32>("run")?.start(())?;
         for turn in 1.. {
@@ -113,9 +113,12 @@ fn a_task_that_is_cut_in_a_loop_keeps_an_object_that_the_reload_lets_go_of() {
         )
     };
     on_each_backend(|builder| {
-        let engine = builder.build()?;
+        let engine = builder.time_slicing(true).build()?;
         let mut module = engine.load(script(1))?;
-        let mut task = module.function::<(), i32>("run")?.start(())?;
+        let run = module.function::<(), i32>("run")?;
+        // The task then runs the code that was made for this call.
+        assert_eq!(run.call(())?, 10);
+        let mut task = run.start(())?;
         assert_eq!(task.resume_for(3)?, Poll::Pending);
         module.reload(script(2))?;
         module.eval::<()>("Box a(50); Box b(50); Box c(50); @box = c;")?;
