@@ -28,7 +28,7 @@ class Hud {
     }
 
     void Update() {
-        string phase = string(GetProperty("phase", 0));
+        string phase = GetProperty("phase", 0);
         if (phase == "title") {
             DrawCard("Henhouse", "Gather the chicks and lead them to the coop before dark.\n"
                 "A longer line scores more, but foxes scatter it.\n"
