@@ -1,6 +1,6 @@
 //! The windows of Ophan: the one that a game plays in, and the studio that it is made in.
 
-#![cfg(feature = "ui")]
+#![forbid(unsafe_code)]
 
 pub mod play;
 pub mod render;

@@ -1,9 +1,8 @@
-//! The studio, driven by clicks, drags and keys. None of this needs a display or a graphics adapter.
-
-#![cfg(feature = "ui")]
+//! The studio, driven by clicks, drags and keys. Only `pixels` needs a graphics adapter, and nothing a display.
 
 mod files;
 mod graphs;
+mod pixels;
 mod playing;
 mod scenes;
 mod scripts;
