@@ -181,6 +181,7 @@ fn run_prelude<'js>(ctx: &Ctx<'js>, bridge: &Rc<Bridge>, changes: &Changes) -> r
         options.filename = Some("prelude".into());
         ctx.eval_with_options::<Function, _>(source, options)?.call((host.clone(), api.clone()))
     };
+    run(include_str!("prelude/reload.js"))?;
     let entry = run(include_str!("prelude/instances.js"))?;
     run(include_str!("prelude/harden.js"))?;
     entry.get()

@@ -49,11 +49,27 @@ pub fn rewrite(source: &str) -> Rewritten {
             _ => {}
         }
     }
+    let variables = variable_accessors(&rewriter.tokens);
     let Rewriter { output, getters, links, copied, .. } = rewriter;
     let (imports, width) = (if output.requests.is_empty() { "" } else { IMPORTS }, IMPORTS.len());
     let (body, rest) = (&output.text, &source[copied..]);
-    let link = format!("function $link(){{$module.export({{{getters}}});{links}}}");
+    let link =
+        format!("function $link(){{$module.variables=()=>({{{variables}}});$module.export({{{getters}}});{links}}}");
     Rewritten { text: format!("{OPENING}{imports:width$}{BODY}{body}{rest}\n;{link}}}}})"), ..output }
+}
+
+/// A getter and a setter for each name that the top level declares, through which a reload replaces functions.
+fn variable_accessors(tokens: &[Token<'_>]) -> String {
+    let mut accessors = String::new();
+    for (index, pair) in tokens.windows(2).enumerate() {
+        let is_member = index > 0 && tokens[index - 1].text.ends_with('.');
+        let declares = pair[0].depth == 0 && matches!(pair[0].text, "function" | "class" | "const" | "let" | "var");
+        if declares && !is_member && pair[1].kind == Kind::Word && pair[1].text != "extends" {
+            let name = pair[1].text;
+            _ = write!(accessors, "get {name}(){{return {name}}},set {name}($new){{{name}=$new}},");
+        }
+    }
+    accessors
 }
 
 struct Rewriter<'a> {

@@ -15,13 +15,15 @@ use crate::guard::GuardedLua;
 use crate::host::{api_tables, host_table};
 
 /// Each is called with `host` and `shared`, and the last returns the entry points.
-const PRELUDE: [&str; 7] = [
+const PRELUDE: [&str; 9] = [
     include_str!("prelude/start.lua"),
     include_str!("prelude/errors.lua"),
     include_str!("prelude/order.lua"),
     include_str!("prelude/strings.lua"),
     include_str!("prelude/tables.lua"),
     include_str!("prelude/globals.lua"),
+    include_str!("prelude/inline.lua"),
+    include_str!("prelude/reload.lua"),
     include_str!("prelude/instances.lua"),
 ];
 

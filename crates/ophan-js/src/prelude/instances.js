@@ -2,10 +2,12 @@
 (host, api) => {
   const { defineProperty, entries, hasOwn, keys } = Object;
 
-  /** `{ globals, modules, behavior, callbacks }`. Its promise jobs run before another's code does. */
+  /** `{ globals, modules, files, behavior, callbacks, lastOlderId }`. Its promise jobs run before another's code does. */
   let running;
   /** Functions for events and for the ends of waits, by their ids. */
   const handlers = new Map();
+  let lastId = 0;
+  const keep = (id, handler) => handlers.set((lastId = id), handler);
   /** The latest version of each file's function. */
   const factories = new Map();
   /** What was last thrown that is not an `Error`, and an error from that place. */
@@ -38,11 +40,11 @@
       if (typeof event !== "string" || typeof handler !== "function") {
         throw new TypeError(`\`Events.${name}\` takes the name of an event and a function`);
       }
-      act(event, handler);
+      act(event, host.unwrap(handler));
     };
   };
-  listening("on", (event, handler) => handlers.set(host.subscribe(event, false), handler));
-  listening("once", (event, handler) => handlers.set(host.subscribe(event, true), handler));
+  listening("on", (event, handler) => keep(host.subscribe(event, false), handler));
+  listening("once", (event, handler) => keep(host.subscribe(event, true), handler));
   listening("off", (event, handler) => {
     host.unsubscribe(event, host.ownHandlers().filter((id) => handlers.get(id) === handler));
   });
@@ -54,7 +56,7 @@
     const [id, number] = ask(amount, starting !== undefined);
     if (starting) starting.number = number;
     starting = undefined;
-    return new Promise((resolve) => handlers.set(id, resolve));
+    return new Promise((resolve) => keep(id, resolve));
   }
   api.rustic.wait_seconds = (seconds) => wait(host.waitSeconds, seconds);
   api.rustic.wait_frames = (frames = 1) => wait(host.waitFrames, frames);
@@ -74,6 +76,8 @@
     #path;
     #exports;
     #imports;
+    /** Gives an object whose properties are the variables of the top level. */
+    variables;
 
     constructor(path, exports, imports) {
       [this.#path, this.#exports, this.#imports] = [path, exports, imports];
@@ -113,7 +117,7 @@
 
   /** The exports of a file, which each instance runs once. */
   function load(path) {
-    const { globals, modules } = running;
+    const { globals, modules, files } = running;
     if (path in modules) {
       if (modules[path] instanceof Error) throw modules[path];
       return modules[path];
@@ -125,7 +129,9 @@
     modules[path] = exports;
     let isLoaded = false;
     try {
-      factories.get(path).factory.call(imports, globals).call(globals, globals, new Module(path, exports, imports), fetch);
+      const [{ factory }, module] = [factories.get(path), new Module(path, exports, imports)];
+      factory.call(imports, globals).call(globals, globals, module, fetch);
+      files.set(path, { version, factory, variables: module.variables });
       isLoaded = true;
     } finally {
       if (!isLoaded) modules[path] = new Error(`'${path}' has failed to load`);
@@ -155,7 +161,7 @@
       for (const [name, value] of entries({ globalThis: globals, state: {}, behavior: undefined })) {
         defineProperty(globals, name, { value, writable: true, enumerable: true, configurable: true });
       }
-      const instance = (running = { globals, modules: Object.create(null), behavior: undefined, callbacks: [] });
+      const instance = (running = { globals, modules: Object.create(null), files: new Map(), lastOlderId: lastId });
       const exports = load(path);
       const behavior = (instance.behavior = globals.behavior ?? exports.default);
       if (!isObject(behavior)) throw new Error("a behaviour must assign an object of callbacks to `globalThis.behavior`");
@@ -182,6 +188,7 @@
       running = instance;
       keepState(instance.globals, old.globals);
       if (isObject(instance.behavior.state)) keepState(instance.behavior, old.behavior);
+      host.renewHandlers(instance, old, host.ownHandlers().filter((id) => id <= instance.lastOlderId), handlers);
     },
 
     /** The message and the stack of what was thrown. */

@@ -1,6 +1,6 @@
 -- Creates instances and runs their code. What this returns is called from Rust.
 --
--- An instance is `{ file, globals, behaviour, modules, seed }`, with its callbacks under their numbers.
+-- An instance is `{ file, globals, behaviour, modules, chunks, last_older_id, seed }`, with its callbacks under their numbers.
 local host, shared = ...
 local type, resume, yield, getinfo = type, coroutine.resume, coroutine.yield, debug.getinfo
 local fail, drivers = host.fail, host.drivers
@@ -21,14 +21,17 @@ function shared.require(name)
         if modules[path] == LOADING then modules[path] = nil end
       end,
     })
+    instance.chunks["@" .. path] = chunk
     local module = chunk(name, path, instance.globals)
     modules[path] = module == nil or module
   end
   return modules[path]
 end
 
--- Functions for events, and threads that wait, by their ids.
-local handlers = {}
+-- Functions for events, and threads that wait, by their ids; and the event of each function.
+local handlers, events, last_id = {}, {}, 0
+
+local function keep(id, handler, event) handlers[id], events[id], last_id = handler, event, id end
 
 local function listening(name, act)
   shared.Events[name] = function(event, handler)
@@ -39,8 +42,8 @@ local function listening(name, act)
   end
 end
 
-listening("on", function(event, handler) handlers[host.subscribe(event, false)] = handler end)
-listening("once", function(event, handler) handlers[host.subscribe(event, true)] = handler end)
+listening("on", function(event, handler) keep(host.subscribe(event, false), handler, event) end)
+listening("once", function(event, handler) keep(host.subscribe(event, true), handler, event) end)
 listening("off", function(event, handler)
   local ids = {}
   for _, id in ipairs(host.own_handlers()) do
@@ -77,7 +80,8 @@ local function wait(ask, amount)
     fail("Cannot wait here; wait in `Start`, in an event's callback, or in a function given to `start_coroutine`")
   end
   local id, number = ask(amount, drivers[thread] ~= RESUMED)
-  handlers[id], drivers[thread] = thread, RESUMED
+  keep(id, thread)
+  drivers[thread] = RESUMED
   yield(WAITING, number)
 end
 
@@ -113,6 +117,7 @@ local function find_callback(behaviour, names)
 end
 
 local function initialise(instance, chunk)
+  instance.chunks = { ["@" .. instance.file] = chunk }
   local behaviour = chunk(instance.file, instance.file, instance.globals)
   if type(behaviour) ~= "table" then fail("a behaviour must return a table of callbacks, not " .. type(behaviour)) end
   instance.behaviour = behaviour
@@ -129,7 +134,7 @@ end
 
 local entry = {}
 
-function entry.new(file) return { file = file, globals = host.new_globals() } end
+function entry.new(file) return { file = file, globals = host.new_globals(), last_older_id = last_id } end
 
 function entry.initialise(instance, chunk) return run(instance, CALLBACK, initialise, instance, chunk) end
 
@@ -143,7 +148,7 @@ function entry.handle(instance, id, ...)
 end
 
 function entry.forget(ids)
-  for _, id in ipairs(ids) do handlers[id] = nil end
+  for _, id in ipairs(ids) do handlers[id], events[id] = nil, nil end
 end
 
 function entry.describe(instance, problem) return run(instance, CALLBACK, shared.tostring, problem) end
@@ -163,6 +168,11 @@ function entry.inherit(instance, old)
   keep_state(instance.globals, old.globals)
   if type(rawget(instance.behaviour, "state")) == "table" then keep_state(instance.behaviour, old.behaviour) end
   instance.seed = old.seed
+  local ids = {}
+  for _, id in ipairs(host.own_handlers()) do
+    if id <= instance.last_older_id then ids[#ids + 1] = id end
+  end
+  if #ids > 0 then host.renew_handlers(instance, old, ids, handlers, events) end
 end
 
 -- The script's frames, innermost first, as `{ name, source, line }`.

@@ -48,3 +48,62 @@ fn a_javascript_instance_that_failed_runs_again_with_its_state() {
     let console = play_and_save(&[("a.js", old)], &[("broken", "a.js", new)]);
     assert_eq!(console[1..], ["42"]);
 }
+
+/// Saves two more versions of a script in which `#` is the version, and gives the console.
+fn play_three_versions(path: &str, script: &str) -> Vec<String> {
+    let [first, second, third] = ["1", "2", "3"].map(|version| script.replace('#', version));
+    play_and_save(&[(path, first.as_str())], &[("heard 1", path, second.as_str()), ("heard 2", path, third.as_str())])
+}
+
+#[test]
+fn lua_handlers_run_the_saved_code() {
+    let script = "local M, heard = {}, {}
+        local function named() heard.named = # end
+        function M.Hit() heard.member = # end
+        function M.Called() heard.called = # end
+        function M.Start()
+            local kept = 'kept'
+            Events.on('a', M.Hit); Events.on('a', named); Events.on('a', function() M.Called() end)
+            Events.on('b', function()
+                print('heard #', heard.member, heard.named, heard.called, kept)
+                if # == 3 then rustic.quit() end
+            end)
+        end
+        function M.Update() if not heard.sent then heard.sent = true; Events.emit('a'); Events.emit('b') end end
+        return M";
+    let console = play_three_versions("a.lua", script);
+    assert_eq!(console, ["heard 1 1 1 1 kept", "heard 2 2 2 2 kept", "heard 3 3 3 3 kept"]);
+}
+
+#[test]
+fn javascript_handlers_run_the_saved_code() {
+    let script = "const heard = []; let isSent = false;
+        function named() { heard.push(#); }
+        globalThis.behavior = {
+            Start() {
+                for (const handler of [this.Hit, named, () => named()]) Events.on('a', handler);
+                Events.on('b', () => this.Tell());
+            },
+            Hit() { heard.push(#); },
+            Tell() { print('heard', ...heard); if (# === 3) rustic.quit(); },
+            Update() { if (!isSent) { isSent = true; Events.emit('a'); Events.emit('b'); } },
+        };";
+    assert_eq!(play_three_versions("a.js", script), ["heard 1 1 1", "heard 2 2 2", "heard 3 3 3"]);
+}
+
+#[test]
+fn a_handler_that_stays_old_is_reported() {
+    let lua = "return { Start = function() local function own() print(1) end; Events.on('a', own); print('ready') end,
+                        OnReload = function() rustic.quit() end }";
+    let js = "globalThis.behavior = { Start() { Events.on('a', () => print(1)); print('ready'); },
+                                      OnReload() { rustic.quit(); } };";
+    for (path, old) in [("a.lua", lua), ("a.js", js)] {
+        let new = old.replace('1', "2");
+        let console = play_and_save(&[(path, old)], &[("ready", path, new.as_str())]);
+        assert_eq!(console.len(), 2, "{console:?}");
+        assert!(
+            console[1]
+                .ends_with(&format!("{path}: a handler or a wait from before the reload goes on with its old code"))
+        );
+    }
+}
