@@ -55,6 +55,7 @@ impl<T> Table<T> {
     pub fn truncate(&mut self, end: usize) {
         (end..self.next).for_each(|index| self.remove(index));
         self.next = self.next.min(end);
+        self.pages.truncate(self.next.div_ceil(PAGE));
     }
 
     pub fn iter_from(&self, first: usize) -> impl DoubleEndedIterator<Item = (usize, &T)> {

@@ -223,7 +223,7 @@ impl Tiers {
         if let Some(code) = self.with_forms(function, |forms| forms.bytecode.clone()) {
             return Ok(code);
         }
-        let is_for_task = is_for_task || self.waits(function);
+        let is_for_task = is_for_task || self.time_slicing || self.waits(function);
         let ir = if is_for_task { self.build_ir(function, true) } else { self.ir(function) }?;
         let code = Rc::new(contained(|| Code::compile(&ir, function.runtime(), &self.vm))?);
         function.bytecode.set(Rc::as_ptr(&code).cast());

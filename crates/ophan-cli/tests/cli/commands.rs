@@ -70,7 +70,7 @@ fn dump_shows_every_stage() {
 #[test]
 fn wrong_usage_exits_with_2() {
     for args in
-        [&["run"][..], &["run", "--backend", "fast", "a.as"], &["run", "--option", "colour=1", "a.as"], &["play", "."]]
+        [&["run"][..], &["run", "--backend", "fast", "a.as"], &["run", "--option", "colour=1", "a.as"], &["play"]]
     {
         assert_eq!(with_script("void main() {}", args).code, Some(2), "{args:?}");
     }

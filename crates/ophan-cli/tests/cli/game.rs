@@ -311,10 +311,41 @@ fn files_saved_on_windows_load() {
 
 #[test]
 fn a_large_scene_is_read_whole_wherever_its_batches_end() {
-    let script = r#"class A { void Start() { print(FindEntity("Last"), GetName(1).length()); } }"#;
+    let script = r#"class A { string text; void Start() { print(FindEntity("Last"), text.length()); } }"#;
     let many = "[[entity]]\n".repeat(3000);
     let plain = format!("{many}name = 'Last'");
     assert_console(&play_script(script, &plain, ONE_FRAME), 0, &["3000 0"]);
-    let quoted = format!("[[entity]]\nname = '''\n{many}'''\n{plain}");
-    assert_console(&play_script(script, &quoted, ONE_FRAME), 0, &["3001 33000"]);
+    let quoted = format!("properties.text = '''\n{many}'''\n{plain}");
+    assert_console(&play_script(script, &quoted, ONE_FRAME), 0, &["3000 33000"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_a_display_play_names_the_flag_or_replays() {
+    let script = "class A { void Update() { if (getKey('Q')) { print(GetFrame()); Quit(); } } }";
+    let scene = "version = 1\n[[script]]\nfile = 'a.as'";
+    let folder =
+        folder_with(&[("ophan.toml", MANIFEST), ("scenes/main.toml", scene), ("a.as", script), ("in", "3 press Q")]);
+    let play = |args: &[&str]| {
+        let mut command = crate::command(folder.path(), &[&["play", "."], args].concat());
+        let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+        (output.status.code(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    };
+    let (code, _, complaint) = play(&[]);
+    assert!(code == Some(69) && complaint.contains("`--headless`"), "{complaint}");
+    let (code, console, _) = play(&["--or-replay", "in"]);
+    assert_eq!((code, &*console), (Some(0), "[info] 3\n"));
+}
+
+#[test]
+fn the_console_reads_standard_input_between_frames() {
+    let script = "int score = 4; class A { void OnDestroy() { print('final', score); } }";
+    let scene = "version = 1\n[[script]]\nfile = 'a.as'";
+    let typed = "\u{feff}score * 2\r\nscore = 9;\r\nquit\r\n";
+    let folder =
+        folder_with(&[("ophan.toml", MANIFEST), ("scenes/main.toml", scene), ("a.as", script), ("typed", typed)]);
+    let mut command = crate::command(folder.path(), &["play", ".", "--headless", "--console", "--stats"]);
+    let output = command.stdin(std::fs::File::open(folder.path().join("typed")).unwrap()).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "[info] 8\n[info] final 9\n");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("  physics"));
 }
