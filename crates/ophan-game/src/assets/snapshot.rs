@@ -118,7 +118,7 @@ impl Snapshot {
         let Some(name) = self.first_of(&[format!("{path}{METADATA}")]) else { return Ok(path.to_owned()) };
         let document = self.document(&name).map_err(|reason| LoadError::new(format!("{name}: {reason}")))?;
         document.with_toml(document.text(), 0, |top| {
-            top.allow_top_keys(&["version", "id"], &[])?;
+            top.allow_top_keys(&["version", "id"])?;
             let field = top.required("id")?;
             let id = Some(field.string()?).filter(|id| !id.is_empty());
             id.map(String::from).ok_or_else(|| field.expected("a string that is not empty"))

@@ -166,7 +166,6 @@ impl GameBuilder {
         }
         let graphs = Graphs::install(&scheduler, &state, &angelscript, self.graphs)?;
         self.languages.into_iter().for_each(|language| scheduler.add_language(language));
-        document.notices().iter().for_each(|notice| host.say(notice));
         let (mods, commands, watcher) = Default::default();
         let mut game =
             Game { manifest, document, state, angelscript, graphs, mods, commands, timings: None, watcher, scheduler };

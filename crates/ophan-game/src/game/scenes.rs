@@ -103,7 +103,6 @@ impl State {
         let find = &|path: &str| place_in(&scene, path);
         let cast = Casting { host, document: &document, find, author: &author, sponsor }.cast(groups);
         let (cast, ()) = LoadError::both(cast, scene.check_models(&document, self))?;
-        document.notices().iter().for_each(|notice| host.say_once(notice));
         Ok(Stage { document, scene, cast })
     }
 

@@ -33,7 +33,7 @@ impl Default for ModPolicy {
 impl ModPolicy {
     pub fn read(field: Field) -> Result<Self, LoadError> {
         let table = field.table()?;
-        table.allow_keys(&["allow", "disabled", "limits"], &[])?;
+        table.allow_keys(&["allow", "disabled", "limits"])?;
         Ok(Self {
             allow: table.optional("allow", read_names)?,
             disabled: table.optional("disabled", read_names)?.unwrap_or_default(),
@@ -63,7 +63,7 @@ impl ModManifest {
             top.check_version("format")?;
             let about = ["name", "description", "author"];
             let keys = ["id", "version", "format", "dependencies", "conflicts", "priority", "permissions", "script"];
-            top.allow_keys(&[&keys[..], &about].concat(), &[])?;
+            top.allow_keys(&[&keys[..], &about].concat())?;
             about.into_iter().try_for_each(|key| top.optional(key, Field::string).map(drop))?;
             let dependencies = |field: Field| field.table()?.fields().map(read_dependency).collect();
             Ok(Self {

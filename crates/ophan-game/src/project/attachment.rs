@@ -33,7 +33,7 @@ pub(crate) enum Written {
 
 impl Attachment {
     pub fn read(table: Table) -> Result<Self, LoadError> {
-        table.allow_keys(&["file", "class", "order", "context", "properties", "autostart", "end_action"], &[])?;
+        table.allow_keys(&["file", "class", "order", "context", "properties", "autostart", "end_action"])?;
         let file = table.required("file")?;
         let context = |field: Field| field.string()?.parse().map_err(|reason| field.error(reason));
         let end_action = |field: Field| field.string()?.parse().map_err(|reason: String| field.error(reason));
@@ -76,7 +76,7 @@ impl Written {
             DeValue::Array(_) => Value::Vec3(field.vector()?),
             DeValue::Table(_) => {
                 let reference = field.table()?;
-                reference.allow_keys(&["entity"], &[])?;
+                reference.allow_keys(&["entity"])?;
                 match reference.optional("entity", Field::path)?.filter(|path| !path.is_empty()) {
                     Some(path) => return Ok(Self::Entity(path.into())),
                     None => Value::Entity(None),

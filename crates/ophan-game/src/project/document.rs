@@ -1,7 +1,6 @@
 //! Reads a project's text files so that every complaint has a line and a column.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
 use std::fmt::Display;
 
 use ophan_syntax::source::to_text;
@@ -9,7 +8,7 @@ use ophan_syntax::{FileId, SourceMap};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::console::{Entry, Level, LoadError, nearest};
+use crate::console::{LoadError, nearest};
 
 /// The version of the file formats that this build reads.
 const FORMAT_VERSION: i64 = 1;
@@ -19,8 +18,6 @@ const PATH_KEYS: &[&str] = &["file", "start_scene", "parent", "entity", "model"]
 pub(crate) struct Document {
     sources: SourceMap,
     file: FileId,
-    /// The first use of each feature that this build lacks.
-    unread: RefCell<Vec<(String, usize)>>,
 }
 
 impl Document {
@@ -31,7 +28,7 @@ impl Document {
         if str::from_utf8(sources.file(file).text()).is_err() {
             file = sources.add(name, to_text(sources.file(file).text()));
         }
-        Self { sources, file, unread: RefCell::default() }
+        Self { sources, file }
     }
 
     pub fn text(&self) -> &str {
@@ -49,28 +46,8 @@ impl Document {
         format!("{}:{}:{}", file.name(), position.line, position.column)
     }
 
-    fn locate(&self, offset: usize, message: impl Display) -> String {
-        format!("{}: {message}", self.place(offset))
-    }
-
     pub fn error(&self, offset: usize, message: impl Display) -> LoadError {
-        LoadError::new(self.locate(offset, message))
-    }
-
-    /// Notes that something valid is passed over. Only its first use is reported.
-    pub fn pass_over(&self, what: &str, offset: usize) {
-        let mut unread = self.unread.borrow_mut();
-        if !unread.iter().any(|(known, _)| known == what) {
-            unread.push((what.to_owned(), offset));
-        }
-    }
-
-    pub fn notices(&self) -> Vec<Entry> {
-        let mut unread = self.unread.take();
-        unread.sort_by_key(|&(_, offset)| offset);
-        let notice =
-            |(what, offset)| self.locate(offset, format_args!("{what} has no effect in this version of Ophan"));
-        unread.into_iter().map(|passed| Entry::new(Level::Notice, notice(passed))).collect()
+        LoadError::at(Some(&self.place(offset)), message)
     }
 
     /// Parses `text`, which is the part of this document that starts at `base`, and gives its top table to `read`.
@@ -148,15 +125,11 @@ impl<'a> Table<'a> {
         elements.map(|element| read(element.table()?)).collect()
     }
 
-    /// Refuses a key that is in neither list. Those in `unread` belong to the format, but do nothing in this build.
-    pub fn allow_keys(self, read: &[&'static str], unread: &[&'static str]) -> Result<(), LoadError> {
+    /// Refuses a key that is not in `read`.
+    pub fn allow_keys(self, read: &[&'static str]) -> Result<(), LoadError> {
         for key in self.entries.keys().filter(|key| !read.contains(&&**key.get_ref())) {
             let (name, offset) = (&**key.get_ref(), self.origin.base + key.span().start);
-            if unread.contains(&name) {
-                self.origin.document.pass_over(&format!("`{name}`"), offset);
-                continue;
-            }
-            let advice = match nearest(name, read.iter().chain(unread).copied()) {
+            let advice = match nearest(name, read.iter().copied()) {
                 Some(known) => format!("did you mean `{known}`?"),
                 None => format!("the keys here are `{}`", read.join("`, `")),
             };
@@ -174,9 +147,9 @@ impl<'a> Table<'a> {
     }
 
     /// Checks the keys of a file's top table. A later version comes first, because it may explain an unknown key.
-    pub fn allow_top_keys(self, read: &[&'static str], unread: &[&'static str]) -> Result<(), LoadError> {
+    pub fn allow_top_keys(self, read: &[&'static str]) -> Result<(), LoadError> {
         self.check_version("version")?;
-        self.allow_keys(read, unread)?;
+        self.allow_keys(read)?;
         let missing = || self.error(format_args!("the file must start with `version = {FORMAT_VERSION}`"));
         self.field("version").map(drop).ok_or_else(missing)
     }

@@ -29,24 +29,21 @@ pub(crate) struct Manifest {
 impl Manifest {
     pub(super) fn read(document: &Document) -> Result<Self, LoadError> {
         document.with_toml(document.text(), 0, |top| {
-            top.allow_top_keys(
-                &[
-                    "version",
-                    "name",
-                    "start_scene",
-                    "fixed_rate",
-                    "gravity",
-                    "seed",
-                    "input",
-                    "navigation",
-                    "limits",
-                    "script",
-                    "events",
-                    "mods",
-                    "reload",
-                ],
-                &[],
-            )?;
+            top.allow_top_keys(&[
+                "version",
+                "name",
+                "start_scene",
+                "fixed_rate",
+                "gravity",
+                "seed",
+                "input",
+                "navigation",
+                "limits",
+                "script",
+                "events",
+                "mods",
+                "reload",
+            ])?;
             let start_scene = top.required("start_scene")?;
             let limits = top.optional("limits", |field| read_limits(field.table()?, Limits::GAME))?;
             Ok(Self {
@@ -75,7 +72,7 @@ impl Manifest {
 
 /// Reads `fuel` and `memory`, either of which may be left out.
 pub(crate) fn read_limits(table: Table, default: Limits) -> Result<Limits, LoadError> {
-    table.allow_keys(&["fuel", "memory"], &[])?;
+    table.allow_keys(&["fuel", "memory"])?;
     Ok(Limits {
         fuel: table.optional("fuel", |field| field.integer_in(1, i64::MAX))?.unwrap_or(default.fuel),
         memory: table.optional("memory", Field::size)?.unwrap_or(default.memory),

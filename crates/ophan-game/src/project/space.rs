@@ -41,7 +41,7 @@ fn read_gravity(field: Field) -> Result<Vec3, LoadError> {
 
 fn read_walker(field: Field) -> Result<Walker, LoadError> {
     let table = field.table()?;
-    table.allow_keys(&["radius", "height"], &[])?;
+    table.allow_keys(&["radius", "height"])?;
     let metres = |key, least: f64| {
         table.optional(key, |field| match field.number()? {
             number if (least..=1000.0).contains(&number) => Ok(number as f32),

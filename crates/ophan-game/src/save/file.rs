@@ -29,7 +29,7 @@ pub(super) fn read(path: &Path) -> Result<Shelves, LoadError> {
         return Ok(Shelves::new());
     }
     document.with_toml(document.text(), 0, |top| {
-        top.allow_top_keys(&["version", "game", "mods"], &[])?;
+        top.allow_top_keys(&["version", "game", "mods"])?;
         let game = top.optional("game", |field| Ok((GAME, field)))?;
         let mods = top.optional("mods", Field::table)?.into_iter().flat_map(|mods| mods.fields());
         let owned = game.into_iter().chain(mods.map(|field| (field.key, field)));
@@ -52,7 +52,7 @@ fn value(field: Field) -> Result<Value, LoadError> {
         DeValue::Array(_) => field.vector().map(Value::Vec3),
         DeValue::Table(_) => {
             let table = field.table()?;
-            table.allow_keys(&["entity"], &[])?;
+            table.allow_keys(&["entity"])?;
             table.required("entity")?.integer_in(0, Id::MAX.into()).map(Value::entity)
         }
         DeValue::Datetime(_) => Err(field.expected("a boolean, a number, a string, a vector or an entity")),

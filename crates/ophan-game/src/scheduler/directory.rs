@@ -6,15 +6,19 @@ use ophan::Exception;
 use ophan::erased::{AnyIn, Object, WeakObject};
 use rustc_hash::FxHashMap;
 
+use super::neighbours::NeighbourMap;
 use super::{Host, InstanceId};
 use crate::world::{Id, NO_ENTITY};
+
+/// A small object takes about 32 bytes.
+const OBJECT_BITS: u32 = 5;
 
 /// An instance, and its entity.
 type Holder = (InstanceId, Id);
 
 #[derive(Default)]
 pub(crate) struct Directory {
-    by_address: RefCell<FxHashMap<usize, Holder>>,
+    by_address: RefCell<NeighbourMap<usize, Holder, OBJECT_BITS>>,
     /// The objects that scripts have kept beyond the end of their instances. Their ids are stale, as they should be.
     departed: RefCell<FxHashMap<usize, (WeakObject, Holder)>>,
     /// The object that was called last, which is nearly always the one that asks.

@@ -12,6 +12,7 @@ mod events;
 mod host;
 mod language;
 mod loading;
+mod neighbours;
 mod owner;
 mod properties;
 mod reload;

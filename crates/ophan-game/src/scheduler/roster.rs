@@ -5,10 +5,10 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use ophan::erased::Charge;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::loading::Loaded;
+use super::neighbours::NeighbourMap;
 use super::{Callback, Instance, Owner, Script};
 use crate::world::Id;
 
@@ -102,7 +102,7 @@ pub(crate) struct Roster {
     records: Vec<Option<Record>>,
     statuses: Vec<Status>,
     vacant: Vec<u32>,
-    by_entity: FxHashMap<Id, SmallVec<[InstanceId; 2]>>,
+    by_entity: NeighbourMap<Id, SmallVec<[InstanceId; 2]>, 0>,
     last_serial: u32,
     /// Kept only once it has been asked for, which an engine with its own physics never does.
     changed_listeners: Option<Vec<Id>>,

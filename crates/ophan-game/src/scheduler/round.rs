@@ -6,8 +6,8 @@ use super::roster::Roster;
 use super::{Callback, Host, Instance, InstanceId, Signal};
 use crate::world::Id;
 
-/// How many instances ahead of the one that is running an object is fetched into the cache.
-const PREFETCH_DISTANCE: usize = 8;
+/// How many instances are fetched into the cache together.
+const BATCH: usize = 32;
 
 struct Member {
     instance: Rc<dyn Instance>,
@@ -54,12 +54,20 @@ impl Round {
         self.members.clear();
     }
 
+    /// Loops that do nothing else let the processor wait for many cache misses at once.
+    #[inline(never)]
+    fn fetch(&self, first: usize) {
+        let batch = || self.members.iter().skip(first).take(BATCH);
+        std::hint::black_box(batch().map(|member| Rc::strong_count(&member.instance)).sum::<usize>());
+        batch().for_each(|member| member.instance.prefetch());
+    }
+
     pub fn run(&self, host: &Host, engine: &ophan::Engine, delta_time: f64) {
         let (core, signal) = (&*host.0, Signal::new(self.callback, delta_time));
         let fuel = core.game.limits.fuel;
         for (position, member) in self.members.iter().enumerate() {
-            if let Some(ahead) = self.members.get(position + PREFETCH_DISTANCE) {
-                ahead.instance.prefetch();
+            if position % BATCH == 0 {
+                self.fetch(position + BATCH);
             }
             if !core.roster.borrow().is_slot_active(member.id) {
                 continue;

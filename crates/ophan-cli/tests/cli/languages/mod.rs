@@ -11,7 +11,7 @@ use crate::{Outcome, folder_with, ophan};
 
 /// Low enough for a debug build to reach soon.
 const LIMITS: &str = "[limits]\nfuel = 300_000\nmemory = 16_000_000\n";
-const EVENTS: &str = "[events]\nping = ['String', 'Integer']\nhit = ['Vec3', 'Entity']\n";
+const EVENTS: &str = "[events]\nping = ['String', 'Integer']\nhit = ['Vec3', 'Entity']\na = []\nb = []\n";
 
 /// A project in which each file at the top is attached, in order, to an entity of its own, named `E1`, `E2`, ….
 fn project(files: &[(&str, &str)]) -> TempDir {

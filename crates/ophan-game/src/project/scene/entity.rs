@@ -30,7 +30,7 @@ pub(crate) struct SceneEntity {
 
 impl SceneEntity {
     pub(super) fn read(table: Table) -> Result<Self, LoadError> {
-        table.allow_keys(&KEYS, &[])?;
+        table.allow_keys(&KEYS)?;
         let mut entity = Self {
             scripts: table.each("script", Attachment::read)?.into(),
             description: EntityBuilder::new(""),
@@ -88,7 +88,7 @@ impl SceneEntity {
 
     fn read_camera(&mut self, field: Field) -> Result<(), LoadError> {
         let table = field.table().map_err(|_| field.expected("`true`, `false` or a table such as `{ fov = 60 }`"))?;
-        table.allow_keys(&["fov"], &[])?;
+        table.allow_keys(&["fov"])?;
         table.optional("fov", |fov| self.read_attribute(fov))?;
         self.set("camera", Value::Boolean(true), field)
     }

@@ -111,7 +111,7 @@ fn read_tables(document: &Document, batch_bytes: usize) -> Result<(Vec<Attachmen
         let end = text[earliest..].find("\n[[entity]]").map_or(text.len(), |cut| earliest + cut + 1);
         document.with_toml(&text[start..end], start, |top| {
             let keys = ["version", "script", "entity"];
-            if start == 0 { top.allow_top_keys(&keys, &[]) } else { top.allow_keys(&keys, &[]) }?;
+            if start == 0 { top.allow_top_keys(&keys) } else { top.allow_keys(&keys) }?;
             scripts.extend(top.each("script", Attachment::read)?);
             entities.extend(top.each("entity", SceneEntity::read)?);
             Ok(())
