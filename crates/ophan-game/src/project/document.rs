@@ -127,15 +127,13 @@ impl<'a> Table<'a> {
 
     /// Refuses a key that is not in `read`.
     pub fn allow_keys(self, read: &[&'static str]) -> Result<(), LoadError> {
-        for key in self.entries.keys().filter(|key| !read.contains(&&**key.get_ref())) {
-            let (name, offset) = (&**key.get_ref(), self.origin.base + key.span().start);
-            let advice = match nearest(name, read.iter().copied()) {
-                Some(known) => format!("did you mean `{known}`?"),
-                None => format!("the keys here are `{}`", read.join("`, `")),
-            };
-            return Err(self.origin.document.error(offset, format_args!("unknown key `{name}`; {advice}")));
-        }
-        Ok(())
+        let Some(key) = self.entries.keys().find(|key| !read.contains(&&**key.get_ref())) else { return Ok(()) };
+        let (name, offset) = (&**key.get_ref(), self.origin.base + key.span().start);
+        let advice = match nearest(name, read.iter().copied()) {
+            Some(known) => format!("did you mean `{known}`?"),
+            None => format!("the keys here are `{}`", read.join("`, `")),
+        };
+        Err(self.origin.document.error(offset, format_args!("unknown key `{name}`; {advice}")))
     }
 
     /// Refuses a file that gives a later format version under `key`.
