@@ -52,7 +52,7 @@ impl Function {
             Op::Method { interface: None, slot } => format!("method #{slot}"),
             Op::Method { interface: Some(id), slot } => format!("method {}#{slot}", registry.type_name(Type::of(*id))),
             Op::Call(call) => match call.target {
-                Target::Script(id) | Target::Entry(id) => format!("call {}", registry.function_name(id)),
+                Target::Script(id) => format!("call {}", registry.function_name(id)),
                 Target::Host(id) => format!("call_host {}", registry.function_name(id)),
                 Target::Indirect => "call_indirect".to_owned(),
                 Target::Helper(helper) => format!("call_runtime {helper:?}"),

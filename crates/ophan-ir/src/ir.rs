@@ -124,8 +124,6 @@ pub struct Call {
 pub enum Target {
     Script(FuncId),
     Host(FuncId),
-    /// A script function, through its `entry` rather than its machine code.
-    Entry(FuncId),
     /// The function that one more argument, after the slots, points to.
     Indirect,
     Helper(Helper),

@@ -4,18 +4,18 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, StackSlotData, StackSlotKind, Value};
 use cranelift_codegen::isa::CallConv;
 use ophan_ir::{Call, Inst, Op, Target, Ty};
-use ophan_runtime::{Function, Runtime, helpers};
+use ophan_runtime::{Function, Runtime};
 
-use crate::emit::Values;
+use crate::emit::{Values, clif_type};
 use crate::translate::Translator;
 
 impl Translator<'_, '_> {
     /// Gives the status and the results.
     pub fn call(&mut self, call: &Call, inst: &Inst, args: &[Value]) -> (Value, Values) {
-        let runtime = self.emitter.runtime;
-        let (callee, context) = match call.target {
+        let (addresses, emitter) = (self.emitter.addresses, &mut *self.emitter);
+        let (entry, context) = match call.target {
             Target::Script(id) => {
-                let function = self.emitter.address(runtime.function(id));
+                let function = emitter.constant(addresses.functions[&id], Ty::Address);
                 return self.call_native(call, inst, function, args);
             }
             Target::Indirect => {
@@ -23,50 +23,49 @@ impl Translator<'_, '_> {
                 return self.call_native(call, inst, function, args);
             }
             Target::Host(id) => {
-                let function = runtime.function(id);
-                let record = self.emitter.address(function);
-                // A sandbox swaps the entry of a function that it denies.
-                match runtime.registry()[id].group.is_empty() {
-                    true => (self.emitter.address(function.entry.get() as *const ()), record),
-                    false => (self.emitter.load(I64, record, Function::ENTRY_OFFSET), record),
+                let function = emitter.constant(addresses.functions[&id], Ty::Address);
+                match addresses.shims.get(&id) {
+                    Some(&shim) => (emitter.constant(shim, Ty::Address), function),
+                    None => (emitter.load(I64, function, Function::ENTRY_OFFSET), function),
                 }
             }
-            Target::Entry(id) => {
-                let (function, state) = (self.emitter.address(runtime.function(id)), self.emitter.address(runtime));
-                self.emitter.store(self.depth_left, state, Runtime::DEPTH_LEFT_OFFSET);
-                (self.emitter.load(I64, function, Function::ENTRY_OFFSET), function)
-            }
-            Target::Helper(helper) => {
-                (self.emitter.address(helper.entry() as *const ()), self.emitter.address(runtime))
-            }
+            Target::Helper(helper) => (emitter.address(helper.entry() as *const ()), emitter.runtime()),
         };
-        let slots = self.slots();
-        args.iter().zip(0..).for_each(|(&arg, slot)| self.emitter.store_slot(arg, slots, slot));
-        let status = self.emitter.lending_fuel(|emitter| emitter.call_c(callee, &[context, slots], &[Ty::I32]))[0];
-        let results = inst.results.iter().zip(&call.result_slots);
-        (
-            status,
-            results.map(|(&result, &slot)| self.emitter.load_slot(self.function.ty(result), slots, slot)).collect(),
-        )
+        let mut results = self.call_with_slots(call, inst, entry, context, args);
+        (results.remove(0), results)
     }
 
-    /// Goes through the function table, where a callee gets its machine code at its first call.
-    fn call_native(&mut self, call: &Call, inst: &Inst, function: Value, args: &[Value]) -> (Value, Values) {
-        let emitter = &mut *self.emitter;
-        let (compile, ready) = (emitter.cold_block(), emitter.continuation());
-        let code = emitter.builder.append_block_param(ready, I64);
-        let native = emitter.load(I64, function, Function::NATIVE_OFFSET);
-        emitter.ins().brif(native, ready, &[native.into()], compile, &[]);
-        emitter.builder.switch_to_block(compile);
-        let compiled = emitter.call_rust(helpers::native_code as *const (), &[function], &[Ty::Address])[0];
-        self.fail_unless(compiled, None);
-        self.emitter.jump(ready, &[compiled]);
+    /// Gives the status, followed by the results.
+    fn call_with_slots(&mut self, call: &Call, inst: &Inst, entry: Value, context: Value, args: &[Value]) -> Values {
+        let slots = self.slots();
+        args.iter().zip(0..).for_each(|(&arg, slot)| self.emitter.store_slot(arg, slots, slot));
+        let mut returned = self.emitter.lending_fuel(|emitter| emitter.call_c(entry, &[context, slots], &[Ty::I32]));
+        let results = inst.results.iter().zip(&call.result_slots);
+        returned.extend(results.map(|(&result, &slot)| self.emitter.load_slot(self.function.ty(result), slots, slot)));
+        returned
+    }
 
-        self.emitter.builder.switch_to_block(ready);
-        let depth_left = self.emitter.ins().iadd_imm_s(self.depth_left, -i64::from(call.depth));
+    /// Goes through the function table: to the callee's machine code, or to its entry while it has none.
+    fn call_native(&mut self, call: &Call, inst: &Inst, function: Value, args: &[Value]) -> (Value, Values) {
         let types: Vec<_> =
             [Ty::I32].into_iter().chain(inst.results.iter().map(|&result| self.function.ty(result))).collect();
-        let mut results = self.emitter.call(CallConv::Tail, code, &[&[depth_left], args].concat(), &types);
+        let emitter = &mut *self.emitter;
+        let (by_entry, done) = (emitter.cold_block(), emitter.continuation());
+        let depth_left = emitter.ins().iadd_imm_s(self.depth_left, -i64::from(call.depth));
+        let native = emitter.load(I64, function, Function::NATIVE_OFFSET);
+        emitter.leave_unless(native, by_entry);
+        let returned = emitter.call(CallConv::Tail, native, &[&[depth_left], args].concat(), &types);
+        emitter.jump(done, &returned);
+
+        emitter.builder.switch_to_block(by_entry);
+        let (runtime, entry) = (emitter.runtime(), emitter.load(I64, function, Function::ENTRY_OFFSET));
+        emitter.store(depth_left, runtime, Runtime::DEPTH_LEFT_OFFSET);
+        let returned = self.call_with_slots(call, inst, entry, function, args);
+        self.emitter.jump(done, &returned);
+
+        let builder = &mut self.emitter.builder;
+        builder.switch_to_block(done);
+        let mut results: Values = types.iter().map(|&ty| builder.append_block_param(done, clif_type(ty))).collect();
         (results.remove(0), results)
     }
 

@@ -8,6 +8,9 @@ use ophan_ir::Ty;
 use ophan_runtime::Runtime;
 use smallvec::SmallVec;
 
+use crate::Addresses;
+use crate::glue::Stub;
+
 pub(crate) type Values = SmallVec<[Value; 4]>;
 
 /// Aligned, and sure not to fault.
@@ -32,20 +35,25 @@ pub(crate) fn signature(
     Signature { params, returns, call_conv: convention }
 }
 
+/// That of an [`Entry`](ophan_runtime::Entry).
+pub(crate) fn entry_signature(c_convention: CallConv) -> Signature {
+    signature(c_convention, [Ty::Address; 2], [Ty::I32])
+}
+
 pub(crate) struct Emitter<'a> {
     pub builder: FunctionBuilder<'a>,
-    pub runtime: &'a Runtime,
+    pub addresses: &'a Addresses,
     pub params: Values,
     c_convention: CallConv,
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(mut builder: FunctionBuilder<'a>, runtime: &'a Runtime, c_convention: CallConv) -> Self {
+    pub fn new(mut builder: FunctionBuilder<'a>, addresses: &'a Addresses, c_convention: CallConv) -> Self {
         let first = builder.create_block();
         builder.append_block_params_for_function_params(first);
         builder.switch_to_block(first);
         let params = builder.block_params(first).into();
-        Self { builder, runtime, params, c_convention }
+        Self { builder, addresses, params, c_convention }
     }
 
     pub fn ins<'short>(&'short mut self) -> FuncInstBuilder<'short, 'a> {
@@ -66,6 +74,15 @@ impl<'a> Emitter<'a> {
 
     pub fn address<T>(&mut self, pointer: *const T) -> Value {
         self.ins().iconst(I64, pointer as i64)
+    }
+
+    pub fn runtime(&mut self) -> Value {
+        self.constant(self.addresses.runtime, Ty::Address)
+    }
+
+    pub fn stub(&mut self, stub: Stub) -> Value {
+        let table = self.constant(self.addresses.stubs, Ty::Address);
+        self.load_slot(Ty::Address, table, stub as u32)
     }
 
     pub fn load(&mut self, ty: Type, base: Value, offset: u32) -> Value {
@@ -152,12 +169,12 @@ impl<'a> Emitter<'a> {
     }
 
     fn save_fuel(&mut self) {
-        let (fuel, runtime) = (self.ins().get_pinned_reg(I64), self.address(self.runtime));
+        let (fuel, runtime) = (self.ins().get_pinned_reg(I64), self.runtime());
         self.store(fuel, runtime, Runtime::FUEL_OFFSET);
     }
 
     fn restore_fuel(&mut self) {
-        let runtime = self.address(self.runtime);
+        let runtime = self.runtime();
         let fuel = self.load(I64, runtime, Runtime::FUEL_OFFSET);
         self.ins().set_pinned_reg(fuel);
     }
@@ -166,7 +183,7 @@ impl<'a> Emitter<'a> {
     pub fn enter_from_rust(&mut self) -> (Value, Value) {
         let saved = self.ins().get_pinned_reg(I64);
         self.restore_fuel();
-        let runtime = self.address(self.runtime);
+        let runtime = self.runtime();
         (saved, self.load(I64, runtime, Runtime::DEPTH_LEFT_OFFSET))
     }
 

@@ -8,19 +8,19 @@ use cranelift_frontend::{Switch, Variable};
 use ophan_ir::cfg::Cfg;
 use ophan_ir::{self as ir, BlockId, End, Inst, Op, SiteId, Ty};
 use ophan_runtime::layout::Scalar;
-use ophan_runtime::{Class, Exception, Fault, Header, Status, array, helpers, string};
+use ophan_runtime::{Class, Fault, Header, Status, array, helpers, string};
 use ophan_types::Primitive;
 use ophan_types::numeric::{self, BinaryOp, Comparison};
 use rustc_hash::FxHashMap;
 
 use crate::emit::{self, Emitter, Values, clif_type};
-use crate::glue::{self, Failure, Failures, Stubs};
+use crate::glue::{self, Failure, Failures, Stub};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Start<'a> {
+pub enum Start<'a> {
     /// At the top, in the native convention.
     Call,
-    /// In the middle, from Rust, with the values that are live there in slots.
+    /// In the middle, from Rust, with the values that are live there in slots. It leaves its results in those.
     Loop { block: BlockId, live: &'a [ir::Value] },
 }
 
@@ -37,7 +37,6 @@ enum Definition {
 pub(crate) struct Translator<'a, 'b> {
     pub emitter: &'a mut Emitter<'b>,
     pub function: &'a ir::Function,
-    pub stubs: Stubs,
     pub depth_left: Value,
     /// The slots for calls, shared by all of them.
     pub slots: Option<StackSlot>,
@@ -57,13 +56,7 @@ pub(crate) fn native_signature(function: &ir::Function) -> Signature {
     emit::signature(CallConv::Tail, [Ty::I64].into_iter().chain(params), [Ty::I32].into_iter().chain(results))
 }
 
-pub(crate) fn translate(
-    emitter: &mut Emitter<'_>,
-    function: &ir::Function,
-    start: Start<'_>,
-    stubs: Stubs,
-    failures: &mut Failures,
-) -> Result<(), Exception> {
+pub(crate) fn translate(emitter: &mut Emitter<'_>, function: &ir::Function, start: Start<'_>, failures: &mut Failures) {
     let first = if let Start::Loop { block, .. } = start { block } else { ir::Function::ENTRY };
     let cfg = Cfg::from(function, first);
     let cold = cfg.cold_blocks(function);
@@ -71,8 +64,8 @@ pub(crate) fn translate(
     for inst in function.insts() {
         match &inst.op {
             Op::Const(bits) => definitions[inst.results[0].index()] = Definition::Constant(*bits),
-            Op::Symbol(symbol) => {
-                definitions[inst.results[0].index()] = Definition::Constant(emitter.runtime.resolve(symbol)?)
+            Op::Symbol(_) => {
+                definitions[inst.results[0].index()] = Definition::Constant(emitter.addresses.symbols[&inst.results[0]])
             }
             _ => {}
         }
@@ -85,7 +78,6 @@ pub(crate) fn translate(
     let mut translator = Translator {
         emitter,
         function,
-        stubs,
         depth_left,
         slots: None,
         rust_caller: None,
@@ -102,7 +94,6 @@ pub(crate) fn translate(
     translator.start(start);
     cfg.order.iter().for_each(|&id| translator.block(id, cold[id.index()]));
     translator.fill_exits(failures);
-    Ok(())
 }
 
 impl Translator<'_, '_> {
@@ -220,7 +211,7 @@ impl Translator<'_, '_> {
                 let reporter = emitter.cold_block();
                 let failure = emitter.builder.append_block_param(reporter, I64);
                 emitter.builder.switch_to_block(reporter);
-                let runtime = emitter.address(emitter.runtime);
+                let runtime = emitter.runtime();
                 emitter.call_rust(glue::fail as *const (), &[runtime, failure], &[]);
                 emitter.jump(self.blocks[handler.index()], &[]);
                 reporter
@@ -264,7 +255,7 @@ impl Translator<'_, '_> {
                     None => emitter.load(I64, class, Class::VTABLE_OFFSET),
                     Some(id) => {
                         let tables = emitter.load(I64, class, Class::INTERFACES_OFFSET);
-                        emitter.load(I64, tables, 8 * emitter.runtime.interface_number(id))
+                        emitter.load(I64, tables, 8 * emitter.addresses.interface_numbers[&id])
                     }
                 };
                 emitter.load(I64, table, 8 * slot)
@@ -283,7 +274,7 @@ impl Translator<'_, '_> {
             Op::Store(scalar, offset) => emitter.store_scalar(scalar, args[1], args[0], offset),
             Op::Require(fault) => self.fail_unless(args[0], Some(fault)),
             Op::Release { .. } if is_cold => {
-                let stub = emitter.address(self.stubs.release);
+                let stub = emitter.stub(Stub::Release);
                 emitter.call(CallConv::Tail, stub, args, &[]);
             }
             Op::Release { is_string } => emitter.release(args[0], is_string),
@@ -293,7 +284,7 @@ impl Translator<'_, '_> {
                 self.fail_if(is_too_deep, Some(Fault::StackOverflow));
                 if depth == 0 {
                     let position = self.emitter.ins().get_stack_pointer(I64);
-                    let limit = self.emitter.runtime.stack_limit() as i64;
+                    let limit = self.emitter.addresses.stack_limit as i64;
                     let is_too_low = self.emitter.ins().icmp_imm_u(IntCC::UnsignedLessThan, position, limit);
                     self.fail_if(is_too_low, Some(Fault::StackOverflow));
                 }
@@ -357,7 +348,7 @@ impl Translator<'_, '_> {
         emitter.branch(is_out, refuel, done);
 
         emitter.builder.switch_to_block(refuel);
-        let stub = emitter.address(self.stubs.refuel);
+        let stub = emitter.stub(Stub::Refuel);
         emitter.lending_fuel(|emitter| emitter.call(CallConv::PreserveAll, stub, &[], &[]));
         let fuel = emitter.ins().get_pinned_reg(I64);
         let has_raised = is_spent(emitter, fuel);

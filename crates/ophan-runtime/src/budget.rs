@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::{Exception, Fault, Runtime};
 
-const SLICE: u64 = 1 << 14;
+/// One less than a prime, so that slices do not keep running out at the same place in a loop.
+const SLICE: u64 = 16_380;
 
 /// Stops an engine's scripts from any thread.
 #[derive(Clone, Debug, Default)]

@@ -48,9 +48,6 @@ pub struct Binding {
 pub trait Executor {
     /// Sets the function's `entry`.
     fn prepare(&self, function: &Function) -> Result<(), Exception>;
-
-    /// Sets the function's `native`.
-    fn compile(&self, function: &Function) -> Result<(), Exception>;
 }
 
 #[repr(C)]

@@ -114,13 +114,6 @@ pub unsafe extern "C" fn downcast(bits: u64, target: &TypeInfo) -> u64 {
     if unsafe { Object::in_slot(&bits) }.is_some_and(|object| target.is_type_of(object)) { bits } else { 0 }
 }
 
-/// A function's machine code, or null once an exception is raised.
-pub extern "C" fn native_code(function: &Function) -> *const u8 {
-    let runtime = function.runtime();
-    let _ = runtime.status_of(runtime.executor().compile(function));
-    function.native.get()
-}
-
 /// If it raises, it says so by leaving the fuel at -1, which the caller must set to zero.
 pub extern "C" fn refuel(runtime: &Runtime) {
     if runtime.status_of(runtime.refuel()) == Status::Raised {

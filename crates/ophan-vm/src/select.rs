@@ -244,7 +244,7 @@ impl<'a> Selection<'a> {
     fn call(&self, call: &ir::Call, inst: &Inst) -> Step {
         let mut args = inst.args.to_vec();
         let (opcode, target) = match call.target {
-            Target::Script(id) | Target::Entry(id) | Target::Host(id) => {
+            Target::Script(id) | Target::Host(id) => {
                 let function = self.runtime.function(id);
                 let is_plain_host = function.is_host() && !function.suspends();
                 (if is_plain_host { Opcode::CallHost } else { Opcode::Call }, Ok(std::ptr::from_ref(function) as u64))

@@ -14,6 +14,7 @@ pub struct EngineBuilder {
     pub(crate) backend: Backend,
     pub(crate) optimize: bool,
     pub(crate) time_slicing: bool,
+    pub(crate) compiler_thread: bool,
     pub(crate) dialect: Dialect,
     pub(crate) pragma: Option<Box<PragmaHook>>,
     pub(crate) memory_limit: usize,
@@ -29,6 +30,7 @@ impl EngineBuilder {
             backend: Backend::default(),
             optimize: true,
             time_slicing: false,
+            compiler_thread: true,
             dialect: Dialect::default(),
             pragma: None,
             memory_limit: 1 << 30,
@@ -42,6 +44,12 @@ impl EngineBuilder {
     /// Chooses how scripts run. Every back end gives the same results.
     pub fn backend(self, backend: Backend) -> Self {
         Self { backend, ..self }
+    }
+
+    /// With `false`, [`Backend::Auto`] starts no thread: a script waits while what is hot is compiled, and so moves to
+    /// machine code at the same point in every run. That also happens where no thread can be started.
+    pub fn compiler_thread(self, compiler_thread: bool) -> Self {
+        Self { compiler_thread, ..self }
     }
 
     /// Turns the optimiser off, or on again.

@@ -19,7 +19,7 @@ use crate::profile::Recorder;
 use crate::reference::Reference;
 use crate::sandbox::{Sandbox, Walls};
 use crate::task::Jobs;
-use crate::tiers::Tiers;
+use crate::tiers::{self, Tiers};
 use crate::{
     Backend, Binder, Data, Dialect, EngineBuilder, Error, Handle, HostType, InterruptHandle, Module, Reload, Report,
     Result, Source, TypeUsage,
@@ -98,14 +98,16 @@ impl Engine {
         }
         let tracker = settings.debugger.map(Tracker::new);
         let recorder = (settings.profile && tracker.is_none()).then(Rc::<Recorder>::default);
-        let tiers = if let Some(tracker) = &tracker {
+        let (backend, optimize, probes) = if let Some(tracker) = &tracker {
             runtime.set_observer(tracker.clone());
-            Tiers::install(&runtime, Backend::Vm, false, settings.time_slicing, Probes::Statements)
+            (Backend::Vm, false, Probes::Statements)
         } else {
             recorder.iter().for_each(|recorder| runtime.set_observer(recorder.clone()));
-            let probes = if recorder.is_some() { Probes::Calls } else { Probes::None };
-            Tiers::install(&runtime, settings.backend, settings.optimize, settings.time_slicing, probes)
+            (settings.backend, settings.optimize, if recorder.is_some() { Probes::Calls } else { Probes::None })
         };
+        let EngineBuilder { time_slicing, compiler_thread, .. } = settings;
+        let tiers =
+            Tiers::install(&runtime, tiers::Settings { backend, optimize, time_slicing, compiler_thread, probes });
         let core = Rc::new(Core {
             bound,
             modules: RefCell::default(),
@@ -301,6 +303,7 @@ impl Drop for Engine {
     fn drop(&mut self) {
         self.core.runtime.release_all();
         self.core.is_closed.set(true);
+        self.core.tiers.close();
         drop(self.flush_output());
     }
 }

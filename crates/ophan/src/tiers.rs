@@ -4,34 +4,34 @@
 
 mod discard;
 mod frames;
+mod heat;
 #[cfg_attr(not(feature = "jit"), path = "tiers/no_jit.rs")]
 mod machine_code;
+mod pace;
 mod suspension;
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::{Rc, Weak};
+use std::sync::Arc;
 
 use ophan_check::tree::Body;
-use ophan_ir::{BlockId, Op, Probes, Target};
+use ophan_ir::{Op, Probes, Target};
 use ophan_runtime::{Entry, Exception, Executor, Function, Runtime, Symbol};
 use ophan_types::{FuncId, FuncKind};
 use ophan_vm::{Code, LoopEntry, Policy, Purpose, Task, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::heat::Heat;
 use self::machine_code::MachineCode;
+use self::pace::Pace;
 use self::suspension::Suspension;
-
-/// In `Auto`, a function is compiled after this many calls, by when the VM has cost about as much as compiling will.
-const HOT_CALLS: u32 = 2000;
-/// And a loop once it has been seen this often when a slice of fuel ran out.
-const HOT_SAMPLES: u32 = 2;
 
 /// What runs scripts. A script behaves the same on each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Starts in the VM, and compiles what turns out to be hot.
+    /// Starts in the VM, and compiles what turns out to be hot on a thread of its own.
     #[default]
     Auto,
     /// Compiles each function at its first call. What can suspend, or cannot be compiled, runs in the VM.
@@ -59,21 +59,24 @@ pub(crate) type Bodies = FxHashMap<FuncId, (Body, usize)>;
 #[derive(Default)]
 struct Forms {
     /// Kept where more may be made from it. A loop entry names its values.
-    ir: Option<Rc<ophan_ir::Function>>,
+    ir: Option<Arc<ophan_ir::Function>>,
     /// What the bytecode was made from, if that is for the frames of tasks.
-    frame_ir: Option<Rc<ophan_ir::Function>>,
+    frame_ir: Option<Arc<ophan_ir::Function>>,
     bytecode: Option<Rc<Code>>,
     /// The strings that its code points to.
     literals: FxHashSet<Box<[u8]>>,
     /// Whether it has machine code, once that has been tried.
     is_native: Option<bool>,
-    loops: FxHashMap<BlockId, Loop>,
+    heat: Heat,
 }
 
-#[derive(Default)]
-struct Loop {
-    samples: u32,
-    entry: Option<Entry>,
+/// What an engine's builder has chosen.
+pub(crate) struct Settings {
+    pub backend: Backend,
+    pub optimize: bool,
+    pub time_slicing: bool,
+    pub compiler_thread: bool,
+    pub probes: Probes,
 }
 
 pub(crate) struct Tiers {
@@ -87,16 +90,12 @@ pub(crate) struct Tiers {
     suspension: RefCell<Suspension>,
     vm: Rc<Vm>,
     machine_code: MachineCode,
+    pace: Pace,
 }
 
 impl Tiers {
-    pub fn install(
-        runtime: &Runtime,
-        backend: Backend,
-        optimize: bool,
-        time_slicing: bool,
-        probes: Probes,
-    ) -> Rc<Self> {
+    pub fn install(runtime: &Runtime, settings: Settings) -> Rc<Self> {
+        let Settings { backend, optimize, time_slicing, compiler_thread, probes } = settings;
         let tiers = Rc::new_cyclic(|this: &Weak<Self>| Self {
             backend,
             optimize,
@@ -106,10 +105,16 @@ impl Tiers {
             forms: RefCell::default(),
             suspension: RefCell::default(),
             vm: Vm::new(this.clone()),
-            machine_code: MachineCode::default(),
+            machine_code: MachineCode::new(compiler_thread),
+            pace: Pace::new(compiler_thread && cfg!(feature = "jit")),
         });
         runtime.set_executor(tiers.clone());
         tiers
+    }
+
+    /// Ends the compiler's thread. The runtime, and so this, may be leaked with an object that outlives its engine.
+    pub fn close(&self) {
+        self.machine_code.close();
     }
 
     pub fn add_bodies(&self, bodies: Vec<(FuncId, Body)>, depth: usize) {
@@ -145,7 +150,7 @@ impl Tiers {
                     let (address, name) = match &inst.op {
                         Op::Symbol(symbol) => (runtime.resolve(symbol)?, ophan_ir::symbol_text(symbol, &registry)),
                         Op::Call(call) => match call.target {
-                            Target::Script(id) | Target::Host(id) | Target::Entry(id) => {
+                            Target::Script(id) | Target::Host(id) => {
                                 (runtime.resolve(&Symbol::Function(id))?, registry.function_name(id))
                             }
                             Target::Helper(helper) => (helper.entry() as usize as u64, format!("{helper:?}")),
@@ -170,7 +175,7 @@ impl Tiers {
         work(self.forms.borrow_mut().entry(function.id()).or_default())
     }
 
-    fn ir(&self, function: &Function) -> Result<Rc<ophan_ir::Function>, Exception> {
+    fn ir(&self, function: &Function) -> Result<Arc<ophan_ir::Function>, Exception> {
         if let Some(ir) = self.with_forms(function, |forms| forms.ir.clone()) {
             return Ok(ir);
         }
@@ -181,12 +186,12 @@ impl Tiers {
         Ok(ir)
     }
 
-    fn build_ir(&self, function: &Function, is_for_task: bool) -> Result<Rc<ophan_ir::Function>, Exception> {
+    fn build_ir(&self, function: &Function, is_for_task: bool) -> Result<Arc<ophan_ir::Function>, Exception> {
         let (id, registry, bodies) = (function.id(), &*function.runtime().registry(), &*self.bodies.borrow());
         let Some((body, depth)) = bodies.get(&id) else {
             return match registry[id].kind {
-                FuncKind::Script => Err(Exception::new("The function's module has been discarded")),
-                _ => Ok(Rc::new(ophan_ir::lower_forwarder(registry, id))),
+                FuncKind::Import { .. } => Ok(Arc::new(ophan_ir::lower_import(registry, id))),
+                _ => Err(Exception::new("The function's module has been discarded")),
             };
         };
         let (optimize, probes, may_pause) = (self.optimize, self.probes, self.time_slicing);
@@ -211,7 +216,7 @@ impl Tiers {
             }
             ir
         };
-        let ir = Rc::new(contained(|| Ok(ophan_ir::with_room(function.runtime(), *depth, build)))?);
+        let ir = Arc::new(contained(|| Ok(ophan_ir::with_room(function.runtime(), *depth, build)))?);
         let literal = |inst: &ophan_ir::Inst| {
             if let Op::Symbol(Symbol::String(text)) = &inst.op { Some(text.clone()) } else { None }
         };
@@ -233,25 +238,34 @@ impl Tiers {
         Ok(code)
     }
 
-    /// Gives the function machine code unless that is impossible, and says whether it has some.
+    /// Gives the function machine code at once unless that is impossible, and says whether it has some.
     fn make_native(&self, function: &Function) -> Result<bool, Exception> {
-        if let Some(is_native) = self.with_forms(function, |forms| forms.is_native) {
-            return Ok(is_native);
+        if self.with_forms(function, |forms| forms.is_native.is_none()) {
+            let ir = self.ir(function)?;
+            let code = self.machine_code.compile(&ir, function.runtime())?;
+            self.adopt(function, code);
+            self.with_forms(function, |forms| forms.ir = code.is_none().then_some(ir));
         }
-        let ir = self.ir(function)?;
-        let compiled = self.machine_code.compile(&ir, function.runtime())?;
-        if let Some((native, entry)) = compiled {
-            function.native.set(native);
-            if !function.is_host() {
-                function.entry.set(entry);
-                function.countdown.set(0);
-            }
-        } else {
-            self.with_forms(function, |forms| forms.ir = Some(ir));
-        }
-        self.with_forms(function, |forms| forms.is_native = Some(compiled.is_some()));
-        Ok(compiled.is_some())
+        Ok(!function.native.get().is_null())
     }
+
+    /// Sends the function's calls to its machine code from now on, or notes that it can have none.
+    fn adopt(&self, function: &Function, code: Option<Native>) {
+        self.with_forms(function, |forms| forms.is_native = Some(code.is_some()));
+        if let Some(Native { address, entry }) = code {
+            function.native.set(address);
+            function.entry.set(entry);
+            function.countdown.set(0);
+        }
+    }
+}
+
+/// Machine code that is ready to run.
+#[derive(Clone, Copy)]
+struct Native {
+    /// What other machine code calls.
+    address: *const u8,
+    entry: Entry,
 }
 
 /// Compiling is asked for by running code, through which a panic cannot unwind: it would abort the host.
@@ -261,14 +275,18 @@ fn contained<R>(compile: impl FnOnce() -> Result<R, Exception>) -> Result<R, Exc
 
 impl Policy for Tiers {
     fn should_interpret(&self, function: &Function, purpose: Purpose) -> Result<bool, Exception> {
-        let is_new = function.bytecode.get().is_null() && function.native.get().is_null();
         let countdown = match self.backend {
             Backend::Vm => u32::MAX,
             // It may have machine code as well, for calls outside tasks, so this is asked again each time.
             _ if self.needs_frames(function, purpose) => 0,
-            Backend::Auto if is_new => HOT_CALLS,
-            Backend::Auto | Backend::Jit if self.make_native(function)? => return Ok(false),
-            Backend::Auto | Backend::Jit => u32::MAX,
+            _ if !function.native.get().is_null() => return Ok(false),
+            Backend::Jit if self.make_native(function)? => return Ok(false),
+            Backend::Jit => u32::MAX,
+            Backend::Auto if function.bytecode.get().is_null() => heat::calls_until_hot(&*self.ir(function)?),
+            Backend::Auto => match self.promote(function) {
+                Some(calls) => calls,
+                None => return Ok(false),
+            },
         };
         if function.bytecode.get().is_null() {
             self.bytecode(function, self.needs_frames(function, purpose))?;
@@ -284,35 +302,12 @@ impl Policy for Tiers {
         if self.backend != Backend::Auto || self.needs_frames(function, purpose) {
             return None;
         }
-        let (samples, entry) = self.with_forms(function, |forms| {
-            let known = forms.loops.entry(at.block).or_default();
-            known.samples = known.samples.saturating_add(1);
-            (known.samples, known.entry)
-        });
-        if samples != HOT_SAMPLES {
-            return entry;
-        }
-        // Its next call starts in machine code.
-        function.countdown.set(0);
-        let ir = self.with_forms(function, |forms| forms.frame_ir.clone()).or_else(|| self.ir(function).ok())?;
-        let entry = self.machine_code.compile_loop(&ir, function.runtime(), at);
-        self.with_forms(function, |forms| forms.loops.entry(at.block).or_default().entry = entry);
-        entry
+        self.sample_loop(function, at)
     }
 }
 
 impl Executor for Tiers {
     fn prepare(&self, function: &Function) -> Result<(), Exception> {
         self.should_interpret(function, Purpose::Call).map(drop)
-    }
-
-    fn compile(&self, function: &Function) -> Result<(), Exception> {
-        if self.make_native(function)? {
-            return Ok(());
-        }
-        let forwarder = ophan_ir::lower_forwarder(&function.runtime().registry(), function.id());
-        let compiled = self.machine_code.compile(&forwarder, function.runtime())?;
-        function.native.set(compiled.ok_or_else(|| Exception::new("There is no room for more machine code"))?.0);
-        Ok(())
     }
 }

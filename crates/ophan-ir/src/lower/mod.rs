@@ -6,7 +6,7 @@
 mod builder;
 mod call;
 mod expression;
-mod forwarder;
+mod import;
 mod intrinsic;
 mod place;
 mod probes;
@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use self::builder::{Builder, Label, Var};
-pub use self::forwarder::lower_forwarder;
+pub use self::import::lower_import;
 use self::place::{Owner, Place};
 pub use self::probes::{Probes, stopping_places};
 use self::usage::Usage;

@@ -42,7 +42,10 @@ impl Tiers {
         let goes =
             |id: FuncId| gone.functions.contains(&id) || !lasting.is_empty() && is_private(Batch::of(&registry, id));
         let mut forms = self.forms.borrow_mut();
-        forms.extract_if(|&id, _| goes(id)).for_each(|(id, _)| runtime.function(id).forget_code());
+        for (id, _) in forms.extract_if(|&id, _| goes(id)) {
+            self.machine_code.cancel(id);
+            runtime.function(id).forget_code();
+        }
         self.bodies.borrow_mut().retain(|&id, _| !goes(id));
         self.machine_code.free(|batch| is_private(batch) || batch.module.is_some_and(|id| unused.contains(&id)));
         let mentioned: FxHashSet<&[u8]> =

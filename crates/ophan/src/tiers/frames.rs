@@ -2,6 +2,7 @@
 
 use std::cell::Ref;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ophan_check::tree::{Callee, ExprKind};
 use ophan_runtime::Function;
@@ -28,7 +29,7 @@ impl Tiers {
         Transfer::new(halt, (&old_ir, &old_code), (&ir, code))
     }
 
-    fn frame_code(&self, function: &Function) -> Option<(Rc<ophan_ir::Function>, Rc<Code>)> {
+    fn frame_code(&self, function: &Function) -> Option<(Arc<ophan_ir::Function>, Rc<Code>)> {
         let code = self.bytecode(function, true).ok()?;
         Some((self.with_forms(function, |forms| forms.frame_ir.clone())?, code))
     }

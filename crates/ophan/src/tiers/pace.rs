@@ -1,0 +1,37 @@
+//! Spreads out what the engine's thread does for the compiler's, so that no frame pays for much of it.
+//!
+//! The clock decides only when a function moves to machine code, which no script can tell.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+/// How much may be done at once.
+const BURST: Duration = Duration::from_micros(750);
+/// After that, it may take one part in so many of the time: half a millisecond of a frame at 60 Hz.
+const SHARE: u32 = 32;
+
+pub(super) struct Pace {
+    is_limited: bool,
+    /// When the work so far will have been no more than its share.
+    paid_off: Cell<Option<Instant>>,
+}
+
+impl Pace {
+    pub fn new(is_limited: bool) -> Self {
+        Self { is_limited, paid_off: Cell::new(None) }
+    }
+
+    /// Does `work`, unless too much has been done lately.
+    pub fn try_to(&self, work: impl FnOnce()) {
+        if !self.is_limited {
+            return work();
+        }
+        let start = Instant::now();
+        let paid_off = self.paid_off.get().map_or(start, |time| time.max(start));
+        if paid_off - start < BURST * SHARE {
+            work();
+            // Time that the thread spent off the processor is not held against it for long.
+            self.paid_off.set(Some(paid_off + start.elapsed().min(BURST) * SHARE));
+        }
+    }
+}
