@@ -1,0 +1,1 @@
+class Base { void Start() { print("mod: base"); } }

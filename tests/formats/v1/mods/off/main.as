@@ -1,0 +1,1 @@
+class Off { void Start() { print("mod: off"); } }

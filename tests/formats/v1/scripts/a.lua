@@ -1,0 +1,5 @@
+return {
+  Start = function()
+    print("Lua, at the café")
+  end,
+}

@@ -1,0 +1,5 @@
+globalThis.behavior = {
+  Start() {
+    print("JavaScript, first by its Asset ID");
+  },
+};
