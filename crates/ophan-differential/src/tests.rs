@@ -5,7 +5,10 @@ use std::time::Duration;
 
 use ophan::{Backend, Engine, EngineBuilder};
 
-use crate::{MODES, compare};
+use crate::modes::{Mode, OPTIMISED, PLAIN};
+use crate::{Choices, damage, front_end, noise, programs, reload};
+
+const MODES: [Mode; 5] = [PLAIN, (Backend::Jit, false), OPTIMISED[0], OPTIMISED[1], OPTIMISED[2]];
 
 fn builders() -> impl Iterator<Item = EngineBuilder> {
     MODES.into_iter().map(|(backend, optimize)| Engine::builder().backend(backend).optimize(optimize))
@@ -32,9 +35,41 @@ fn repeat(count: i32, piece: impl Fn(i32) -> String) -> String {
 
 #[test]
 fn generated_programs_agree() {
-    if let Err(report) = (0..40).try_for_each(compare) {
-        panic!("{report}");
-    }
+    (0..8).for_each(|seed| programs::check_in(&noise(seed, 2048), &MODES[1..]));
+}
+
+/// Machine code is slow to make in a debug build, so most seeds go without.
+#[test]
+fn the_optimiser_changes_no_generated_program() {
+    (8..48).for_each(|seed| programs::check_in(&noise(seed, 2048), &[(Backend::Vm, true)]));
+}
+
+#[test]
+fn generated_programs_survive_reloads() {
+    (0..5).for_each(|seed| reload::check(&noise(seed, 1024)));
+}
+
+/// Each script test of the language, and what one edit makes of it.
+fn damaged_scripts() -> impl Iterator<Item = (Vec<u8>, Vec<u8>)> {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/scripts/language")).unwrap();
+    let mut paths: Vec<_> = folder.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
+    paths.sort();
+    paths.into_iter().map(|path| std::fs::read(path).unwrap()).map(|text| {
+        let damaged = damage(&text, &text, &mut Choices::new(&noise(text.len() as u64, 32)));
+        (text, damaged)
+    })
+}
+
+#[test]
+fn a_damaged_script_is_refused_or_runs_alike() {
+    damaged_scripts().for_each(|(_, damaged)| front_end::check(&damaged));
+}
+
+#[test]
+fn a_script_survives_being_reloaded_as_a_damaged_one() {
+    damaged_scripts()
+        .step_by(3)
+        .for_each(|(text, damaged)| reload::check(&[b"//\n", &*text, b"\x0C", &damaged].concat()));
 }
 
 #[test]
