@@ -60,7 +60,25 @@ fn check_permission() -> Result<(), region::Error> {
 
 /// On x86-64 the cache is coherent by itself.
 fn flush_instruction_cache(_start: *mut u8, _length: usize) {
-    #[cfg(target_arch = "aarch64")]
+    #[cfg(all(target_arch = "aarch64", target_vendor = "apple"))]
+    {
+        unsafe extern "C" {
+            fn sys_icache_invalidate(start: *mut u8, length: usize);
+        }
+        // SAFETY: the range is mapped.
+        unsafe { sys_icache_invalidate(_start, _length) };
+    }
+    #[cfg(all(target_arch = "aarch64", windows))]
+    {
+        const THIS_PROCESS: isize = -1;
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            fn FlushInstructionCache(process: isize, start: *mut u8, length: usize) -> i32;
+        }
+        // SAFETY: the range is mapped.
+        unsafe { FlushInstructionCache(THIS_PROCESS, _start, _length) };
+    }
+    #[cfg(all(target_arch = "aarch64", not(any(target_vendor = "apple", windows))))]
     {
         unsafe extern "C" {
             fn __clear_cache(start: *mut u8, end: *mut u8);
