@@ -80,7 +80,7 @@ fn run_game(adapter: &Adapter, project: &Path, launch: &Launch) -> Outcome {
         _ => drop(console.write_all(format!("{entry}\n").as_bytes())),
     };
     let context =
-        launch.context.as_deref().unwrap_or("shared").parse::<Context>().map_err(|it| (exit::USAGE, it.to_owned()))?;
+        launch.context.as_deref().unwrap_or("shared").parse::<Context>().map_err(|it| (exit::USAGE, it.to_string()))?;
     let builder =
         crate::languages::builder().engine(|engine| engine.debugger(adapter.clone()).explain_assertions(true));
     let builder =

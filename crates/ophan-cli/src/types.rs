@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use ophan_game::Game;
-use ophan_game::bridge::Api;
 
 use crate::exit;
 use crate::output::complain;
 
 /// The file of types, how it is made, and the settings that make an editor treat scripts as the game does.
-type Description = (&'static str, fn(&Api) -> String, &'static str, &'static str);
+type Description = (&'static str, fn(&Game) -> String, &'static str, &'static str);
 
 const DESCRIPTIONS: &[Description] = &[
     #[cfg(feature = "lua")]
@@ -41,10 +40,10 @@ pub fn types(Types { project }: &Types) -> u8 {
 
 /// Replaces the files of types. Settings are written only where there are none.
 pub fn write(project: &Path) -> Result<(), Box<dyn Error + Send + Sync>> {
-    let api = Api::new(Game::builder().empty().map_err(|error| error.to_string())?.engine());
+    let game = Game::builder().empty()?;
     for (file, describe, settings_file, settings) in DESCRIPTIONS {
         fs::create_dir_all(project.join("types"))?;
-        fs::write(project.join(file), describe(&api))?;
+        fs::write(project.join(file), describe(&game))?;
         match File::create_new(project.join(settings_file)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             created => created?.write_all(settings.as_bytes())?,

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 
 use crate::assets::{Clip, Model, Placement, Pose};
-use crate::console::did_you_mean;
+use crate::names::did_you_mean;
 use crate::state::State;
 use crate::world::{Geometry, Id, Transform, World};
 

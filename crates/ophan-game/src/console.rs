@@ -56,7 +56,7 @@ impl fmt::Display for Entry {
 }
 
 /// Why a project did not load.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LoadError {
     entries: Vec<Entry>,
 }
@@ -107,17 +107,3 @@ impl fmt::Display for LoadError {
 }
 
 impl std::error::Error for LoadError {}
-
-/// The one of `known` that `wanted` is most likely a slip for.
-pub(crate) fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let wanted = wanted.to_lowercase();
-    let reach = wanted.len().div_ceil(3).min(3);
-    let plausible = known.into_iter().filter(|name| name.len().abs_diff(wanted.len()) <= reach);
-    let scored = plausible.map(|name| (strsim::osa_distance(&wanted, &name.to_lowercase()), name));
-    scored.filter(|&(distance, _)| distance <= reach).min().map(|(_, name)| name)
-}
-
-/// The end of a message about an unknown name: a suggestion if there is one, or else nothing.
-pub(crate) fn did_you_mean<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(wanted, known).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
-}

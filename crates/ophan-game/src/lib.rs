@@ -4,10 +4,18 @@
 //! their lifecycle callbacks in a fixed order, and stops one that fails without harm to the rest. The same project and
 //! input give the same console on every run and every back end.
 //!
-//! The scripts' functions are bound through the public API of the `ophan` crate, as any host's are.
+//! The scripts' functions are bound through the public API of the `ophan` crate, as any host's are. An engine that
+//! has a world of its own needs only the [`scheduler`].
+//!
+//! ```
+#![doc = include_str!("../examples/drive.rs")]
+//! ```
+//!
+//! Items that are hidden from these pages serve Ophan's other crates. They are not covered by the promise of
+//! compatibility, and any release may change them.
 
 #![forbid(unsafe_code)]
-#![deny(missing_docs)]
+#![deny(missing_docs, missing_debug_implementations, unnameable_types)]
 
 #[macro_use]
 mod api;
@@ -15,6 +23,7 @@ mod angelscript;
 mod animation;
 mod assets;
 mod audio;
+#[doc(hidden)]
 pub mod bridge;
 mod canvas;
 mod console;
@@ -23,7 +32,9 @@ mod graph;
 mod input;
 mod maths;
 mod mods;
+mod names;
 mod navigation;
+mod opaque;
 mod physics;
 mod project;
 mod save;
@@ -44,6 +55,7 @@ pub use graph::EndAction;
 pub use input::{Control, InputEvent};
 pub use maths::{Color, Quaternion, RayHit, Vector2, Vector4};
 pub use mods::{Mod, ModStatus};
+pub use names::UnknownName;
 pub use scheduler::{Context, Script};
 pub use value::{Value, ValueKind};
 pub use watcher::{ChangeKind, FileChange, RecompileResult, Watcher};

@@ -4,11 +4,13 @@ use std::fmt;
 use std::rc::Rc;
 use std::str::FromStr;
 
-use crate::console::did_you_mean;
+use crate::names::{UnknownName, did_you_mean};
 use crate::project::whole;
 use crate::world::{Id, NO_ENTITY};
 
 /// A value of a property, an attribute, an event or a save.
+///
+/// The set of types is closed, so that every language and every file can hold each of them.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     /// True or false.
@@ -110,16 +112,16 @@ impl fmt::Display for ValueKind {
 }
 
 impl FromStr for ValueKind {
-    type Err = String;
+    type Err = UnknownName;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
         Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
             let names = Self::ALL.map(Self::name);
             let advice = Some(did_you_mean(name, names)).filter(|advice| !advice.is_empty());
-            format!(
+            UnknownName(format!(
                 "unknown type `{name}`{}",
                 advice.unwrap_or_else(|| format!("; the types are {}", names.join(", ")))
-            )
+            ))
         })
     }
 }

@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let greet = graph.add_node("People/Greet").set_value("name", "world").id;
     graph.connect(&library, Link::new(Socket::new(begin, "Next"), Socket::new(greet, "In")))?;
 
-    let compiled = library.analyse(&graph).compile()?;
+    let compiled = library.analyze(&graph).compile()?;
     let class = engine.load(compiled.text())?.class(compiled.class_name())?;
     class.method::<(), ()>("Start")?.call(&class.create()?, ())?;
     Ok(())

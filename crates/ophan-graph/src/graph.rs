@@ -93,7 +93,7 @@ pub struct Variable {
 }
 
 /// Who can reach a [`Variable`] from outside its graph.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Role {
@@ -159,7 +159,7 @@ impl Graph {
     /// Adds a wire, if [`Analysis::can_connect`](crate::Analysis::can_connect) allows it. A data input and a flow
     /// output take one wire each, so it replaces any that is there.
     pub fn connect(&mut self, library: &Library, link: Link) -> Result<(), Problem> {
-        self.links = library.analyse(self).links_with(link)?;
+        self.links = library.analyze(self).links_with(link)?;
         Ok(())
     }
 

@@ -43,7 +43,7 @@ pub struct ParseError {
 }
 
 impl Graph {
-    /// Reads a file's text. Only its form is checked; [`Library::analyse`](crate::Library::analyse) does the rest.
+    /// Reads a file's text. Only its form is checked; [`Library::analyze`](crate::Library::analyze) does the rest.
     pub fn from_json(text: &str) -> Result<Self, ParseError> {
         let File { name, variables, nodes, links, comments, .. } = serde_json::from_str(text.trim_start_matches(BOM))?;
         Ok(Self { name, variables, nodes, links, comments })
@@ -165,6 +165,7 @@ impl std::error::Error for ParseError {}
 
 /// Where a file has its nodes, for messages that an editor can follow.
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct SourceLines(FxHashMap<NodeId, (u32, u32)>);
 
 impl SourceLines {

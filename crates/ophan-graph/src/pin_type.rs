@@ -178,12 +178,25 @@ impl fmt::Display for PinType {
     }
 }
 
+/// Why text does not name a [`PinType`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ParsePinTypeError;
+
+impl fmt::Display for ParsePinTypeError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "arrays can be nested {MAX_ARRAY_DEPTH} deep")
+    }
+}
+
+impl std::error::Error for ParsePinTypeError {}
+
 impl FromStr for PinType {
-    type Err = String;
+    type Err = ParsePinTypeError;
 
     /// A name that is not known is taken for a [`Structure`](Self::Structure), which a library may have.
-    fn from_str(text: &str) -> Result<Self, String> {
-        Self::parse(text, 0).ok_or_else(|| format!("arrays can be nested {MAX_ARRAY_DEPTH} deep"))
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Self::parse(text, 0).ok_or(ParsePinTypeError)
     }
 }
 

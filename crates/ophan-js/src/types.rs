@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use ophan_game::Game;
 use ophan_game::bridge::{Api, Function, Signature, Type};
 use ophan_game::scheduler::Callback;
 
@@ -40,7 +41,8 @@ interface Behavior {
 ";
 
 /// A TypeScript declaration file for all that scripts have.
-pub fn declarations(api: &Api) -> String {
+pub fn declarations(game: &Game) -> String {
+    let api = &Api::new(game.engine());
     let mut text = String::from(OPENING);
     for callback in Callback::ALL {
         let parameter = match callback {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use ophan_game::Game;
 use ophan_game::bridge::{Api, Signature, Type};
 use ophan_game::scheduler::Callback;
 
@@ -23,7 +24,8 @@ state = {}
 ";
 
 /// A LuaLS definition file for all that scripts have.
-pub fn annotations(api: &Api) -> String {
+pub fn annotations(game: &Game) -> String {
+    let api = &Api::new(game.engine());
     let mut text = format!("{OPENING}\n---What a script returns.\n---@class Behaviour\n");
     for callback in Callback::ALL {
         let parameter = [(callback.takes_time(), "dt: number"), (callback.takes_entity(), "other: Entity")];

@@ -27,6 +27,7 @@ mod link;
 mod location;
 mod migration;
 mod object;
+mod opaque;
 pub mod probe;
 mod roots;
 mod runtime;

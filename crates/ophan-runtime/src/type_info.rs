@@ -19,7 +19,7 @@ pub enum Family {
     /// `void`, and the parameters of templates.
     Nothing,
     /// A primitive type or an enum.
-    Number(Primitive),
+    Number(#[doc(hidden)] Primitive),
     /// A bound type that is only numbers.
     Plain,
     /// `string`

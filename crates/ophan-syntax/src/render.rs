@@ -89,6 +89,7 @@ impl Excerpt {
 }
 
 impl Report {
+    #[doc(hidden)]
     pub fn new(diagnostic: &Diagnostic, sources: &SourceMap) -> Self {
         Self {
             severity: diagnostic.severity,

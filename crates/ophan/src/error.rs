@@ -113,3 +113,5 @@ impl fmt::Display for BindError {
         write!(f, "{}: cannot bind `{}`: {}", self.location, self.name, self.problem)
     }
 }
+
+impl std::error::Error for BindError {}

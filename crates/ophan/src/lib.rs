@@ -24,8 +24,14 @@
 //! let engine = ophan::Engine::new();
 //! std::thread::scope(|scope| drop(scope.spawn(|| engine.collect_garbage())));
 //! ```
+//!
+//! The traits that describe signatures ([`ScriptType`], [`Data`], [`Arg`], [`Args`] and [`HostFunction`]) are sealed.
+//! A type of yours takes part by implementing [`HostType`], [`Plain`] or [`Enum`].
+//!
+//! Items that are hidden from these pages serve Ophan's other crates. They are not covered by the promise of
+//! compatibility, and any release may change them.
 
-#![deny(missing_docs)]
+#![deny(missing_docs, missing_debug_implementations)]
 
 mod any_callback;
 mod bind;
@@ -39,6 +45,7 @@ mod engine;
 pub mod erased;
 mod error;
 mod function;
+#[allow(missing_debug_implementations, reason = "the sealed traits mention types that nobody can name")]
 mod glue;
 mod library;
 mod loader;
@@ -46,6 +53,7 @@ mod members;
 mod meter;
 mod module;
 mod object;
+mod opaque;
 mod options;
 mod profile;
 mod reclaim;
@@ -65,6 +73,8 @@ mod value;
 
 #[cfg(feature = "macros")]
 pub use ophan_macros::{Bind, methods, module};
+#[doc(hidden)]
+pub use ophan_runtime::opaque;
 pub use ophan_runtime::{Exception, InterruptHandle, ScriptString};
 pub use ophan_syntax::render::{Mark, Report};
 pub use ophan_syntax::{Loader, Severity};

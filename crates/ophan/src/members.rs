@@ -6,6 +6,7 @@ use ophan_runtime::{Exception, InRuntime, Object, TypeInfo, Value, ValueRef};
 use ophan_types::{Access, FuncId, TypeKind};
 
 /// The index of a script object's field, whatever its access, for [`Object::field`] and [`Object::set_field`].
+#[doc(hidden)]
 pub fn field_index(object: &Object, name: &str) -> Option<usize> {
     let registry = object.runtime().registry();
     registry[object.class().type_id()?].fields.iter().rposition(|field| field.name == name)
@@ -15,6 +16,7 @@ pub fn field_index(object: &Object, name: &str) -> Option<usize> {
 ///
 /// `convert` makes an argument a value of its parameter's type. Methods with `&out` or `&inout` parameters, and those
 /// that return a reference, are passed over.
+#[doc(hidden)]
 pub fn call_method(
     object: &Object,
     name: &str,

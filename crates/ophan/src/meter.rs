@@ -26,12 +26,13 @@ impl Meter {
     }
 
     /// The bytes of native stack that this thread has left for scripts.
+    #[doc(hidden)]
     pub fn stack_left(&self) -> usize {
         Core::upgrade(&self.0).map_or(0, |core| core.runtime.stack_left())
     }
 
     /// The fuel that is left.
-    pub fn left(&self) -> u64 {
+    pub fn fuel_left(&self) -> u64 {
         Core::upgrade(&self.0).map_or(0, |core| core.runtime.budget())
     }
 }

@@ -36,7 +36,7 @@ pub struct Import {
 
 impl Import {
     /// The text after `from`.
-    pub fn from(&self) -> &str {
+    pub fn module_name(&self) -> &str {
         &self.from
     }
 

@@ -125,6 +125,7 @@ impl ScriptObject {
 
     /// Starts to load the object into the cache, for a loop that will call it a few turns from now.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn prefetch(&self) {
         if let Some(core) = self.0.core.upgrade() {
             core.runtime.prefetch_root(self.0.id);

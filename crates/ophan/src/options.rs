@@ -13,6 +13,7 @@ const SWITCH: &str = "true|false";
 
 impl Dialect {
     /// Each option's name, its values (the default is the last of a switch, else the first), and its meaning.
+    #[doc(hidden)]
     pub const OPTIONS: &[(&str, &str, &str)] = &[
         ("character_literals", SWITCH, "'a' is a number instead of a string"),
         ("multiline_strings", SWITCH, "an ordinary string may hold line breaks"),

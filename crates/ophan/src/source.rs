@@ -59,6 +59,7 @@ impl<'a> Source<'a> {
     }
 
     /// Lists the tokens that are left after preprocessing, with any mistakes in the directives.
+    #[doc(hidden)]
     pub fn dump_tokens(mut self, dialect: &Dialect) -> (String, Vec<Report>) {
         let roots = self.roots();
         let (text, diagnostics) = dump::tokens(&mut self.sections, &roots, &dialect.0.syntax, &mut *self.loader);
@@ -66,6 +67,7 @@ impl<'a> Source<'a> {
     }
 
     /// Prints the syntax tree, with any mistakes.
+    #[doc(hidden)]
     pub fn dump_ast(self, dialect: &Dialect) -> (String, Vec<Report>) {
         let (sources, parsed) = self.parse(dialect);
         (dump::ast(&parsed.ast), reports(&parsed.diagnostics, &sources))

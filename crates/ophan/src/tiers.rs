@@ -28,7 +28,7 @@ use self::pace::Pace;
 use self::suspension::Suspension;
 
 /// What runs scripts. A script behaves the same on each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
     /// Starts in the VM, and compiles what turns out to be hot on a thread of its own.
@@ -41,7 +41,7 @@ pub enum Backend {
 }
 
 /// A form that a function takes on its way to running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Stage {
     /// The intermediate code that both back ends start from.

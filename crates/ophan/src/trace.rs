@@ -40,7 +40,7 @@ impl fmt::Display for Position {
 }
 
 /// A script function that an exception has passed through.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct StackFrame {
     /// Its name, such as `Door::open`.
@@ -93,6 +93,8 @@ impl Uncaught {
         &self.exception
     }
 }
+
+impl std::error::Error for Uncaught {}
 
 impl fmt::Display for Uncaught {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

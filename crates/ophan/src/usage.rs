@@ -11,7 +11,7 @@ use crate::engine::Core;
 use crate::{Error, Result};
 
 /// How a parameter or a result is passed by reference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ReferenceKind {
     /// `&in`
     In,

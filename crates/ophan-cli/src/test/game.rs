@@ -7,7 +7,7 @@ use std::task::Poll;
 
 use ophan::{Binder, Call, Module, Task};
 use ophan_game::scheduler::{self, Coroutine};
-use ophan_game::{Entry, Game, InputEvent, Level, LoadError, Vector2};
+use ophan_game::{Entry, Game, InputEvent, Level, LoadError, UnknownName, Vector2};
 
 use super::discovery::{Suite, Test, tests_in};
 use super::{Capture, Failure, Tests, assertions};
@@ -92,9 +92,10 @@ fn load(
 pub fn bind(b: &mut Binder, progress: &Shared) {
     assertions::bind(b);
     let progress = progress.clone();
-    let feed = move |call: &Call, event: Result<InputEvent, String>| {
+    let feed = move |call: &Call, event: Result<InputEvent, UnknownName>| {
         call.spend(EVENT_FUEL)?;
-        let event = event.and_then(|event| event.check().map(|()| event)).map_err(ophan::Exception::new)?;
+        let event = event.map_err(|unknown| ophan::Exception::new(unknown.to_string()))?;
+        event.check().map_err(ophan::Exception::new)?;
         progress.borrow_mut().input.push(event);
         Ok::<(), ophan::Exception>(())
     };

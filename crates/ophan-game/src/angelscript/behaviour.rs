@@ -8,7 +8,7 @@ use std::task::Poll;
 use ophan::{Class, FunctionInfo, Method, Position, ScriptObject, Task};
 
 use super::types::PublicType;
-use crate::console::nearest;
+use crate::names::nearest;
 use crate::scheduler::{Behaviour, Birth, Callback, Coroutine, Failure, Host, Instance, InstanceId, Signal};
 use crate::world::Id;
 use crate::{Context, Entry, Level, LoadError, Value, ValueKind};

@@ -13,7 +13,7 @@ pub(crate) use self::behaviour::{ClassBehaviour, ClassInstance};
 pub(crate) use self::modules::{Modules, diagnostic, source};
 pub(crate) use self::types::{PublicType, PublicValue, read_value};
 use crate::LoadError;
-use crate::console::did_you_mean;
+use crate::names::did_you_mean;
 use crate::scheduler::{Behaviour, Failure, Host, Language, Owner, Reloading, Request, Scheduler};
 
 /// Runs `.as` and `.angelscript` files.

@@ -137,10 +137,11 @@ impl Batch<'_> {
             let importer = importer.name().to_owned();
             let refusal = |reason: String| {
                 let place = import.function().position.as_ref().map_or(importer.clone(), ToString::to_string);
-                LoadError::new(format!("{place}: cannot import from `{}`: {reason}", import.from()))
+                LoadError::new(format!("{place}: cannot import from `{}`: {reason}", import.module_name()))
             };
-            let module =
-                find_import(self.host, &importer, import.from()).map_err(refusal).and_then(|it| self.open(&it, None));
+            let module = find_import(self.host, &importer, import.module_name())
+                .map_err(refusal)
+                .and_then(|it| self.open(&it, None));
             if let Err(error) = module.and_then(|module| import.bind(&module).map_err(|it| refusal(it.to_string()))) {
                 self.errors.extend_from_slice(error.entries());
             }

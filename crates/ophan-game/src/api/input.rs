@@ -43,7 +43,9 @@ impl State {
     }
 
     fn control_named(&self, call: &Call, name: &[u8]) -> Result<InputState, Exception> {
-        look_up(call, name, |name| name.parse().map(|control| self.devices().control(control)))
+        look_up(call, name, |name| {
+            name.parse::<Control>().map(|control| self.devices().control(control)).map_err(|it| it.0)
+        })
     }
 
     fn key_events(&self, call: &Call) -> Result<ArrayOf<Host<KeyEvent>>, Exception> {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::decode::decode;
 use crate::Snapshot;
 use crate::assets::snapshot::extension;
-use crate::console::did_you_mean;
+use crate::names::did_you_mean;
 
 #[derive(Default)]
 pub(crate) struct Sounds {

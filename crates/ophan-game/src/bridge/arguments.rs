@@ -34,10 +34,12 @@ impl Api {
             function.parameters().split_at(function.parameters().len() - usize::from(function.is_variadic()));
         for parameter in fixed {
             let (data, has_default) =
-                (if parameter.is_output() { None } else { given.next() }, parameter.default().is_some());
+                (if parameter.is_output() { None } else { given.next() }, parameter.default_argument().is_some());
             arguments.push(match data {
                 // Evaluating a default is slow, and this is the commonest.
-                None if *parameter.shape() == Shape::UINT && parameter.default() == Some("0") => Value::Uint(NO_ENTITY),
+                None if *parameter.shape() == Shape::UINT && parameter.default_argument() == Some("0") => {
+                    Value::Uint(NO_ENTITY)
+                }
                 None if parameter.is_output() || has_default => Value::Void,
                 Some(Data::Nil) if has_default && *parameter.shape() != Shape::UINT => Value::Void,
                 _ => self.fit(data?, parameter.shape(), &mut total)?,

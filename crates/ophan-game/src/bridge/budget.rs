@@ -100,7 +100,7 @@ impl Budget {
 
     /// The fuel that the running callback has left.
     pub fn fuel_left(&self) -> u64 {
-        self.meter.left()
+        self.meter.fuel_left()
     }
 
     /// The bytes of native stack that an interpreter may use from here.
@@ -112,10 +112,10 @@ impl Budget {
     /// since most of that was run by others.
     pub fn tick(&self, fuel: usize) -> Result<(), Halt> {
         let Some((start, fuel_at_start)) = self.first_tick.get() else {
-            self.first_tick.set(Some((Instant::now(), self.meter.left())));
+            self.first_tick.set(Some((Instant::now(), self.meter.fuel_left())));
             return self.spend(0);
         };
-        let spent = fuel_at_start.saturating_sub(self.meter.left());
+        let spent = fuel_at_start.saturating_sub(self.meter.fuel_left());
         if start.elapsed() > GRACE + Duration::from_nanos(spent.saturating_mul(NANOSECONDS_PER_FUEL)) {
             self.halt(Halt::Fuel);
         }

@@ -3,6 +3,10 @@
 //! An adapter implements [`Interpreter`], which [`Bridged`] makes a [`Language`](crate::scheduler::Language). It gives
 //! its scripts each function of the [`Api`], converts their values to and from [`Data`], and leaves the rest to its
 //! [`Bridge`]. It names no function of the API, so one that is bound in Rust needs no glue.
+//!
+//! It serves `ophan-lua` and `ophan-js`, and is not covered by the promise of compatibility.
+
+#![allow(missing_debug_implementations, reason = "none of this is for embedders")]
 
 mod api;
 mod arguments;

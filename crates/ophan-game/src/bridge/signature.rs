@@ -103,7 +103,7 @@ impl Signature {
         let parameter = |(index, input): (usize, &reflect::Parameter)| Parameter {
             name: if input.name().is_empty() { format!("argument{}", index + 1) } else { input.name().into() },
             ty: Type::of(input.shape()),
-            is_optional: input.default().is_some(),
+            is_optional: input.default_argument().is_some(),
         };
         let parameters = inputs.into_iter().enumerate().map(parameter).collect();
         let is_entity = *function.result_shape() == Shape::UINT;

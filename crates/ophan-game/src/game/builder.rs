@@ -136,6 +136,7 @@ impl GameBuilder {
     }
 
     /// A game with the files, the settings and the mods of the project in `folder`, and nothing in its world.
+    #[doc(hidden)]
     pub fn prepare(self, folder: impl AsRef<Path>) -> Result<Game, LoadError> {
         let mut game = self.assemble(Project::read(folder.as_ref())?)?;
         game.find_mods().map(|()| game)

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ophan::Error;
 
 use super::Game;
-use crate::console::nearest;
+use crate::names::nearest;
 use crate::scheduler::Failure;
 use crate::{Entry, Level};
 

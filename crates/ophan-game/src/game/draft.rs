@@ -8,6 +8,7 @@ use crate::{Id, LoadError, Snapshot, World};
 impl GameBuilder {
     /// A game with the settings of the project in `files`, and no scene or script yet. An editor
     /// [inserts](Snapshot::insert) what it has not saved.
+    #[doc(hidden)]
     pub fn draft(self, files: Snapshot) -> Result<Game, LoadError> {
         self.assemble(Project::of(files)?)
     }
@@ -16,6 +17,7 @@ impl GameBuilder {
 impl Game {
     /// Fills the world of a [draft](GameBuilder::draft) with just the entities of a scene's text, and returns their
     /// ids in file order. Their scripts are not loaded. If the text is wrong, the world stays as it was.
+    #[doc(hidden)]
     pub fn show_scene(&mut self, path: &str, text: &str) -> Result<Vec<Id>, LoadError> {
         let document = Document::new(path, text.into());
         let scene = Scene::read(&document)?;
@@ -25,6 +27,7 @@ impl Game {
 
     /// Finds what is wrong with one script of a [draft](GameBuilder::draft), and runs none of it. One that others
     /// include is checked as a part of those. Warnings go to the console, and so does what keeps a mod from loading.
+    #[doc(hidden)]
     pub fn check_script(&mut self, path: &str) -> Result<(), LoadError> {
         if path.starts_with(MODS) {
             self.find_mods()?;

@@ -30,6 +30,7 @@ impl Instance for Bystander {
 
 impl Game {
     /// The module of an AngelScript file, which is compiled and initialised now if nothing has needed it yet.
+    #[doc(hidden)]
     pub fn load_module(&mut self, path: &str) -> Result<Module, LoadError> {
         let host = self.host();
         let path =
@@ -41,6 +42,7 @@ impl Game {
 
     /// Resumes `coroutine` after the next frame's `Update` calls, and from then on whenever its wait is over. It
     /// belongs to a global script of its own, so the script code in it can wait, listen and start more coroutines.
+    #[doc(hidden)]
     pub fn start_coroutine(&mut self, coroutine: impl Coroutine + 'static) -> Result<(), LoadError> {
         let (host, name) = (self.host(), Rc::<str>::from(""));
         let (owner, behaviour) = (host.0.game.clone(), RefCell::new(Rc::new(Bystander) as Rc<dyn Behaviour>));

@@ -80,7 +80,7 @@ impl Game {
     }
 
     /// A hash of the world and of how its bodies and agents move. Two runs that have played alike have the same.
-    pub fn hash(&self) -> u64 {
+    pub fn state_hash(&self) -> u64 {
         self.state.hash()
     }
 

@@ -7,7 +7,7 @@ use ophan::erased::Charge;
 use rustc_hash::FxHashMap;
 
 use super::casting::Casting;
-use crate::console::did_you_mean;
+use crate::names::did_you_mean;
 use crate::project::{Document, Placement, Scene};
 use crate::scheduler::{Blueprint, InstanceId, Scope, Script};
 use crate::state::State;

@@ -9,7 +9,7 @@ use ophan_graph::{PinType, Role, Updater};
 use super::program::Program;
 use crate::Value;
 use crate::angelscript::{ClassBehaviour, ClassInstance, PublicType};
-use crate::console::nearest;
+use crate::names::nearest;
 use crate::scheduler::{Behaviour, Birth, Callback, Failure, Host, Instance, Signal};
 
 #[derive(Clone)]

@@ -10,12 +10,12 @@ use ophan_graph::TraceEvent;
 use super::Tracer;
 use super::behaviour::GraphInstance;
 use crate::angelscript::AngelScript;
-use crate::console::did_you_mean;
+use crate::names::{UnknownName, choose, did_you_mean};
 use crate::state::State;
 use crate::world::{Id, NO_ENTITY};
 
 /// What happens when the flow from a graph's entry has ended by itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EndAction {
     /// Nothing.
@@ -34,9 +34,9 @@ pub enum EndAction {
 }
 
 impl FromStr for EndAction {
-    type Err = String;
+    type Err = UnknownName;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
         let all = [
             ("none", Self::None),
             ("restart", Self::Restart),
@@ -46,9 +46,8 @@ impl FromStr for EndAction {
             ("destroy_entity", Self::DestroyEntity),
         ];
         let names = all.map(|(name, _)| name);
-        let found = all.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         let unknown = || format!("an end action is one of `{}`{}", names.join("`, `"), did_you_mean(name, names));
-        found.map(|(_, action)| action).ok_or_else(unknown)
+        choose(name, &all).ok_or_else(unknown).map_err(UnknownName)
     }
 }
 

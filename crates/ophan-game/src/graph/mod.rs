@@ -115,6 +115,7 @@ impl Game {
 
     /// The AngelScript that a graph's file would compile to at this project path. The warnings of its validation,
     /// which playing it does not give, are added to `warnings` even if there are errors.
+    #[doc(hidden)]
     pub fn compile_graph(&self, path: &str, content: &[u8], warnings: &mut Vec<Entry>) -> Result<String, LoadError> {
         let (host, document) = (self.host(), Document::new(path, content.into()));
         let palette = self.graphs.palette(host, &host.owner_of(path))?;

@@ -58,7 +58,7 @@ impl Program {
     ) -> Result<Self, LoadError> {
         let (graph, file) = read_graph(path, text)?;
         LoadError::check(palette.errors.clone())?;
-        let analysis = palette.library.analyse(&graph);
+        let analysis = palette.library.analyze(&graph);
         let entries = analysis.problems().iter().take(MAX_PROBLEMS).map(|problem| file.entry(problem));
         let (mut errors, mild): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.level() == Level::Error);
         warnings.extend(mild);

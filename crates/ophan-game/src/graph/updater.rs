@@ -9,7 +9,7 @@ use super::behaviour::GraphInstance;
 use crate::Value;
 use crate::angelscript::PublicType;
 use crate::api::HEAVY_CALL_FUEL;
-use crate::console::did_you_mean;
+use crate::names::did_you_mean;
 use crate::scheduler::{Host, InstanceId};
 use crate::world::Id;
 

@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::Control;
 use crate::LoadError;
-use crate::console::did_you_mean;
+use crate::names::did_you_mean;
 use crate::project::Field;
 
 #[derive(Clone, Default)]

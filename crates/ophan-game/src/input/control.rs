@@ -6,7 +6,7 @@ use std::str::FromStr;
 use ophan::{Enum, Plain, enum_type};
 
 use super::Key;
-use crate::console::did_you_mean;
+use crate::names::{UnknownName, did_you_mean};
 
 /// Pads are numbered from 0.
 pub(crate) const PAD_COUNT: u8 = 8;
@@ -84,10 +84,10 @@ impl Control {
 }
 
 impl FromStr for Control {
-    type Err = String;
+    type Err = UnknownName;
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        Self::named(name).ok_or_else(|| unknown(name))
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        Self::named(name).ok_or_else(|| UnknownName(unknown(name)))
     }
 }
 

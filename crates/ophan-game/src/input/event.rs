@@ -31,10 +31,11 @@ pub enum InputEvent {
 impl InputEvent {
     /// Reads the words of a line after its frame. `None` if they have none of the forms.
     pub(super) fn parse(action: &str, operands: &[&str]) -> Result<Option<Self>, String> {
+        let control = |name: &str| name.parse::<Control>().map_err(|unknown| unknown.0);
         let event = match (&*action.to_ascii_lowercase(), operands) {
-            ("press", [name]) => Self::Press(name.parse()?),
-            ("release", [name]) => Self::Release(name.parse()?),
-            ("axis", [name, value]) => Self::Axis(name.parse()?, number(value)?),
+            ("press", [name]) => Self::Press(control(name)?),
+            ("release", [name]) => Self::Release(control(name)?),
+            ("axis", [name, value]) => Self::Axis(control(name)?, number(value)?),
             ("mouse", [x, y, dx, dy]) => Self::Mouse {
                 position: Vector2::new(number(x)?, number(y)?),
                 delta: Vector2::new(number(dx)?, number(dy)?),
@@ -46,6 +47,7 @@ impl InputEvent {
     }
 
     /// Refuses what no device can do.
+    #[doc(hidden)]
     pub fn check(self) -> Result<(), String> {
         match self {
             Self::Press(Control(Source::Wheel)) | Self::Release(Control(Source::Wheel)) => {

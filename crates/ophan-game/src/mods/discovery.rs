@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::manifest::{Listed, ModManifest, ModPolicy};
 use super::{Found, Mod, ModStatus, order};
 use crate::assets::snapshot::MODS;
-use crate::console::did_you_mean;
+use crate::names::did_you_mean;
 use crate::project::Document;
 use crate::scheduler::{Host, ModRights, Owner};
 use crate::{LoadError, Snapshot};

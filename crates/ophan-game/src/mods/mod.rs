@@ -94,7 +94,7 @@ impl Game {
     /// Switches a mod on or off between frames, and with it those that need it. One that was stopped starts afresh.
     pub fn set_mod_enabled(&mut self, id: &str, is_on: bool) -> Result<(), LoadError> {
         let Some(index) = self.mods.iter().rposition(|it| it.id == id) else {
-            let advice = crate::console::did_you_mean(id, self.mods.iter().map(Mod::id));
+            let advice = crate::names::did_you_mean(id, self.mods.iter().map(Mod::id));
             return Err(LoadError::new(format!("there is no mod `{id}`{advice}")));
         };
         let Some(found) = &mut self.mods[index].found else { return Err(LoadError::new(self.mods[index].to_string())) };

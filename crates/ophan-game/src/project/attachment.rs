@@ -36,7 +36,7 @@ impl Attachment {
         table.allow_keys(&["file", "class", "order", "context", "properties", "autostart", "end_action"])?;
         let file = table.required("file")?;
         let context = |field: Field| field.string()?.parse().map_err(|reason| field.error(reason));
-        let end_action = |field: Field| field.string()?.parse().map_err(|reason: String| field.error(reason));
+        let end_action = |field: Field| field.string()?.parse().map_err(|reason| field.error(reason));
         let properties = |field: Field| field.table()?.fields().map(Property::read).collect();
         let script = Script {
             class: table.optional("class", Field::string)?.map(Rc::from),

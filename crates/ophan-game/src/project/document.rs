@@ -8,7 +8,8 @@ use ophan_syntax::{FileId, SourceMap};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::console::{LoadError, nearest};
+use crate::console::LoadError;
+use crate::names::nearest;
 
 /// The version of the file formats that this build reads.
 const FORMAT_VERSION: i64 = 1;

@@ -36,6 +36,7 @@ impl SchedulerBuilder {
     }
 
     /// The AngelScript of games, in which `object.method` is a function and a module may be empty.
+    #[doc(hidden)]
     pub fn dialect() -> Dialect {
         let mut dialect = Dialect::default();
         for option in ["bound_method_delegates", "script_enums_first", "allow_empty_modules"] {

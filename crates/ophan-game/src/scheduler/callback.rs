@@ -97,6 +97,7 @@ impl Callback {
     }
 
     /// How AngelScript usually declares it, such as `void Update(float dt)`.
+    #[doc(hidden)]
     pub fn declaration(self) -> String {
         let parameter = match self {
             Self::FixedUpdate | Self::Update => "float dt",
@@ -109,6 +110,7 @@ impl Callback {
     /// Whether a function of this name was probably meant to be this callback.
     ///
     /// `Destroy` and `Enable` are common names for a script's own methods, and so is a longer word such as `Updates`.
+    #[doc(hidden)]
     pub fn resembles(self, name: &str) -> bool {
         let (name, own) = (name.replace('_', "").to_lowercase(), self.names()[0].to_lowercase());
         let is_slip = own.len() > "start".len() && name.len() <= own.len() && strsim::osa_distance(&name, &own) == 1;

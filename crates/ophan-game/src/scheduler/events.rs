@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::roster::Roster;
 use super::{Host, InstanceId, Listener};
-use crate::console::did_you_mean;
+use crate::names::did_you_mean;
 use crate::{Value, ValueKind};
 
 const MAX_QUEUED: usize = 1_000_000;

@@ -102,6 +102,7 @@ pub trait Instance: Any {
     }
 
     /// Hints that it will soon be called.
+    #[doc(hidden)]
     fn prefetch(&self) {}
 }
 

@@ -217,7 +217,7 @@ impl Host {
             match self.construct(id) {
                 Ok(()) => {}
                 // The budget that ran out is the caller's, and so is the error.
-                Err(_) if self.is_busy() && self.meter().left() == 0 => {
+                Err(_) if self.is_busy() && self.meter().fuel_left() == 0 => {
                     self.0.roster.borrow_mut().update(id, |life| life.has_failed = true);
                     self.meter().spend(1)?;
                 }

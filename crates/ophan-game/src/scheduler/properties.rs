@@ -7,7 +7,7 @@ use ophan::Exception;
 use super::roster::Blueprint;
 use super::{Host, InstanceId};
 use crate::Value;
-use crate::console::did_you_mean;
+use crate::names::did_you_mean;
 use crate::world::Id;
 
 impl Host {

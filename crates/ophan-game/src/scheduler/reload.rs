@@ -10,10 +10,11 @@ use std::str::FromStr;
 use std::time::{Duration, Instant};
 
 use super::{Behaviour, Callback, Host, InstanceId, Loaded, Scheduler, Signal};
+use crate::names::{UnknownName, choose};
 use crate::{Entry, Level, LoadError, RecompileResult, Snapshot};
 
 /// What becomes of an instance whose script is reloaded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ReloadMode {
     /// It goes on with its state, and gets `OnReload`.
@@ -24,12 +25,11 @@ pub enum ReloadMode {
 }
 
 impl FromStr for ReloadMode {
-    type Err = &'static str;
+    type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let found =
-            [("keep", Self::Keep), ("reset", Self::Reset)].into_iter().find(|(it, _)| it.eq_ignore_ascii_case(name));
-        found.map(|(_, mode)| mode).ok_or("`reload` is `keep` or `reset`")
+        choose(name, &[("keep", Self::Keep), ("reset", Self::Reset)])
+            .ok_or_else(|| UnknownName("`reload` is `keep` or `reset`".into()))
     }
 }
 

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 use std::str::FromStr;
 
+use crate::names::{UnknownName, choose};
 use crate::{EndAction, Value};
 
 /// The side of a networked game that a script is meant for, or that a game plays.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Context {
     /// A script that runs everywhere, or a game that runs every script.
     #[default]
@@ -25,12 +26,11 @@ impl Context {
 }
 
 impl FromStr for Context {
-    type Err = &'static str;
+    type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
         let all = [("shared", Context::Shared), ("server", Context::Server), ("client", Context::Client)];
-        let found = all.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        found.map(|(_, context)| context).ok_or("a context is `server`, `client` or `shared`")
+        choose(name, &all).ok_or_else(|| UnknownName("a context is `server`, `client` or `shared`".into()))
     }
 }
 

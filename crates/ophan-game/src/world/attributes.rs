@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::transform::Rotation;
 use super::{EntityBuilder, Geometry, Id, NO_ENTITY, World, WorldError};
-use crate::console::did_you_mean;
+use crate::names::did_you_mean;
 use crate::{Value, ValueKind};
 
 /// Names and paths are not on the script heap, so its cap does not hold them back.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{Id, World, WorldError};
-use crate::console::nearest;
+use crate::names::nearest;
 
 /// A built-in shape. It fills the entity's size, and is centred on its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

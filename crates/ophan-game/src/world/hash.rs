@@ -47,10 +47,10 @@ impl StateHasher {
 }
 
 impl State {
-    /// [`World::hash`], with the velocities of the bodies and the targets of the agents.
+    /// [`World::state_hash`], with the velocities of the bodies and the targets of the agents.
     pub(crate) fn hash(&self) -> u64 {
         let mut hasher = StateHasher::default();
-        hasher.integer(self.world.borrow().hash());
+        hasher.integer(self.world.borrow().state_hash());
         self.physics.borrow().hash(&mut hasher);
         self.navigation.borrow().hash(&mut hasher);
         hasher.finish()
@@ -59,7 +59,7 @@ impl State {
 
 impl World {
     /// A hash of every entity's id and attributes, bit for bit. It is the same on every platform.
-    pub fn hash(&self) -> u64 {
+    pub fn state_hash(&self) -> u64 {
         let mut hasher = StateHasher::default();
         hasher.integer(self.last_fresh_id);
         for (id, entity) in self.entities().into_iter().filter_map(|id| Some((id, self.describe(id).ok()?))) {

@@ -44,7 +44,7 @@ fn play(backend: Backend, seed: u32) -> (u64, Vec<String>) {
         .file("input.txt", format!("seed {seed}\n{presses}"));
     let mut played = project.try_load(|it| it.backend(backend).input_file(project.path().join("input.txt"))).unwrap();
     let console = played.step(1000);
-    (played.game.hash(), console)
+    (played.game.state_hash(), console)
 }
 
 #[test]

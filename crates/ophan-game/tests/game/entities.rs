@@ -110,11 +110,11 @@ fn every_key_of_a_scene_is_an_attribute() {
     let mut played = Project::new().scene(&entities(&[&all, "Bare"])).load();
     let mut world = played.game.world_mut();
     for (name, _, expected) in keys {
-        let (value, before) = (world.attribute(1, name).unwrap(), world.hash());
+        let (value, before) = (world.attribute(1, name).unwrap(), world.state_hash());
         assert_eq!(value.to_string(), expected, "{name}");
         world.set_attribute(2, name, value.clone()).unwrap();
         assert_eq!(world.attribute(2, name), Ok(value));
-        assert_ne!(world.hash(), before, "{name}");
+        assert_ne!(world.state_hash(), before, "{name}");
     }
     assert_eq!(world.attribute(2, "Friction"), Ok(Value::Number(0.3)));
     assert_eq!(world.attribute(2, "Id"), Ok(Value::Entity(Some(2))));
@@ -124,7 +124,7 @@ fn every_key_of_a_scene_is_an_attribute() {
 fn a_refused_attribute_leaves_the_world_as_it_was() {
     let mut world = World::default();
     let id = world.spawn(EntityBuilder::new("A")).unwrap();
-    let before = world.hash();
+    let before = world.state_hash();
     for (name, value, message) in [
         ("Colour", Value::Vec3([0.0; 3]), "There is no attribute `Colour`; did you mean `Color`?"),
         ("Anchored", Value::Integer(1), "The attribute `Anchored` is a Boolean, not an Integer"),
@@ -138,7 +138,7 @@ fn a_refused_attribute_leaves_the_world_as_it_was() {
     ] {
         assert_eq!(world.set_attribute(id, name, value).unwrap_err().to_string(), message);
     }
-    assert_eq!(world.hash(), before);
+    assert_eq!(world.state_hash(), before);
 }
 
 #[test]

@@ -22,6 +22,8 @@ pub struct Analysis<'a> {
     pub(crate) units: Vec<Unit<'a>>,
 }
 
+ophan::opaque! { Analysis<'_>; }
+
 impl<'a> Analysis<'a> {
     pub(crate) fn new(library: &'a Library, graph: &'a Graph) -> Self {
         let graphs: Vec<&Graph> = std::iter::once(graph).chain(library.graphs.values().map(|it| &**it)).collect();
@@ -104,7 +106,7 @@ impl<'a> Analysis<'a> {
         graph.links.push(link);
         let known: FxHashSet<_> = self.errors().map(Problem::to_string).collect();
         let is_new = |it: &&Problem| it.kind() != ProblemKind::MissingInput && !known.contains(&it.to_string());
-        let refusal = self.library.analyse(&graph).errors().find(is_new).cloned();
+        let refusal = self.library.analyze(&graph).errors().find(is_new).cloned();
         refusal.map_or(Ok(graph.links), Err)
     }
 

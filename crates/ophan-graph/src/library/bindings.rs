@@ -58,6 +58,7 @@ impl Library {
 }
 
 /// Whether a host has bound this function for scripts at large, and not for compiled graphs or as a second name.
+#[doc(hidden)]
 pub fn is_script_api(function: &Function) -> bool {
     !function.is_standard() && !is_hidden(function.namespace())
 }
@@ -124,7 +125,7 @@ fn node(function: &Function) -> Option<NodeType> {
         let name = if parameter.name().is_empty() { format!("arg{index}") } else { parameter.name().into() };
         let pin = Pin::new(&name, pin_type(parameter.shape(), parameter.usage())?);
         arguments.push(argument(&pin, parameter)?);
-        node = match parameter.default() {
+        node = match parameter.default_argument() {
             _ if parameter.is_output() => node.with_output(pin),
             Some(default) => node.with_input(Pin { fallback: default_of(&pin, default), ..pin }),
             None if index == 0 && pin.ty == PinType::Entity => node.with_input(own_entity(&name)),

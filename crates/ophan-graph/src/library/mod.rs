@@ -100,7 +100,7 @@ impl Library {
     }
 
     /// Finds the pins of a graph's nodes, and its problems.
-    pub fn analyse<'a>(&'a self, graph: &'a Graph) -> Analysis<'a> {
+    pub fn analyze<'a>(&'a self, graph: &'a Graph) -> Analysis<'a> {
         Analysis::new(self, graph)
     }
 

@@ -12,6 +12,7 @@ const MENU_ITEM: &str = "GraphNodeMenuItem";
 
 impl Library {
     /// Whether a script's text may declare nodes, so that it is worth compiling to find them.
+    #[doc(hidden)]
     pub fn may_declare_nodes(text: &str) -> bool {
         text.contains(MENU_ITEM)
     }
@@ -77,7 +78,9 @@ impl Library {
             "uint" if attribute(&field.metadata, "Entity").is_some() => PinType::Entity,
             "int8" | "int16" | "uint8" | "uint16" => PinType::Int,
             _ if field.is_enum => PinType::Int,
-            _ if name.ends_with('@') => name.trim_start_matches("const ").parse()?,
+            _ if name.ends_with('@') => {
+                name.trim_start_matches("const ").parse::<PinType>().map_err(|it| it.to_string())?
+            }
             // Files have more names for types than scripts do, and a script's own class may be called `Entity`.
             _ => name
                 .parse()

@@ -56,8 +56,9 @@ impl Settings<'_> {
 
     /// The type that a value among the settings names.
     pub(super) fn pin_type(&self, name: &Value) -> Result<PinType, Problem> {
-        let ty = name.as_str().ok_or_else(|| format!("{name} is not the name of a type")).and_then(str::parse);
-        ty.and_then(|ty| self.library.check_type(&ty).map(|()| ty)).map_err(bad)
+        let name = name.as_str().ok_or_else(|| bad(format!("{name} is not the name of a type")))?;
+        let ty = name.parse::<PinType>().map_err(|error| bad(error.to_string()))?;
+        self.library.check_type(&ty).map(|()| ty).map_err(bad)
     }
 
     /// What the setting `variable` names, and its field.

@@ -12,7 +12,8 @@ const CALL_FUEL: usize = 10;
 ///
 /// A host that offers `Entity/GetComponent` binds `Graphs::GetComponent(uint entity, const string &in className)`,
 /// which returns one.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct ScriptHandle(pub(super) Option<Object>);
 
 impl ScriptHandle {

@@ -125,7 +125,7 @@ fn a_loop_that_never_waits_ends_on_the_budget() {
 fn a_trace_gives_each_node_and_value() {
     let bench = Bench::new();
     let graph = graph("", "1 Event/Tick\n2 Debug/Print\n3 Vector/Make3", "1>2 1.dt>3.y 3.result>2.text");
-    let log = bench.run(&bench.library.analyse(&graph).compile_traced().unwrap(), 1);
+    let log = bench.run(&bench.library.analyze(&graph).compile_traced().unwrap(), 1);
     assert_eq!(log, ["#1", "#1.dt=0.25", "#2", "#3", "#3.result=(0, 0.25, 0)", "1: (0, 0.25, 0)"]);
 }
 
@@ -151,7 +151,7 @@ fn a_graph_is_a_node_of_another() {
 
     bench.library.add_graph(doubler("Quick", "Graph/Slow"));
     bench.library.add_graph(doubler("Slow", "Graph/Quick"));
-    let error = bench.library.analyse(&graph).compile().unwrap_err().to_string();
+    let error = bench.library.analyze(&graph).compile().unwrap_err().to_string();
     assert_eq!(
         error,
         "node 2 (Graph/Quick): the graph `Slow` has an error: node 2 (Graph/Quick): this graph would contain itself"

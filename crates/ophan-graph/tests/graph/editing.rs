@@ -24,7 +24,7 @@ fn a_graph_is_built_and_taken_apart() {
     assert_eq!((graph.links.len(), bench.play(&graph, 1)), (2, vec!["1: 0".to_owned()]));
 
     graph.remove_variable("coins").unwrap();
-    assert_eq!(bench.library.analyse(&graph).problems_of(get).next().unwrap().kind(), ProblemKind::UnknownVariable);
+    assert_eq!(bench.library.analyze(&graph).problems_of(get).next().unwrap().kind(), ProblemKind::UnknownVariable);
     graph.remove_node(get).unwrap();
     assert!(graph.disconnect(&link((1, "Next"), (print, "In"))));
     assert_eq!(graph.links, []);
@@ -34,7 +34,7 @@ fn a_graph_is_built_and_taken_apart() {
 fn any_is_resolved_by_a_connection() {
     let (bench, mut graph) = (Bench::new(), graph("", "1 Math/Add\n2 Vector/Make3\n3 Math/Negate", "1.result>3.value"));
     let result_of = |graph: &Graph, node| {
-        let analysis = bench.library.analyse(graph);
+        let analysis = bench.library.analyze(graph);
         analysis.pin_type(node, &analysis.node_type(node).unwrap().outputs()[0])
     };
     assert_eq!(result_of(&graph, 1), PinType::Any);
@@ -57,7 +57,7 @@ fn a_refused_connection_has_a_reason() {
         ),
         (link((1, "Next"), (6, "In")), "unknown node type `No/Such`"),
     ];
-    let analysis = bench.library.analyse(&graph);
+    let analysis = bench.library.analyze(&graph);
     for (link, reason) in cases {
         assert_eq!(analysis.can_connect(&link).unwrap_err().message(), reason);
     }

@@ -63,7 +63,7 @@ impl Bench {
     }
 
     pub fn compile(&self, graph: &Graph) -> Compiled {
-        self.library.analyse(graph).compile().unwrap_or_else(|problem| panic!("{problem}\n{}", graph.to_json()))
+        self.library.analyze(graph).compile().unwrap_or_else(|problem| panic!("{problem}\n{}", graph.to_json()))
     }
 
     pub fn play(&self, graph: &Graph, frames: u32) -> Vec<String> {

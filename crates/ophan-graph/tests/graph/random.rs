@@ -161,7 +161,7 @@ fn random_graphs_do_what_the_reference_says() {
     let (bench, mut whole, mut structured) = (Bench::new(), 0, 0);
     for seed in 0..seeds {
         let graph = random_graph(seed);
-        let analysis = bench.library.analyse(&graph);
+        let analysis = bench.library.analyze(&graph);
         if analysis.errors().next().is_some() {
             continue;
         }

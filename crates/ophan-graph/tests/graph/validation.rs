@@ -6,7 +6,7 @@ use crate::harness::{Bench, graph};
 
 fn problems(graph: &Graph, are_errors: bool) -> Vec<String> {
     let library = Bench::new().library;
-    library.analyse(graph).problems().iter().filter(|it| it.is_error() == are_errors).map(|it| it.to_string()).collect()
+    library.analyze(graph).problems().iter().filter(|it| it.is_error() == are_errors).map(|it| it.to_string()).collect()
 }
 
 #[test]

@@ -70,7 +70,7 @@ pub struct Binder {
 type Step = dyn FnOnce(&mut Binder);
 
 /// When a step of binding runs, the lowest first. See [`Binder::at`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Order(pub i32);
 
 impl Order {

@@ -61,7 +61,7 @@ impl PendingType {
 }
 
 /// How an initialiser list becomes calls of the functions marked with [`FunctionBinding::builds_lists`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ListForm {
     /// `{a, b}` is `constructor(2)`, then for each item an assignment to `item(i)`, which returns a reference. An

@@ -45,7 +45,7 @@ type Result<T = ()> = std::result::Result<T, Exception>;
 pub(crate) const BYTES_PER_FUEL: usize = 32;
 
 /// A part of the standard library that a host can leave [`without`](crate::EngineBuilder::without).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LibraryPart {
     /// `print` and `println`.

@@ -52,7 +52,7 @@ impl Parameter {
     }
 
     /// Its default argument, in script source.
-    pub fn default(&self) -> Option<&str> {
+    pub fn default_argument(&self) -> Option<&str> {
         self.default.as_deref()
     }
 
@@ -242,7 +242,7 @@ impl Function {
 
     fn compile_default(&self, core: &Rc<Core>, index: usize) -> Result<FuncId, Exception> {
         let (ty, first) = (core.runtime.function(self.id).param_type(index).ty(), core.runtime.registry().mark());
-        let (type_name, value) = (core.runtime.registry().type_name(ty), self.parameters[index].default());
+        let (type_name, value) = (core.runtime.registry().type_name(ty), self.parameters[index].default_argument());
         let mut text = format!("{type_name} {DEFAULT}() {{ return {}; }}", value.unwrap_or_default());
         if !self.namespace.is_empty() {
             text = format!("namespace {} {{ {text} }}", self.namespace);

@@ -128,7 +128,7 @@ fn imports_are_bound_by_signature() {
         let user =
             engine.compile("import int next(int) from 'counter'; int first = next(1); int f() { return next(2); }")?;
         let import = &user.imports()?[0];
-        assert_eq!(import.from(), "counter");
+        assert_eq!(import.module_name(), "counter");
         assert_eq!(exception(user.function::<(), i32>("f")?.call(())), "Unbound function called");
         assert_fails(import.bind(&engine.load("float next(int) { return 0; }")?), "has no function `int next(int)`");
         import.bind(&engine.load("int total = 10; int next(int by) { return total += by; }")?)?;

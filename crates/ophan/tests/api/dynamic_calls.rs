@@ -56,7 +56,10 @@ fn bindings_describe_themselves() {
     let build = function(&engine, "build");
     assert_eq!((build.namespace(), build.doc(), build.group()), ("Town", "Builds.", "town"));
     let floors = &build.parameters()[1];
-    assert_eq!((floors.name(), floors.default(), floors.usage().name()), ("floors", Some("FLOORS + 1"), "int8"));
+    assert_eq!(
+        (floors.name(), floors.default_argument(), floors.usage().name()),
+        ("floors", Some("FLOORS + 1"), "int8")
+    );
     assert_eq!(build.result_shape(), &Shape::String);
 
     let bindings = engine.bindings();
@@ -110,7 +113,7 @@ fn calls_and_the_meter_share_the_budget() {
     engine.set_budget(10);
     meter.spend(9).unwrap();
     flip.call(&mut [Value::Integer(0)]).unwrap();
-    assert_eq!(meter.left(), 0);
+    assert_eq!(meter.fuel_left(), 0);
     assert!(!flip.call(&mut [Value::Integer(0)]).unwrap_err().is_catchable());
     drop(engine);
     assert!(meter.spend(0).is_err());

@@ -100,7 +100,7 @@ fn one_behaviour_gives_the_same_console_and_world_in_each_language() {
         let (mut game, console) = load(&project(&[courier]), |builder| builder);
         (0..5).for_each(|_| game.step());
         assert_eq!((game.world().position(1).unwrap().x, game.world().health(2)), (7.5, Some(5.0)), "{console:?}");
-        (console.take(), game.world().hash())
+        (console.take(), game.world().state_hash())
     });
     assert_eq!(angelscript.0.len(), 2);
     assert_eq!((&lua, &javascript), (&angelscript, &angelscript));

@@ -122,7 +122,7 @@ impl Modules {
     /// These modules, and all that import from them, however indirectly.
     fn with_importers(&self, host: &Host, changed: &Paths) -> Vec<Module> {
         let exporters = |module: &Module| -> Paths {
-            let written: Paths = module.imports().into_iter().flatten().map(|it| it.from().into()).collect();
+            let written: Paths = module.imports().into_iter().flatten().map(|it| it.module_name().into()).collect();
             written.iter().filter_map(|from| find_import(host, module.name(), from).ok()).collect()
         };
         let (mut found, mut others) = (Vec::new(), Vec::new());

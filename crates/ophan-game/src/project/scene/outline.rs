@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::SceneEntity;
 use crate::LoadError;
-use crate::console::did_you_mean;
+use crate::names::did_you_mean;
 use crate::project::Document;
 use crate::world::{Id, follow_path};
 

@@ -58,7 +58,7 @@ pub struct Cards {
 impl Cards {
     /// Keeps what was measured of the `earlier` ones.
     pub fn new(graph: &Graph, library: &Library, earlier: &Self) -> Self {
-        let analysis = library.analyse(graph);
+        let analysis = library.analyze(graph);
         let mut deck = Self {
             cards: graph.nodes.iter().map(|node| Card::new(node, library, &analysis)).collect(),
             wires: Vec::new(),

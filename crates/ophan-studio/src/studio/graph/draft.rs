@@ -33,7 +33,7 @@ impl Draft {
     pub fn replace(&mut self, mut graph: Graph) {
         arrange(&mut graph);
         (self.graph, self.is_edited) = (graph, false);
-        self.analyse();
+        self.analyze();
     }
 
     pub fn graph(&self) -> &Graph {
@@ -47,12 +47,12 @@ impl Draft {
     pub fn use_library(&mut self, library: Rc<Library>) {
         if !Rc::ptr_eq(&library, &self.library) {
             self.library = library;
-            self.analyse();
+            self.analyze();
         }
     }
 
     pub fn compiled(&self) -> &Result<Compiled, Problem> {
-        self.compiled.get_or_init(|| self.library.analyse(&self.graph).compile())
+        self.compiled.get_or_init(|| self.library.analyze(&self.graph).compile())
     }
 
     pub fn is_edited(&self) -> bool {
@@ -64,7 +64,7 @@ impl Draft {
         std::mem::take(&mut self.is_edited).then(|| self.graph.to_json())
     }
 
-    fn analyse(&mut self) {
+    fn analyze(&mut self) {
         self.deck = Cards::new(&self.graph, &self.library, &self.deck);
         self.selection.retain(|&id| self.deck.index(id).is_some());
         self.compiled.take();
@@ -75,7 +75,7 @@ impl Draft {
         let outcome = change(&mut self.graph);
         if self.graph != before {
             self.is_edited = true;
-            self.analyse();
+            self.analyze();
         }
         outcome
     }
