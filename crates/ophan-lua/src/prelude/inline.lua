@@ -1,10 +1,12 @@
--- Finds the functions that a file writes straight after a string, as in `Events.on("hit", function() end)`.
+-- Finds the handlers that a file writes inline, as in `Events.on("hit", function() end)`.
 --
--- Lua makes a nested function only by running the one around it, so these are cut out of the file's Lua 5.4 bytecode.
+-- Lua makes a nested function only by running the one around it, so these are cut out of the file's bytecode. Loading
+-- wrong bytecode is not safe. So no instruction is ever changed: what is loaded is one whole prototype, byte for byte as
+-- `string.dump` writes it, and from a dump that this file does not understand to its last byte, nothing is taken.
 local host = ...
 
-local HEADER_BYTES <const> = 31
-local LOADK <const>, CLOSURE <const> = 3, 79
+local SIGNATURE <const>, HEADER_BYTES <const> = "\27Lua\x54\0", 31
+local LOADK <const>, GETTABUP <const>, GETFIELD <const>, CLOSURE <const> = 3, 11, 14, 79
 local INTEGER <const>, FLOAT <const>, SHORT_STRING <const>, LONG_STRING <const> = 3, 19, 4, 20
 
 -- A chunk's tree of `{ code, constants, upvalues, children, first, last }`. The last two span all but its source.
@@ -49,24 +51,36 @@ local function parse(bytes)
     node.last = at - 1
     return node
   end
-  return prototype()
+  local main = prototype()
+  return at == #bytes + 1 and main
+end
+
+-- The event, if the instructions before `index` begin a call of `Events.on` or `Events.once` with a literal name.
+local function event_before(node, index)
+  local function operand(back, opcode, shift)
+    local instruction = node.code[index - back]
+    return instruction and instruction & 0x7F == opcode and node.constants[instruction >> shift]
+  end
+  local method = operand(3, GETTABUP, 24) == "Events" and operand(2, GETFIELD, 24)
+  return (method == "on" or method == "once") and operand(1, LOADK, 15)
 end
 
 local function search(chunk)
   local bytes, found = string.dump(chunk), {}
-  local main = parse(bytes)
+  local main = bytes:sub(1, #SIGNATURE) == SIGNATURE and parse(bytes)
+  if not main then return found end
   local header, source = bytes:sub(1, HEADER_BYTES), bytes:sub(HEADER_BYTES + 2, main.first - 1)
 
   local function visit(parent)
     for index = 0, #parent.code do
-      local instruction, before = parent.code[index], parent.code[index - 1]
+      local instruction = parent.code[index]
       if instruction & 0x7F == CLOSURE then
         local node = parent.children[instruction >> 15]
         node.is_top_level = {}
         for slot, upvalue in next, node.upvalues do
           node.is_top_level[slot + 1] = parent == main or not upvalue.is_local and parent.is_top_level[upvalue.index + 1]
         end
-        local event = parent ~= main and before and before & 0x7F == LOADK and parent.constants[before >> 15]
+        local event = parent ~= main and event_before(parent, index)
         if event then
           local binary = header .. string.char(#node.is_top_level) .. source .. bytes:sub(node.first, node.last)
           found[event] = found[event] == nil and { binary = binary, is_top_level = node.is_top_level }

@@ -77,24 +77,27 @@ local function relink(closure, successors, kept)
   end
 end
 
-local is_inline = setmetatable({}, { __mode = "k" })
+-- What `host.inline_handler` found for each handler that is written inline.
+local inline = setmetatable({}, { __mode = "k" })
 
 -- The new text of a handler that was written inline, if all the variables that it uses can be had.
 local function rebuild(handler, event, instance, old, variables)
   local source = source_of(handler)
   local was, now = old.chunks[source], instance.chunks[source]
   was, now = was and host.inline_handler(was, event), now and host.inline_handler(now, event)
-  is_inline[handler] = is_inline[handler] or was and was.binary == string.dump(handler)
-  if not (is_inline[handler] and now) then return end
+  was = inline[handler] or was and was.binary == string.dump(handler) and was
+  inline[handler] = was
+  if not (was and now) then return end
   local rebuilt = load(now.binary, source, "b")
   local old_indices, _, names = upvalues(handler), upvalues(rebuilt)
   for index, name in ipairs(names) do
-    local variable = old_indices[name] and { handler, old_indices[name] }
+    local old_index = old_indices[name]
+    local variable = old_index and not was.is_top_level[old_index] and { handler, old_index }
     if now.is_top_level[index] then variable = variables[source .. ":" .. name] end
     if not variable then return end
     upvaluejoin(rebuilt, index, variable[1], variable[2])
   end
-  is_inline[rebuilt] = true
+  inline[rebuilt] = now
   return rebuilt
 end
 

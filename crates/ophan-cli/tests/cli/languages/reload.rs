@@ -76,6 +76,23 @@ fn lua_handlers_run_the_saved_code() {
 }
 
 #[test]
+fn a_lua_handler_is_not_taken_for_code_that_only_resembles_it() {
+    let file = |top: &str, start: &str| {
+        format!(
+            "{top} return {{ Start = function() {start}; print('ready') end, OnReload = function() Events.emit('a') end }}"
+        )
+    };
+    let listen = "Events.on('a', function() print(word); rustic.quit() end)";
+    let old = file("local word = 'old'", listen);
+    let another_call = file("", "pcall('a', function() print('new'); rustic.quit() end)");
+    let another_variable = file("", &format!("local word = 'new'; {}", listen.replace("(word)", "(word, 'new')")));
+    for new in [another_call, another_variable] {
+        let console = play_and_save(&[("a.lua", &old)], &[("ready", "a.lua", &new)]);
+        assert!(console[1].ends_with("goes on with its old code") && console[2..] == ["old"], "{console:?}");
+    }
+}
+
+#[test]
 fn javascript_handlers_run_the_saved_code() {
     let script = "const heard = []; let isSent = false;
         function named() { heard.push(#); }
