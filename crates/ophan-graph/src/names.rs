@@ -12,8 +12,8 @@ const RESERVED: &str = "abstract and auto bool break case cast catch class const
     any array complex const_weakref coroutine datetime dictionary dictionaryIter dictionaryValue f64 file filesystem \
     grid ref string weakref throw Vector2 Vector3 Vector4 Quaternion Color \
     CometBehaviour CometEngine Debug Events ExecutionResult FlowNode GraphNode GraphUpdater Graphs PureNode \
-    ScriptNode Time FieldOf IsRunning OnEntry ResolveInput ResumeEntry StartGraph StopGraph UpdateGraph \
-    graphIsRunning graphIsStarting opAssign node pin variable";
+    ScriptNode Time FieldOf IsRunning OnEntry OnReload ResolveInput ResumeEntry StartGraph StopGraph Subscribe \
+    UpdateGraph graphIsRunning graphIsStarting opAssign node pin variable";
 
 const MAX_LENGTH: usize = 64;
 

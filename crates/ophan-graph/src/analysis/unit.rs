@@ -144,7 +144,7 @@ impl<'a> Unit<'a> {
 
     fn type_of(&self, library: &Library, node: &Node, subgraphs: Subgraphs<'_, 'a>) -> Result<Rc<NodeType>, Problem> {
         let ty = library.shared(&node.path).ok_or_else(|| {
-            let hint = self.hint(&node.path, library.types().map(NodeType::path));
+            let hint = self.type_hint(&node.path, library);
             Problem::new(ProblemKind::UnknownNode, format!("unknown node type `{}`{hint}", node.path))
         })?;
         if let Some(key) = node.settings.keys().find(|key| !ty.settings.contains(&key.as_str())) {
@@ -163,6 +163,19 @@ impl<'a> Unit<'a> {
 
     fn hint<'n>(&self, given: &str, known: impl IntoIterator<Item = &'n str>) -> String {
         if self.problems.len() < MAX_HINTS { did_you_mean(given, known) } else { String::new() }
+    }
+
+    /// A type is also known by its title alone, and an event by the name of its callback.
+    fn type_hint(&self, given: &str, library: &Library) -> String {
+        let title = given.rsplit('/').next().unwrap_or(given).trim();
+        let is_meant = |ty: &&NodeType| {
+            ty.title().eq_ignore_ascii_case(title)
+                || matches!(ty.kind, Kind::Event(Trigger::Callback(method)) if method.eq_ignore_ascii_case(title))
+        };
+        match library.types().take_while(|_| self.problems.len() < MAX_HINTS).find(is_meant) {
+            Some(ty) => format!("; did you mean `{}`?", ty.path()),
+            None => self.hint(given, library.types().map(NodeType::path)),
+        }
     }
 
     /// The output and the input that a wire joins. There is no problem if a node's own error explains the failure.

@@ -50,8 +50,7 @@ impl ClassWriter<'_> {
                     "Hear{}",
                     names::capitalised(&names::identifier(&name.replace('_', " "), "Event"))
                 ));
-                subscriptions
-                    .push((Code::line(format!("Events::On({}, this.{method});", quote(name)), Some(event)), event));
+                subscriptions.push((self.subscription(name, &method, event), event));
                 let pins = self.unit.nodes[event].ty.outputs.iter().filter(|pin| !pin.is_flow());
                 format!("void {method}({})", Vec::from_iter(pins.map(|pin| parameter(&pin.name, &pin.ty))).join(", "))
             } else {
@@ -59,8 +58,12 @@ impl ClassWriter<'_> {
             };
             methods.extend([Code::Blank, Code::Block(heading, body, Some(event))]);
         }
-        for (subscription, event) in subscriptions.into_iter().rev() {
-            bodies.entry(START).or_insert((Vec::new(), event)).0.insert(0, subscription);
+        if let Some(&(_, event)) = subscriptions.first() {
+            let (call, node) = (Code::line("Subscribe();", Some(event)), Some(event));
+            bodies.entry(START).or_insert((Vec::new(), event)).0.insert(0, call.clone());
+            let body = subscriptions.into_iter().map(|(code, _)| code).collect();
+            methods.extend([Code::Blank, Code::Block("void OnReload()".into(), vec![call], node)]);
+            methods.extend([Code::Blank, Code::Block("private void Subscribe()".into(), body, node)]);
         }
         let callbacks = CALLBACKS.iter().filter_map(|callback| {
             let (body, event) = bodies.swap_remove(&Trigger::Callback(callback.method))?;
@@ -68,6 +71,14 @@ impl ClassWriter<'_> {
             Some([Code::Blank, Code::Block(format!("void {}({parameter})", callback.method), body, Some(event))])
         });
         callbacks.flatten().chain(methods).collect()
+    }
+
+    /// Subscribes `method` just once. A reload keeps the field that says so, and so adds only the events that are new.
+    fn subscription(&mut self, name: &str, method: &str, event: usize) -> Code {
+        let (field, node) = (self.names.fresh(&format!("will{method}")), Some(event));
+        let field = self.field("bool", field, "false", node);
+        let body = [format!("Events::On({}, this.{method});", quote(name)), format!("{field} = true;")];
+        Code::when(format!("!{field}"), body.map(|line| Code::line(line, node)).into(), node)
     }
 
     fn event(&mut self, event: usize, trigger: &Trigger, bodies: &mut Bodies) {

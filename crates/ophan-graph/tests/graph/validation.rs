@@ -14,6 +14,8 @@ fn errors_name_the_node_and_the_pin() {
     let cases = [
         ("2 Flow/Branch", "", "node 2 (Flow/Branch), pin `condition`: missing input: it needs a wire or a value"),
         ("2 Flow/Brunch", "1>2", "node 2 (Flow/Brunch): unknown node type `Flow/Brunch`; did you mean `Flow/Branch`?"),
+        ("2 branch", "", "node 2 (branch): unknown node type `branch`; did you mean `Flow/Branch`?"),
+        ("2 Event/Update", "", "node 2 (Event/Update): unknown node type `Event/Update`; did you mean `Event/Tick`?"),
         ("1 Flow/DoOnce", "", "node 1 (Flow/DoOnce): duplicate id: another node has the id 1"),
         ("2 Event/Entry", "", "node 2 (Event/Entry): a graph has only one entry"),
         ("", "1>7", "the link from `1.Next` to `7.In` names unknown node 7"),

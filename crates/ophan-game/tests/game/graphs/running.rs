@@ -179,6 +179,30 @@ fn a_reload_keeps_the_variables_and_the_waiting_node() {
 }
 
 #[test]
+fn a_reload_subscribes_each_new_event_once() {
+    let hear = |id: u32, event: &str| {
+        let print = format!("{} Debug/Print \"values\": {{\"text\": \"{event}\"}}", id + 1);
+        format!("{id} Event/On \"event\": \"{event}\"\n{print}\n")
+    };
+    let bell = "class Bell { void Update() { Events::Emit('ding'); Events::Emit('dong'); } }";
+    let project = Project::with_script(bell, &entity("A", &["file = 'a.graph'"]))
+        .manifest("[events]\nding = []\ndong = []")
+        .graph("a.graph", "", "1 Event/Entry", "");
+    let mut played = project.load();
+    played.step(2);
+    let mut heard_after_reload = |nodes: &str, links| {
+        project.write("a.graph", graph_text("", nodes, links));
+        played.game.reload();
+        Vec::from_iter(played.step(1).into_iter().filter(|line| !line.starts_with("[notice]")))
+    };
+    let both = hear(2, "ding") + &hear(4, "dong");
+    assert_eq!(heard_after_reload(&hear(2, "ding"), "2>3"), ["ding"]);
+    assert_eq!(heard_after_reload(&both, "2>3 4>5"), ["ding", "dong"]);
+    assert_eq!(heard_after_reload(&hear(4, "dong"), "4>5"), ["dong"]);
+    assert_eq!(heard_after_reload(&both, "2>3 4>5"), ["ding", "dong"]);
+}
+
+#[test]
 fn an_edited_variable_tunes_all_but_what_the_attachment_sets() {
     let nodes = "1 Event/Entry\n2 Flow/NextFrame\n3 Debug/Print\n4 Variable/Get \"variable\": \"top speed\"";
     let graph = |value| {
