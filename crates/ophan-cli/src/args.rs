@@ -18,6 +18,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Compile a script and call its `main`
     Run(Run),

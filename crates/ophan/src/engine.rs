@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::rc::{Rc, Weak};
+use std::time::Duration;
 
 use ophan_check::Checker;
 use ophan_ir::Probes;
@@ -250,6 +251,13 @@ impl Engine {
     /// Runs `during` outside any sandbox that is running.
     pub fn outside_sandbox<R>(&self, during: impl FnOnce() -> R) -> R {
         self.core.within(None, during)
+    }
+
+    /// Spends about this long making functions ready for the VM, so that their first calls do not pause, and says
+    /// whether all are ready. It suits a loading screen, or the spare time of a frame. With [`Backend::Jit`] it does
+    /// nothing.
+    pub fn warm_up(&self, time: Duration) -> bool {
+        self.core.tiers.warm_up(&self.core.runtime, time)
     }
 
     /// Frees all garbage cycles now. Allocation does that by itself, in small steps.

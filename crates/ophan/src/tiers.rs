@@ -9,8 +9,9 @@ mod heat;
 mod machine_code;
 mod pace;
 mod suspension;
+mod warm_up;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
@@ -91,6 +92,8 @@ pub(crate) struct Tiers {
     vm: Rc<Vm>,
     machine_code: MachineCode,
     pace: Pace,
+    /// Warming up has passed the functions with lower ids.
+    warmed: Cell<usize>,
 }
 
 impl Tiers {
@@ -105,6 +108,7 @@ impl Tiers {
             forms: RefCell::default(),
             suspension: RefCell::default(),
             vm: Vm::new(this.clone()),
+            warmed: Cell::new(0),
             machine_code: MachineCode::new(compiler_thread),
             pace: Pace::new(compiler_thread && cfg!(feature = "jit")),
         });
@@ -238,6 +242,13 @@ impl Tiers {
         Ok(code)
     }
 
+    /// Sends calls of a function that has no code yet to the VM, which in `Auto` counts them.
+    fn start_in_vm(&self, function: &Function, is_for_task: bool) -> Result<(), Exception> {
+        self.bytecode(function, is_for_task)?;
+        interpret_for(function, if self.backend == Backend::Auto { self.calls_until_hot(function) } else { u32::MAX });
+        Ok(())
+    }
+
     /// Gives the function machine code at once unless that is impossible, and says whether it has some.
     fn make_native(&self, function: &Function) -> Result<bool, Exception> {
         if self.with_forms(function, |forms| forms.is_native.is_none()) {
@@ -260,6 +271,12 @@ impl Tiers {
     }
 }
 
+/// The function must have bytecode. The VM runs that so many times before it asks again.
+fn interpret_for(function: &Function, calls: u32) {
+    function.entry.set(ophan_vm::interpret);
+    function.countdown.set(calls);
+}
+
 /// Machine code that is ready to run.
 #[derive(Clone, Copy)]
 struct Native {
@@ -275,25 +292,19 @@ fn contained<R>(compile: impl FnOnce() -> Result<R, Exception>) -> Result<R, Exc
 
 impl Policy for Tiers {
     fn should_interpret(&self, function: &Function, purpose: Purpose) -> Result<bool, Exception> {
-        let countdown = match self.backend {
-            Backend::Vm => u32::MAX,
+        let has_bytecode = !function.bytecode.get().is_null();
+        if self.backend != Backend::Vm && self.needs_frames(function, purpose) {
             // It may have machine code as well, for calls outside tasks, so this is asked again each time.
-            _ if self.needs_frames(function, purpose) => 0,
-            _ if !function.native.get().is_null() => return Ok(false),
-            Backend::Jit if self.make_native(function)? => return Ok(false),
-            Backend::Jit => u32::MAX,
-            Backend::Auto if function.bytecode.get().is_null() => heat::calls_until_hot(&*self.ir(function)?),
-            Backend::Auto => match self.promote(function) {
-                Some(calls) => calls,
-                None => return Ok(false),
-            },
-        };
-        if function.bytecode.get().is_null() {
-            self.bytecode(function, self.needs_frames(function, purpose))?;
+            return if has_bytecode { Ok(true) } else { self.bytecode(function, true).map(|_| true) };
         }
-        if countdown > 0 {
-            function.entry.set(ophan_vm::interpret);
-            function.countdown.set(countdown);
+        if !function.native.get().is_null() || self.backend == Backend::Jit && self.make_native(function)? {
+            return Ok(false);
+        }
+        if self.backend == Backend::Auto && has_bytecode {
+            let Some(calls) = self.promote(function) else { return Ok(false) };
+            interpret_for(function, calls);
+        } else {
+            self.start_in_vm(function, self.needs_frames(function, purpose))?;
         }
         Ok(true)
     }

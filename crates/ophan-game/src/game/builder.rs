@@ -125,6 +125,7 @@ impl GameBuilder {
     pub fn load(self, folder: impl AsRef<Path>) -> Result<Game, LoadError> {
         let mut game = self.assemble(Project::read(folder.as_ref())?)?;
         game.open()?;
+        game.engine().warm_up(super::frame::WARMING_UP_A_SCENE);
         game.watch_all_sources();
         game.state.start_recording()?;
         Ok(game)

@@ -1,6 +1,6 @@
 //! The phases of a frame, in their order.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Game, Phase};
 use crate::project::Placement;
@@ -9,6 +9,10 @@ use crate::{Entry, Level, LoadError};
 
 /// How many times in one frame the scripts that are told of their end may destroy more. The rest waits for the next.
 const MAX_ROUNDS_OF_DESTRUCTION: usize = 64;
+/// How long loading a scene may spend on getting functions ready for their first calls.
+pub(super) const WARMING_UP_A_SCENE: Duration = Duration::from_secs(2);
+/// The same in each frame, for those that are left, and those that a reload or a script has brought since.
+const WARMING_UP_IN_A_FRAME: Duration = Duration::from_micros(200);
 
 impl Game {
     /// Plays a frame of so many seconds, or else of one fixed step.
@@ -16,6 +20,7 @@ impl Game {
         let fixed_steps = self.scheduler.begin_frame(seconds);
         self.state.canvas.borrow_mut().clear();
         self.phase(Phase::Input, |game| game.state.take_input(game.host().clock().frame()));
+        self.phase(Phase::Scripts, |game| _ = game.engine().warm_up(WARMING_UP_IN_A_FRAME));
         self.phase(Phase::Reload, Self::poll_watcher);
         self.phase(Phase::Scripts, |game| game.scheduler.start_new_instances());
         for _ in 0..fixed_steps {
@@ -89,6 +94,7 @@ impl Game {
         if let Err(failure) = self.state.host.initialize() {
             self.state.host.report(&Entry::new(Level::Error, failure.to_string()));
         }
+        self.engine().warm_up(WARMING_UP_A_SCENE);
         self.state.instantiate(blueprints).map_err(|refusal| LoadError::new(format!("{path}: {refusal}")))
     }
 }

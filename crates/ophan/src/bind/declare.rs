@@ -25,7 +25,7 @@ impl Binder {
         let mut registry = runtime.registry_mut();
         let mark = registry.mark();
         let mut batch = Batch::new(runtime, &mut registry, bound.borrow().clone());
-        let ids = match batch.add_all(&types, functions, &globals) {
+        let ids = match batch.add_all(&types, functions.into_iter().map(|function| *function), &globals) {
             Ok(ids) => ids,
             Err(error) => {
                 registry.roll_back(mark);
@@ -78,7 +78,7 @@ impl<'a> Batch<'a> {
     fn add_all(
         &mut self,
         types: &[PendingType],
-        functions: Vec<FunctionBinding>,
+        functions: impl Iterator<Item = FunctionBinding>,
         globals: &[GlobalBinding],
     ) -> Result<Vec<GlobalId>, BindError> {
         // Extensions wait for all new types, and their children for them.

@@ -62,7 +62,8 @@ pub trait HostType: Sized + 'static {}
 pub struct Binder {
     scope: Scope,
     types: Vec<PendingType>,
-    functions: Vec<FunctionBinding>,
+    #[allow(clippy::vec_box, reason = "they are large and many, and copying them as this grows slows each start")]
+    functions: Vec<Box<FunctionBinding>>,
     globals: Vec<GlobalBinding>,
     deferred: Vec<(Order, Scope, Box<Step>)>,
 }
@@ -221,7 +222,7 @@ impl Binder {
         signature: SignatureSpec,
         shim: Shim,
     ) -> &mut FunctionBinding {
-        self.functions.push_mut(FunctionBinding::new(name, &self.scope, role, owner, signature, shim))
+        self.functions.push_mut(Box::new(FunctionBinding::new(name, &self.scope, role, owner, signature, shim)))
     }
 }
 

@@ -3,6 +3,8 @@
 //! A function is hot after so many calls. Where a slice of fuel runs out is a sample of where time goes, which finds
 //! the loops that are hot before that. The VM goes on meanwhile, and whatever is waiting asks again now and then.
 
+use std::sync::Arc;
+
 use ophan_ir::{BlockId, Op};
 use ophan_runtime::{Entry, Function, Runtime};
 use ophan_vm::LoopEntry;
@@ -27,11 +29,14 @@ pub(super) struct Heat {
     entries: FxHashMap<BlockId, Option<Entry>>,
 }
 
-pub(super) fn calls_until_hot(function: &ophan_ir::Function) -> u32 {
-    if function.insts().any(|inst| inst.op == Op::Charge) { HOT_CALLS_WITH_LOOP } else { HOT_CALLS }
-}
-
 impl Tiers {
+    /// For a function that has bytecode.
+    pub(super) fn calls_until_hot(&self, function: &Function) -> u32 {
+        let loops = |ir: &Arc<ophan_ir::Function>| ir.insts().any(|inst| inst.op == Op::Charge);
+        let loops = self.with_forms(function, |forms| forms.frame_ir.as_ref().or(forms.ir.as_ref()).is_some_and(loops));
+        if loops { HOT_CALLS_WITH_LOOP } else { HOT_CALLS }
+    }
+
     /// For a function that is hot: after how many calls it should ask again, or `None` once it has machine code.
     pub(super) fn promote(&self, function: &Function) -> Option<u32> {
         self.order(function, None);

@@ -16,6 +16,8 @@ mod profiling;
 mod reflection;
 mod reload;
 mod snippets;
+#[cfg(feature = "jit")]
+mod tiers;
 
 use std::cell::RefCell;
 use std::io::Write;
