@@ -99,5 +99,5 @@ fn run_game(adapter: &Adapter, project: &Path, launch: &Launch) -> Outcome {
             std::thread::sleep(step.saturating_sub(start.elapsed()));
         }
     }
-    Ok(if game.finish() == 0 { exit::SUCCESS } else { exit::EXCEPTION }.into())
+    Ok(if game.finish().failures() == 0 { exit::SUCCESS } else { exit::EXCEPTION }.into())
 }

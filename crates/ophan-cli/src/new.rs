@@ -1,12 +1,13 @@
 //! The `new` command, which writes a small game to start from.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::error::Error;
+use std::fs;
 use std::path::{self, Path};
 
 use crate::args::New;
-use crate::exit;
+use crate::interrupt::CtrlC;
 use crate::output::{Output, complain};
+use crate::{exit, files, types};
 
 macro_rules! starter {
     ($($path:literal),+) => { &[$(($path, include_str!(concat!("../starter/", $path)))),+] };
@@ -24,6 +25,8 @@ pub fn new(New { name: folder }: &New) -> u8 {
         complain(format_args!("error: `{}` exists already, and is not an empty folder", folder.display()));
         return exit::CANNOT_WRITE;
     }
+    // It takes only a moment, and half a project is of no use.
+    CtrlC::catch(|| {});
     if let Err(error) = create(folder) {
         complain(format_args!("error: cannot create `{}`: {error}", folder.display()));
         return exit::CANNOT_WRITE;
@@ -37,18 +40,14 @@ pub fn new(New { name: folder }: &New) -> u8 {
     exit::SUCCESS
 }
 
-fn create(folder: &Path) -> io::Result<()> {
+fn create(folder: &Path) -> Result<(), Box<dyn Error>> {
     let whole_path = path::absolute(folder)?;
-    let name = whole_path.file_name().ok_or_else(|| io::Error::other("it does not end with a name"))?;
+    let name = whole_path.file_name().ok_or("it does not end with a name")?;
     let manifest = MANIFEST.replacen(PLACEHOLDER, &toml::Value::from(&*name.to_string_lossy()).to_string(), 1);
-    crate::types::write(folder).map_err(io::Error::other)?;
-    // The manifest is last, so that what a failure leaves behind does not pass for a project.
-    for (path, content) in FILES.iter().copied().chain([("ophan.toml", &*manifest)]) {
-        let path = folder.join(path);
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        File::create_new(path)?.write_all(content.as_bytes())?;
-    }
-    Ok(())
+    let described = types::describe()?;
+    let for_editors = described.iter().map(|(path, text)| (*path, text.as_str())).chain(types::settings());
+    // The manifest is last, so that what a crash leaves behind does not pass for a project.
+    Ok(files::create_all(folder, FILES.iter().copied().chain(for_editors).chain([("ophan.toml", &*manifest)]))?)
 }
 
 /// A path as an argument that can be pasted into a shell.

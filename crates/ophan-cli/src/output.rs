@@ -10,25 +10,56 @@ use crate::exit;
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// Standard output, buffered unless it is a terminal. Clones share the buffer.
-///
-/// If it cannot be written the process ends, since a script could catch any error and go on printing for ever.
 #[derive(Clone)]
-pub struct Output(Rc<RefCell<BufWriter<io::Stdout>>>);
+pub struct Output(Rc<Shared>);
+
+struct Shared {
+    /// Or the exit code that its failure calls for.
+    writer: RefCell<Result<BufWriter<io::Stdout>, u8>>,
+    is_failure_fatal: bool,
+}
 
 impl Output {
+    /// If it cannot be written the process ends, since a script could catch any error and go on printing for ever.
     pub fn new() -> Self {
+        Self::open(true)
+    }
+
+    /// For a command that has something to save. It watches [`Self::failure`], and ends itself.
+    pub fn watched() -> Self {
+        Self::open(false)
+    }
+
+    fn open(is_failure_fatal: bool) -> Self {
         // With no buffer of ours, the standard library's passes on each line.
         let capacity = if io::stdout().is_terminal() { 0 } else { BUFFER_BYTES };
-        Self(Rc::new(RefCell::new(BufWriter::with_capacity(capacity, io::stdout()))))
+        let writer = RefCell::new(Ok(BufWriter::with_capacity(capacity, io::stdout())));
+        Self(Rc::new(Shared { writer, is_failure_fatal }))
+    }
+
+    /// The exit code to end with, once it can no longer be written.
+    pub fn failure(&self) -> Option<u8> {
+        self.0.writer.borrow().as_ref().err().copied()
     }
 
     pub fn put(&self, bytes: &[u8]) {
-        self.0.borrow_mut().write_all(bytes).unwrap_or_else(|error| give_up(&error));
+        self.attempt(|writer| writer.write_all(bytes));
     }
 
     /// Passes on all that has been put.
     pub fn send(&self) {
-        self.0.borrow_mut().flush().unwrap_or_else(|error| give_up(&error));
+        self.attempt(Write::flush);
+    }
+
+    fn attempt(&self, act: impl FnOnce(&mut BufWriter<io::Stdout>) -> io::Result<()>) {
+        let mut writer = self.0.writer.borrow_mut();
+        if let Ok(Err(error)) = writer.as_mut().map(act) {
+            let code = report(&error);
+            if self.0.is_failure_fatal {
+                std::process::exit(code.into());
+            }
+            *writer = Err(code);
+        }
     }
 }
 
@@ -44,13 +75,14 @@ impl Write for Output {
     }
 }
 
-fn give_up(error: &io::Error) -> ! {
+/// Says what is wrong with the output, and gives the exit code for that.
+fn report(error: &io::Error) -> u8 {
     // A reader such as `head` has had all that it wants.
     if error.kind() == ErrorKind::BrokenPipe {
-        std::process::exit(exit::SUCCESS.into());
+        return exit::SUCCESS;
     }
     complain(format_args!("error: cannot write the output: {error}"));
-    std::process::exit(exit::CANNOT_WRITE.into())
+    exit::CANNOT_WRITE
 }
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.

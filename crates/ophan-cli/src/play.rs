@@ -4,17 +4,16 @@
 mod window;
 
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use ophan::Profiler;
-use ophan_game::{Entry, Game, GameBuilder, Level, LoadError};
+use ophan_game::{Ending, Entry, Game, GameBuilder, Level, LoadError};
 
 use crate::args::Play;
 use crate::console_input::ConsoleInput;
 use crate::exit;
+use crate::interrupt::CtrlC;
 use crate::output::{Output, complain};
 
 /// The file that makes a folder a project.
@@ -30,19 +29,12 @@ struct Run<'a> {
     args: &'a Play,
     output: Output,
     typed: Option<ConsoleInput>,
-    is_interrupted: Arc<AtomicBool>,
+    ctrl_c: CtrlC,
 }
 
 pub fn play(args: &Play) -> u8 {
-    let is_interrupted = Arc::<AtomicBool>::default();
-    let flag = is_interrupted.clone();
-    // The first Ctrl-C ends the game as `Quit` does, and a second does not wait for that.
-    let _ = ctrlc::set_handler(move || {
-        if flag.swap(true, Ordering::Relaxed) {
-            std::process::exit(exit::INTERRUPTED.into());
-        }
-    });
-    let mut run = Run { args, output: Output::new(), typed: args.console.then(ConsoleInput::start), is_interrupted };
+    let (ctrl_c, typed) = (CtrlC::catch(|| {}), args.console.then(ConsoleInput::start));
+    let mut run = Run { args, output: Output::watched(), typed, ctrl_c };
     let code = match if args.headless { Ok(run.headless(args.input.as_deref())) } else { window::play(&mut run) } {
         Ok(code) => code,
         Err(cause) if args.or_replay.is_some() || (args.screenshot.is_some() && args.frames.is_some()) => {
@@ -98,8 +90,8 @@ impl Run<'_> {
                 thread::sleep(due.saturating_duration_since(Instant::now()));
             }
         }
-        let ending = self.last_look(&game);
-        self.end(ending, game.finish())
+        let last = self.last_look(&game);
+        self.end(last, game.finish())
     }
 
     fn did_not_load(&self, error: &LoadError) -> u8 {
@@ -121,33 +113,34 @@ impl Run<'_> {
             game.run_command(&line);
             self.output.send();
         }
-        !game.wants_to_quit() && !self.is_interrupted.load(Ordering::Relaxed)
+        !game.wants_to_quit() && !self.ctrl_c.was_pressed() && self.output.failure().is_none()
     }
 
     /// Does what was asked for with the last frame.
-    fn last_look(&self, game: &Game) -> Ending {
+    fn last_look(&self, game: &Game) -> LastFrame {
         game.timings().into_iter().for_each(complain);
         let saved = self.args.screenshot.as_ref().map_or(Ok(()), |file| {
             let cannot =
                 |cause| complain(format_args!("error: cannot save the screenshot `{}`: {cause}", file.display()));
             window::save_screenshot(game, file).map_err(cannot)
         });
-        Ending { profiler: game.engine().profiler(), frames: game.host().clock().frame(), has_saved: saved.is_ok() }
+        LastFrame { profiler: game.engine().profiler(), frames: game.host().clock().frame(), has_saved: saved.is_ok() }
     }
 
-    fn end(&self, ending: Ending, failures: usize) -> u8 {
+    fn end(&self, last: LastFrame, ending: Ending) -> u8 {
         self.output.send();
-        let code = match failures {
-            _ if !ending.has_saved => exit::CANNOT_WRITE,
-            0 if self.is_interrupted.load(Ordering::Relaxed) => exit::INTERRUPTED,
+        let is_written = last.has_saved && ending.is_written() && self.output.failure() != Some(exit::CANNOT_WRITE);
+        let code = match ending.failures() {
+            _ if !is_written => exit::CANNOT_WRITE,
+            0 if self.ctrl_c.was_pressed() => exit::INTERRUPTED,
             0 => exit::SUCCESS,
             _ => exit::EXCEPTION,
         };
-        self.args.profiling.report(ending.profiler, Some(ending.frames), code)
+        self.args.profiling.report(last.profiler, Some(last.frames), code)
     }
 }
 
-struct Ending {
+struct LastFrame {
     profiler: Option<Profiler>,
     frames: u64,
     has_saved: bool,

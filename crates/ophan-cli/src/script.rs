@@ -6,6 +6,7 @@ use ophan::{DiskLoader, Engine, EngineBuilder, Error, Module, Result, Source};
 use ophan_ide::Predefined;
 
 use crate::args::{Check, Compilation, Dump, Run, Stage};
+use crate::interrupt::CtrlC;
 use crate::output::{Output, complain};
 use crate::{exit, test};
 
@@ -19,6 +20,8 @@ pub fn run(args: &Run) -> u8 {
         .arguments(args.arguments.iter().map(|argument| argument.as_encoded_bytes()))
         .output(output.clone());
     let Some(engine) = build(builder, &args.compilation) else { return exit::USAGE };
+    let interrupt = engine.interrupt_handle();
+    let ctrl_c = CtrlC::catch(move || interrupt.set(true));
     let outcome = compile(&engine, &args.file, &args.compilation).and_then(|module| {
         module.run(&args.entry, |uncaught| {
             output.send();
@@ -31,7 +34,7 @@ pub fn run(args: &Run) -> u8 {
         format.error(&args.file, &error);
         if matches!(error, Error::Exception(_)) { exit::EXCEPTION } else { exit::DID_NOT_LOAD }
     });
-    args.profiling.report(engine.profiler(), None, code)
+    args.profiling.report(engine.profiler(), None, if ctrl_c.was_pressed() { exit::INTERRUPTED } else { code })
 }
 
 pub fn check(args: &Check) -> u8 {

@@ -6,6 +6,8 @@ use clap::Args;
 use ophan_studio::studio::Studio;
 
 use crate::exit;
+use crate::interrupt::CtrlC;
+use crate::output::complain;
 
 #[derive(Args)]
 pub struct Editing {
@@ -18,13 +20,14 @@ pub struct Editing {
 }
 
 pub fn studio(editing: &Editing) -> u8 {
+    let ctrl_c = CtrlC::catch(|| {});
     let opened = Studio::open(&editing.folder)
         .and_then(|mut studio| editing.open.iter().try_for_each(|path| studio.open_path(path)).map(|()| studio));
-    let (reason, code) = match opened.map(Studio::run) {
-        Ok(Ok(())) => return exit::SUCCESS,
+    let (reason, code) = match opened.map(|studio| studio.run(|| ctrl_c.was_pressed())) {
+        Ok(Ok(())) => return if ctrl_c.was_pressed() { exit::INTERRUPTED } else { exit::SUCCESS },
         Ok(Err(reason)) => (format!("the studio cannot open: {reason}"), exit::UNAVAILABLE),
         Err(error) => (error.to_string(), exit::DID_NOT_LOAD),
     };
-    eprintln!("error: {reason}");
+    complain(format_args!("error: {reason}"));
     code
 }

@@ -1,15 +1,14 @@
 //! The `types` command, which describes the Script API to Lua and JavaScript editors.
 
 use std::error::Error;
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use ophan_game::Game;
+use ophan_game::{Game, LoadError};
 
-use crate::exit;
 use crate::output::complain;
+use crate::{exit, files};
 
 /// The file of types, how it is made, and the settings that make an editor treat scripts as the game does.
 type Description = (&'static str, fn(&Game) -> String, &'static str, &'static str);
@@ -39,15 +38,21 @@ pub fn types(Types { project }: &Types) -> u8 {
 }
 
 /// Replaces the files of types. Settings are written only where there are none.
-pub fn write(project: &Path) -> Result<(), Box<dyn Error + Send + Sync>> {
-    let game = Game::builder().empty()?;
-    for (file, describe, settings_file, settings) in DESCRIPTIONS {
+fn write(project: &Path) -> Result<(), Box<dyn Error>> {
+    for (path, text) in describe()? {
         fs::create_dir_all(project.join("types"))?;
-        fs::write(project.join(file), describe(&game))?;
-        match File::create_new(project.join(settings_file)) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            created => created?.write_all(settings.as_bytes())?,
-        }
+        fs::write(project.join(path), text)?;
     }
-    Ok(())
+    Ok(files::create_all(project, settings().filter(|(path, _)| project.join(path).symlink_metadata().is_err()))?)
+}
+
+/// The path and the text of each file of types.
+pub fn describe() -> Result<Vec<(&'static str, String)>, LoadError> {
+    let game = Game::builder().empty()?;
+    Ok(DESCRIPTIONS.iter().map(|&(path, describe, ..)| (path, describe(&game))).collect())
+}
+
+/// The same for the editors' settings.
+pub fn settings<'a>() -> impl Iterator<Item = (&'a str, &'a str)> {
+    DESCRIPTIONS.iter().map(|&(.., path, text)| (path, text))
 }

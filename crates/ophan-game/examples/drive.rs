@@ -32,6 +32,6 @@ pub fn main() -> Result<(), Box<dyn Error>> {
     let position = game.world().position(balloon).expect("nothing destroys it");
     println!("after a second the balloon is at {position:.2}");
     assert!(position.x > 0.0 && position.y > 0.0);
-    assert_eq!(game.finish(), 0);
+    assert_eq!(game.finish().failures(), 0);
     Ok(())
 }

@@ -48,7 +48,7 @@ pub use angelscript::AngelScript;
 pub use assets::{Material, Mesh, Model, ModelNode, Pose, Snapshot, Texture, Transparency};
 pub use canvas::Drawing;
 pub use console::{Entry, Level, LoadError};
-pub use game::{Game, GameBuilder, Phase, Timings};
+pub use game::{Ending, Game, GameBuilder, Phase, Timings};
 /// The version of `glam` whose vectors and quaternions a [`World`] takes.
 pub use glam;
 pub use graph::EndAction;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::ser::Formatter;
 
 use crate::problem::did_you_mean;
-use crate::{Comment, Graph, Link, Node, NodeId, Socket, Value, Variable, literal};
+use crate::{Comment, Graph, Link, Node, NodeId, Socket, Value, Variable, literal, mishap};
 
 const VERSION: u32 = 1;
 const BOM: char = '\u{feff}';
@@ -45,7 +45,9 @@ pub struct ParseError {
 impl Graph {
     /// Reads a file's text. Only its form is checked; [`Library::analyze`](crate::Library::analyze) does the rest.
     pub fn from_json(text: &str) -> Result<Self, ParseError> {
-        let File { name, variables, nodes, links, comments, .. } = serde_json::from_str(text.trim_start_matches(BOM))?;
+        let text = text.trim_start_matches(BOM);
+        let file = serde_json::from_str(text).map_err(|error| ParseError::new(&error, text))?;
+        let File { name, variables, nodes, links, comments, .. } = file;
         Ok(Self { name, variables, nodes, links, comments })
     }
 
@@ -133,12 +135,12 @@ fn socket<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Socket, D::Error
     socket.ok_or_else(|| D::Error::custom(format!("expected a node's id and a pin, such as \"2.In\", not {text:?}")))
 }
 
-impl From<serde_json::Error> for ParseError {
-    fn from(error: serde_json::Error) -> Self {
+impl ParseError {
+    fn new(error: &serde_json::Error, file: &str) -> Self {
         let text = error.to_string();
         let mut message = text.rsplit_once(" at line ").map_or(&*text, |(message, _)| message).to_owned();
         if error.is_syntax() || error.is_eof() {
-            message = format!("this is not JSON: {message}");
+            message = format!("this is not JSON: {message}{}", mishap::advice(file, error.line(), error.column()));
         }
         // These read "unknown field `given`, expected one of `a`, `b`".
         for (start, what) in [("unknown field ", "key"), ("unknown variant ", "role")] {

@@ -20,6 +20,7 @@ mod graph;
 mod json;
 mod library;
 mod literal;
+mod mishap;
 mod names;
 mod node_type;
 mod palette;

@@ -1,8 +1,13 @@
 //! Opens a window that viewports can draw in.
 
+use std::time::Duration;
+
 use eframe::egui::ViewportBuilder;
 
 use crate::render;
+
+/// How often a window that is idle or hidden looks whether it must close.
+pub(crate) const PATIENCE: Duration = Duration::from_millis(500);
 
 /// Why no window can be opened here, if that can be told without trying.
 pub fn obstacle() -> Option<String> {

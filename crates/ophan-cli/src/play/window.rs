@@ -28,10 +28,10 @@ pub(super) fn play(run: &mut Run) -> Result<u8, String> {
         session.take_entries().iter().for_each(|entry| write(&run.output, entry));
         run.after_frame(session.game_mut())
     })?;
-    let ending = run.last_look(session.game());
-    let (last_words, failures) = session.finish_counting();
+    let last = run.last_look(session.game());
+    let (last_words, ending) = session.finish();
     last_words.iter().for_each(|entry| write(&run.output, entry));
-    Ok(run.end(ending, failures))
+    Ok(run.end(last, ending))
 }
 
 pub(super) fn save_screenshot(game: &Game, file: &Path) -> Result<(), String> {

@@ -60,7 +60,7 @@ pub fn run(project: &Path, suite: &Suite, test: &Test, args: &Tests, capture: &C
         input.drain(..).for_each(|event| game.feed(event));
         verdict.take()
     });
-    let failures = game.finish();
+    let failures = game.finish().failures();
     let unfinished = || Failure::new(format!("the test has not ended after {} frames; see `--frames`", args.frames));
     verdict.ok_or_else(unfinished)??;
     match progress.take().last_error.filter(|_| failures > 0) {

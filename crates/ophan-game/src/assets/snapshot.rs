@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use ophan::Loader;
 use ophan_syntax::include::{candidates, normalise_path};
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::LoadError;
 use crate::project::Document;
@@ -43,7 +44,7 @@ pub struct Snapshot {
 struct Tree {
     root: PathBuf,
     files: BTreeMap<String, File>,
-    /// The first path with each lower-case spelling.
+    /// The first path with each [`spelling`].
     spellings: FxHashMap<String, String>,
     total_bytes: u64,
 }
@@ -172,7 +173,7 @@ impl Snapshot {
     fn first_of(&self, names: &[String]) -> Option<String> {
         let spelled = |name: &String| match self.tree.files.get_key_value(name) {
             Some((name, _)) => Some(name),
-            None => self.tree.spellings.get(&name.to_lowercase()),
+            None => self.tree.spellings.get(&spelling(name)),
         };
         names.iter().filter_map(spelled).find(|name| self.can_see(name)).cloned()
     }
@@ -215,6 +216,11 @@ fn join(folder: &str, path: &str) -> String {
     normalise_path(&format!("{folder}{path}"))
 }
 
+/// What is the same however a name is written: Windows ignores its case, and macOS stores `é` as `e` and an accent.
+pub(crate) fn spelling(name: &str) -> String {
+    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
+}
+
 /// What follows the last dot of a file's name, in lower case.
 pub(crate) fn extension(path: &str) -> String {
     Path::new(path).extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
@@ -231,7 +237,7 @@ impl Tree {
         let root = folder.canonicalize().map_err(|error| fail(error.to_string()))?;
         let mut tree = Self { root: root.clone(), ..Self::default() };
         tree.add_folder("", &mut vec![root], earlier).map_err(fail)?;
-        tree.spellings = tree.files.keys().rev().map(|path| (path.to_lowercase(), path.clone())).collect();
+        tree.spellings = tree.files.keys().rev().map(|path| (spelling(path), path.clone())).collect();
         Ok(tree)
     }
 

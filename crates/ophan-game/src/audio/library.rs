@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::decode::decode;
 use crate::Snapshot;
-use crate::assets::snapshot::extension;
+use crate::assets::snapshot::{extension, spelling};
 use crate::names::did_you_mean;
 
 #[derive(Default)]
@@ -34,11 +34,11 @@ impl Sounds {
         let by_stem = self.by_stem.get_or_insert_with(|| {
             let mut by_stem = BTreeMap::<_, Vec<_>>::new();
             for path in files.paths().filter(|path| is_sound(path)) {
-                by_stem.entry(stem(path).to_lowercase()).or_default().push(path.to_owned());
+                by_stem.entry(spelling(stem(path))).or_default().push(path.to_owned());
             }
             by_stem
         });
-        let namesakes = |name: &str| by_stem.get(&name.to_lowercase()).map_or(&[][..], Vec::as_slice);
+        let namesakes = |name: &str| by_stem.get(&spelling(name)).map_or(&[][..], Vec::as_slice);
         let advice = || match namesakes(stem(name)) {
             [path, ..] => format!("; did you mean `{path}`?"),
             [] => did_you_mean(stem(name), by_stem.values().flatten().map(|path| stem(path))),

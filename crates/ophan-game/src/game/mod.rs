@@ -7,6 +7,7 @@ mod commands;
 mod contacts;
 mod devices;
 mod draft;
+mod ending;
 mod frame;
 mod hosted;
 mod reload;
@@ -20,6 +21,7 @@ use std::time::Duration;
 use ophan::Engine;
 
 pub use self::builder::GameBuilder;
+pub use self::ending::Ending;
 pub use self::timings::{Phase, Timings};
 use crate::angelscript::AngelScript;
 use crate::graph::Graphs;
@@ -125,13 +127,6 @@ impl Game {
     /// Whether a script has called `Quit`.
     pub fn wants_to_quit(&self) -> bool {
         self.scheduler.wants_to_quit()
-    }
-
-    /// Ends the game: each live instance gets `OnDisable` and `OnDestroy`. Returns how many instances failed in all.
-    pub fn finish(mut self) -> usize {
-        self.scheduler.finish();
-        self.state.write_save();
-        self.scheduler.failures()
     }
 }
 

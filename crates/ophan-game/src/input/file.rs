@@ -8,7 +8,7 @@ use ophan::{DiskLoader, Loader};
 
 use super::InputEvent;
 use crate::LoadError;
-use crate::project::Document;
+use crate::project::{Document, check_format_version};
 
 /// The events of an input file that are still to come.
 #[derive(Default)]
@@ -39,8 +39,11 @@ impl Replay {
     fn add_line(&mut self, words: &[&str]) -> Result<(), String> {
         match *words {
             [] => {}
+            [word, version] if word.eq_ignore_ascii_case("version") => {
+                check_format_version(whole(version).filter(|&version| version > 0).ok_or_else(|| malformed(words))?)?;
+            }
             [word, ref rest @ ..] if word.eq_ignore_ascii_case("seed") => {
-                let seed = rest.join(" ").parse().map_err(|_| malformed(words))?;
+                let seed = whole(&rest.join(" ")).ok_or_else(|| malformed(words))?;
                 if let Some(earlier) = self.seed.replace(seed).filter(|&earlier| earlier != seed) {
                     return Err(format!("an earlier line has `seed {earlier}`"));
                 }
@@ -48,7 +51,7 @@ impl Replay {
             [frame, action, ref operands @ ..] => {
                 let not_a_frame =
                     || format!("`{frame:.40}` is not a frame: frames are whole numbers that count from 1");
-                let frame = frame.parse().ok().filter(|&frame| frame > 0).ok_or_else(not_a_frame)?;
+                let frame = whole(frame).filter(|&frame| frame > 0).ok_or_else(not_a_frame)?;
                 self.events.push((frame, InputEvent::parse(action, operands)?.ok_or_else(|| malformed(words))?));
             }
             [_] => return Err(malformed(words)),
@@ -62,6 +65,12 @@ impl Replay {
     }
 }
 
+/// A whole number, which may be written `60.0`.
+fn whole(word: &str) -> Option<u64> {
+    let (digits, fraction) = word.split_once('.').unwrap_or((word, ""));
+    digits.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
+}
+
 fn malformed(words: &[&str]) -> String {
     let forms = "`FRAME press KEY`, `FRAME release KEY`, `FRAME axis NAME VALUE`, `FRAME mouse X Y DX DY` or `seed N`";
     format!("cannot read `{:.60}`; a line is {forms}", words.join(" ").escape_debug().to_string())
@@ -71,6 +80,8 @@ fn malformed(words: &[&str]) -> String {
 pub(super) struct Recorder {
     path: PathBuf,
     file: File,
+    /// Up to the end of the last frame that was written.
+    length: u64,
 }
 
 impl Recorder {
@@ -79,13 +90,23 @@ impl Recorder {
         if real(path).is_some_and(|recorded| Some(recorded) == replayed.and_then(real)) {
             return Err(cannot_record(path, io::Error::other("it is the file that is being replayed")));
         }
-        let begun = File::create(path).and_then(|mut file| writeln!(file, "seed {seed}").map(|()| file));
-        Ok(Self { path: path.to_owned(), file: begun.map_err(|error| cannot_record(path, error))? })
+        let file = File::create(path).map_err(|error| cannot_record(path, error))?;
+        let mut recorder = Self { path: path.to_owned(), file, length: 0 };
+        recorder.append(&format!("seed {seed}\n")).map(|()| recorder)
     }
 
     pub fn write(&mut self, frame: u64, events: &[InputEvent]) -> Result<(), String> {
-        let lines: String = events.iter().map(|event| format!("{frame} {event}\n")).collect();
-        self.file.write_all(lines.as_bytes()).map_err(|error| cannot_record(&self.path, error))
+        self.append(&events.iter().map(|event| format!("{frame} {event}\n")).collect::<String>())
+    }
+
+    fn append(&mut self, lines: &str) -> Result<(), String> {
+        if let Err(error) = self.file.write_all(lines.as_bytes()) {
+            // A line that was cut short would replay as something else: `F1` for `F12`.
+            let _ = self.file.set_len(self.length);
+            return Err(cannot_record(&self.path, error));
+        }
+        self.length += lines.len() as u64;
+        Ok(())
     }
 }
 

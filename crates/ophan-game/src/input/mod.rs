@@ -57,6 +57,11 @@ impl Input {
     pub fn feed(&mut self, event: InputEvent) {
         self.pending.extend(event.check().ok().map(|()| event));
     }
+
+    /// Whether the recording, if one was asked for, has every frame.
+    pub fn is_recorded(&self) -> bool {
+        self.recorder.is_some() || self.settings.recorded.is_none()
+    }
 }
 
 impl State {

@@ -12,7 +12,7 @@ use crate::console::LoadError;
 use crate::names::nearest;
 
 /// The version of the file formats that this build reads.
-const FORMAT_VERSION: i64 = 1;
+const FORMAT_VERSION: u64 = 1;
 /// The keys whose values are paths, which people who use Windows write with single backslashes.
 const PATH_KEYS: &[&str] = &["file", "start_scene", "parent", "entity", "model"];
 
@@ -62,9 +62,7 @@ impl Document {
         for error in errors {
             let offset = error.span().map_or(0, |span| span.start);
             if !is_backslash_in_path(text, offset) {
-                return Err(
-                    self.error(base + offset, format_args!("{}{}", error.message(), pasting_mishap(text, offset)))
-                );
+                return Err(self.error(base + offset, format_args!("{}{}", error.message(), mishap(text, offset))));
             }
         }
         read(Table { origin: Origin { document: self, text, base }, entries: table.get_ref(), offset: base })
@@ -140,9 +138,7 @@ impl<'a> Table<'a> {
     /// Refuses a file that gives a later format version under `key`.
     pub fn check_version(self, key: &'a str) -> Result<(), LoadError> {
         let Some(field) = self.field(key) else { return Ok(()) };
-        let version: i64 = field.integer_in(1, i64::MAX)?;
-        let message = format!("format version {version} needs a newer Ophan; this one reads version {FORMAT_VERSION}");
-        if version > FORMAT_VERSION { Err(field.error(message)) } else { Ok(()) }
+        check_format_version(field.integer_in(1, i64::MAX)?).map_err(|message| field.error(message))
     }
 
     /// Checks the keys of a file's top table. A later version comes first, because it may explain an unknown key.
@@ -257,8 +253,16 @@ impl<'a> Field<'a> {
     }
 }
 
-/// What a word processor or a web page has left on the line of a syntax error, as the end of its message.
-fn pasting_mishap(text: &str, offset: usize) -> &'static str {
+/// Refuses a version that is later than this build's.
+pub(crate) fn check_format_version(version: u64) -> Result<(), String> {
+    if version > FORMAT_VERSION {
+        return Err(format!("format version {version} needs a newer Ophan; this one reads version {FORMAT_VERSION}"));
+    }
+    Ok(())
+}
+
+/// The likely cause of a syntax error in a line that was typed or pasted, as the end of its message.
+fn mishap(text: &str, offset: usize) -> &'static str {
     let start = text[..text.floor_char_boundary(offset)].rfind('\n').map_or(0, |at| at + 1);
     let line = text[start..].lines().next().unwrap_or_default();
     if line.starts_with("```") {
@@ -267,6 +271,8 @@ fn pasting_mishap(text: &str, offset: usize) -> &'static str {
         "; this line has a no-break or other special space"
     } else if line.contains(['“', '”', '‘', '’']) {
         "; this line has curly quotes"
+    } else if line.split_once('=').is_some_and(|(key, _)| !key.is_ascii() && !key.contains(['"', '\''])) {
+        "; put quotes around a key that has accents"
     } else {
         ""
     }

@@ -9,7 +9,7 @@ mod space;
 use std::path::Path;
 
 pub(crate) use attachment::{Attachment, Written};
-pub(crate) use document::{Document, Field, Table, whole};
+pub(crate) use document::{Document, Field, Table, check_format_version, whole};
 pub(crate) use manifest::{Manifest, read_limits};
 pub(crate) use scene::{Placement, Scene};
 

@@ -105,6 +105,11 @@ impl Save {
         }
     }
 
+    /// Whether the file, if there is one, has all the values.
+    pub fn is_written(&self) -> bool {
+        !self.has_failed
+    }
+
     /// Writes the file if anything has changed. A failure is reported once, and tried again until a write succeeds.
     fn write(&mut self) -> Option<String> {
         let path = self.path.as_deref().filter(|_| self.is_changed)?;

@@ -181,5 +181,5 @@ fn the_console_runs_commands_and_angelscript() {
     let console = played.step(0);
     let unknown = "[error] there is no command `mod_lst`; did you mean `mod_list`?";
     assert_eq!(console[..6], ["hello you, from test", "3", "7", "true", unknown, "Mods: 1"]);
-    assert_eq!(played.game.finish(), 0);
+    assert_eq!(played.game.finish().failures(), 0);
 }

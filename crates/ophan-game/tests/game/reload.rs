@@ -38,7 +38,7 @@ fn the_watcher_reloads_a_saved_script_between_frames() {
     project.write("words.inc", "const string WORD = 'c';");
     played.game.run_command("script_reload_all");
     assert_eq!(played.step(0)[1..], ["Reloaded 1 scripts, 0 failed"]);
-    assert_eq!(played.game.finish(), 0);
+    assert_eq!(played.game.finish().failures(), 0);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use eframe::egui::{Context, Ui};
-use ophan_game::{Entry, Game, GameBuilder, LoadError};
+use ophan_game::{Ending, Entry, Game, GameBuilder, LoadError};
 
 use super::console::Console;
 use super::controls::Controls;
@@ -177,14 +177,9 @@ impl Session {
         std::mem::take(&mut self.untaken)
     }
 
-    /// Ends the game, and returns its last words.
-    pub fn finish(self) -> Vec<Entry> {
-        self.finish_counting().0
-    }
-
-    /// The same, with the number of instances that have failed.
-    pub fn finish_counting(self) -> (Vec<Entry>, usize) {
-        let failures = self.game.finish();
-        ([self.untaken, self.said.take()].concat(), failures)
+    /// Ends the game, and returns its last words too.
+    pub fn finish(self) -> (Vec<Entry>, Ending) {
+        let ending = self.game.finish();
+        ([self.untaken, self.said.take()].concat(), ending)
     }
 }

@@ -100,6 +100,6 @@ impl Run {
 
     /// Ends the game, and returns its last words.
     pub fn finish(self) -> Vec<Entry> {
-        self.session.finish()
+        self.session.finish().0
     }
 }

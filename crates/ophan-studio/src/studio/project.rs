@@ -1,6 +1,7 @@
 //! The project that is open: its files, their editors, and keeping both in step with the disk.
 
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::path::Path;
 
 use ophan_game::LoadError;
@@ -124,6 +125,16 @@ impl Project {
         self.folder.create(&path_for(&name), document.text().into()).map(|()| path_for(&name))
     }
 
+    /// Copies all unsaved work to new files, and says where on standard error. Returns whether it could.
+    pub fn leave_copies(&self) -> bool {
+        let unsaved = self.editors.values().map(|editor| &editor.document).filter(|document| document.is_unsaved());
+        let copies = Vec::from_iter(unsaved.map(|document| self.save_copy(document)));
+        for copy in copies.iter().flatten() {
+            let _ = writeln!(io::stderr(), "unsaved work is in {}", self.folder.root().join(copy).display());
+        }
+        copies.iter().all(Result::is_ok)
+    }
+
     /// Moves a file and its metadata, and mends what refers to it. Returns why any file could not be mended.
     pub fn rename(&mut self, from: &str, to: &str) -> Result<Vec<String>, String> {
         self.scan()?;
@@ -150,9 +161,8 @@ impl Project {
 impl Drop for Project {
     /// If the studio itself fails, unsaved work is left beside its files.
     fn drop(&mut self) {
-        let unsaved = self.editors.values().map(|editor| &editor.document).filter(|document| document.is_unsaved());
-        for copy in unsaved.filter(|_| std::thread::panicking()).filter_map(|document| self.save_copy(document).ok()) {
-            eprintln!("unsaved work is in {}", self.folder.root().join(copy).display());
+        if std::thread::panicking() {
+            self.leave_copies();
         }
     }
 }

@@ -174,6 +174,12 @@ impl Studio {
         }
     }
 
+    /// Closes the window without a question, and leaves unsaved work beside its files. If it cannot, it asks after all.
+    pub fn leave(&mut self, context: &Context) {
+        self.desk.project.commit();
+        if self.desk.project.leave_copies() { self.close(context, None) } else { self.ask_to_close(context, None) }
+    }
+
     fn close(&mut self, context: &Context, path: Option<String>) {
         let Some(path) = path else {
             self.stop();

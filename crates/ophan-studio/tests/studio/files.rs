@@ -149,3 +149,44 @@ fn a_save_replaces_the_file_whole_and_keeps_its_permissions() {
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(file.parent().unwrap().read_dir().unwrap().count(), 1);
 }
+
+#[test]
+fn ctrl_c_leaves_unsaved_work_beside_its_file() {
+    let mut user = with_unsaved_door();
+    assert!(user.interrupt().commands.contains(&ViewportCommand::Close));
+    assert_eq!((user.read(PATH), user.read("scripts/door copy.as")), (DOOR.into(), format!("{DOOR}// mine")));
+}
+
+#[test]
+fn work_on_a_read_only_file_waits_until_it_can_be_saved() {
+    let mut user = with_unsaved_door();
+    let file = user.folder.path().join(PATH);
+    let writable = file.metadata().unwrap().permissions();
+    let mut read_only = writable.clone();
+    read_only.set_readonly(true);
+    std::fs::set_permissions(&file, read_only).unwrap();
+    user.close_window().click("Save and close").sees("it is read-only");
+    assert!(!user.commands.contains(&ViewportCommand::Close) && user.read(PATH) == DOOR);
+    std::fs::set_permissions(&file, writable).unwrap();
+    assert_eq!(user.click("Save and close").read(PATH), format!("{DOOR}// mine"));
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "the next test runs it, where no file can grow past 512 bytes"]
+fn save_without_room() {
+    let mut user = with_unsaved_door();
+    user.type_text(&"!".repeat(2000)).command(Key::S).sees("cannot save it");
+    user.interrupt().sees("Save and close");
+    assert!(!user.commands.contains(&ViewportCommand::Close) && user.read(PATH) == DOOR);
+    assert_eq!(user.folder.path().join("scripts").read_dir().unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_loses_neither_the_file_nor_the_work() {
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" --ignored --exact files::save_without_room";
+    let output = std::process::Command::new("sh").args(["-c", script]).arg(std::env::current_exe().unwrap()).output();
+    let text = String::from_utf8(output.unwrap().stdout).unwrap();
+    assert!(text.contains("1 passed"), "{text}");
+}

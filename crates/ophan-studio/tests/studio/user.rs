@@ -54,6 +54,13 @@ impl User {
         Self::at(self.folder)
     }
 
+    /// Presses Ctrl-C in the terminal that it was started from.
+    pub fn interrupt(&mut self) -> &mut Self {
+        let context = self.harness.ctx.clone();
+        self.harness.state_mut().leave(&context);
+        self.frames(2)
+    }
+
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.folder.path().join(path)).unwrap()
     }
