@@ -2,17 +2,25 @@
 
 mod commands;
 mod debugger;
+mod faults;
+#[cfg(all(feature = "js", feature = "lua"))]
+mod formats;
 mod game;
 mod graphs;
 mod hazards;
 #[cfg(all(feature = "js", feature = "lua"))]
 mod languages;
 mod lsp;
+#[cfg(all(feature = "js", feature = "lua"))]
+mod manual;
 mod new;
 mod predefined;
 mod profiler;
 mod prompt;
+mod running;
 mod scripts;
+#[cfg(all(feature = "js", feature = "lua", target_os = "linux"))]
+mod soak;
 mod test_runner;
 
 use std::io::Read;
@@ -79,19 +87,19 @@ fn folder_with(files: &[(&str, &str)]) -> TempDir {
     folder
 }
 
-/// The `.as` files at any depth under `folder`, except those whose names start with `_`.
+/// The files at any depth under `folder`, in order.
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> =
+        entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
+    files.sort();
+    files
+}
+
+/// The `.as` files among those, except the ones whose names start with `_`.
 fn scripts_under(folder: &Path) -> Vec<PathBuf> {
-    let mut scripts = Vec::new();
-    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-        let name = entry.file_name().into_string().unwrap();
-        if entry.path().is_dir() {
-            scripts.extend(scripts_under(&entry.path()));
-        } else if name.ends_with(".as") && !name.starts_with('_') {
-            scripts.push(entry.path());
-        }
-    }
-    scripts.sort();
-    scripts
+    let is_script = |name: &str| name.ends_with(".as") && !name.starts_with('_');
+    files_under(folder).into_iter().filter(|file| is_script(&file.file_name().unwrap().to_string_lossy())).collect()
 }
 
 /// Checks the scripts under a folder of the repository on all cores, and reports every one that fails.
