@@ -64,6 +64,12 @@ pub struct Run {
     /// The cap on the script heap, in bytes or with K, M or G
     #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = size)]
     pub max_heap: usize,
+    /// Collect at every new object, poison freed memory, and report a leak
+    #[arg(long)]
+    pub stress_heap: bool,
+    /// Allocate each object by itself, so that a memory checker sees it, and report a leak
+    #[arg(long)]
+    pub no_pools: bool,
     #[command(flatten)]
     pub execution: Execution,
     #[command(flatten)]

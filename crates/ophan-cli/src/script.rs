@@ -17,6 +17,8 @@ pub fn run(args: &Run) -> u8 {
         .apply(Engine::builder())
         .profile(args.profiling.is_on())
         .memory_limit(args.max_heap)
+        .stress_heap(args.stress_heap)
+        .pool_objects(!args.no_pools)
         .arguments(args.arguments.iter().map(|argument| argument.as_encoded_bytes()))
         .output(output.clone());
     let Some(engine) = build(builder, &args.compilation) else { return exit::USAGE };
@@ -34,7 +36,14 @@ pub fn run(args: &Run) -> u8 {
         format.error(&args.file, &error);
         if matches!(error, Error::Exception(_)) { exit::EXCEPTION } else { exit::DID_NOT_LOAD }
     });
-    args.profiling.report(engine.profiler(), None, if ctrl_c.was_pressed() { exit::INTERRUPTED } else { code })
+    let code =
+        args.profiling.report(engine.profiler(), None, if ctrl_c.was_pressed() { exit::INTERRUPTED } else { code });
+    let leaked = engine.shut_down();
+    if leaked > 0 && (args.stress_heap || args.no_pools) {
+        complain(format_args!("error: {leaked} bytes of the script heap were never freed"));
+        return exit::FOUND_ERRORS;
+    }
+    code
 }
 
 pub fn check(args: &Check) -> u8 {

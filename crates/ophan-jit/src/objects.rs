@@ -1,5 +1,6 @@
 //! Loads, stores and reference counts: what is done to objects that cannot fail.
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{InstBuilder, Value};
 use ophan_ir::Ty;
@@ -60,7 +61,9 @@ impl Emitter<'_> {
         let (destroy, done) = (self.cold_block(), self.continuation());
         self.leave_unless(object, done);
         let count = self.add_to_count(object, -1);
-        self.branch(count, done, destroy);
+        // A negative count is that of an object which the collector watches.
+        let is_held = self.ins().icmp_imm_s(IntCC::SignedGreaterThan, count, 0);
+        self.branch(is_held, done, destroy);
         self.builder.switch_to_block(destroy);
         let call = |emitter: &mut Self| emitter.call_rust(helpers::DESTROY as *const (), &[object], &[]);
         if is_string {

@@ -5,14 +5,14 @@ use std::ptr;
 use ophan_types::ModuleId;
 use rustc_hash::FxHashSet;
 
-use crate::collector::occupant;
+use crate::heap::Block;
 use crate::{Delegate, Object, Runtime};
 
 impl Runtime {
     /// Shows `visit`, which may not allocate, each live object but the larger strings and buffers.
     pub(crate) fn for_each_object(&self, visit: impl FnMut(Object)) {
-        let (tracked, others) = (self.heap.tracked_pages.borrow(), self.heap.other_pages.borrow());
-        tracked.iter().chain(others.iter()).flat_map(|page| page.blocks()).filter_map(occupant).for_each(visit);
+        let pools = self.heap.pools();
+        pools.blocks(true).chain(pools.blocks(false)).filter_map(Block::occupant).for_each(visit);
     }
 
     /// The modules that have a live object or value of one of their types, or a live handle to one of their functions.
@@ -26,7 +26,7 @@ impl Runtime {
                 types.insert(id);
             } else if let Some(delegate) = Delegate::of(&object) {
                 // A global function keeps one count of its handle, and we hold another.
-                if ptr::eq(object.class(), &self.builtin().delegate) || object.header().count.get() > 2 {
+                if ptr::eq(object.class(), &self.builtin().delegate) || object.count() > 2 {
                     functions.insert(delegate.function().id());
                 }
             } else if !own_cells.contains(&object.bits()) {

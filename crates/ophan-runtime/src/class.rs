@@ -81,6 +81,11 @@ impl Class {
         unsafe { self.runtime.as_ref() }
     }
 
+    #[inline]
+    pub(crate) fn has_destructors(&self) -> bool {
+        matches!(&self.shape, Shape::Fields { destructors, .. } if !destructors.is_empty())
+    }
+
     /// `None` for a delegate, which fits any funcdef of its signature, and for internal objects.
     #[inline]
     pub fn type_id(&self) -> Option<TypeId> {

@@ -80,12 +80,18 @@ impl Dying {
     }
 }
 
+/// Follows a release that has left a count of zero or less. Less is a live object's, or a watched one's.
+///
 /// # Safety
-/// The object's count must have just reached zero.
+/// A count of the object must have just been given up.
 pub(crate) unsafe extern "C" fn destroy(pointer: NonNull<Header>) {
     // SAFETY: the object is intact, and its class outlives it.
-    let class = unsafe { pointer.as_ref().class.as_ref() };
+    let (count, class) = unsafe { (pointer.as_ref().count.get(), pointer.as_ref().class.as_ref()) };
     let runtime = class.runtime();
+    if count != 0 {
+        // SAFETY: the caller's promise.
+        return unsafe { destroy_if_last(pointer, runtime) };
+    }
     if matches!(class.shape, Shape::String) {
         // SAFETY: it is a string, and dead.
         return unsafe { runtime.heap.free_sized(pointer, string::allocated_size(pointer)) };
@@ -94,17 +100,39 @@ pub(crate) unsafe extern "C" fn destroy(pointer: NonNull<Header>) {
     unsafe { destroy_holder(pointer, runtime) }
 }
 
+/// # Safety
+/// As for `destroy`.
+#[cold]
+#[inline(never)]
+unsafe fn destroy_if_last(pointer: NonNull<Header>, runtime: &Runtime) {
+    // SAFETY: the object is intact, and this stands for no count.
+    if was_last_release(&ManuallyDrop::new(unsafe { Object::from_header(pointer) })) {
+        // SAFETY: its count is zero, and a string is never watched.
+        unsafe { destroy_holder(pointer, runtime) }
+    }
+}
+
+/// Tells the collector of a release that it watches for. If that was the last, the count is then plain zero.
+fn was_last_release(object: &Object) -> bool {
+    let header = object.header();
+    if header.count.get() != header.handles() {
+        object.runtime().collector.watch.notice(object);
+    }
+    if header.handles() == 0 {
+        header.set_watched(false);
+    }
+    header.count.get() == 0
+}
+
 /// Apart from `destroy`, so that freeing a string does not pay for the registers that this needs.
 ///
 /// # Safety
-/// As for `destroy`.
+/// The object's count must have just reached zero.
 #[inline(never)]
 unsafe fn destroy_holder(pointer: NonNull<Header>, runtime: &Runtime) {
     // SAFETY: the object is intact.
     let header = unsafe { pointer.as_ref() };
-    if header.has(Flag::HasWeak) {
-        WeakObject::expire(header);
-    }
+    WeakObject::expire(header);
     let dying = &runtime.dying;
     let nesting = dying.nesting.get();
     if nesting >= MAX_NESTING {
@@ -156,13 +184,16 @@ unsafe fn survives_destructors(pointer: NonNull<Header>) -> bool {
     // SAFETY: the count that this stands for is added on the next line.
     let object = ManuallyDrop::new(unsafe { Object::from_header(pointer) });
     let header = object.header();
+    // It has missed a part of its trial.
+    header.set(Flag::OnTrial, false);
     header.count.set(1);
     object.runtime().run_destructors(&object);
     header.count.set(header.count.get() - 1);
-    if header.count.get() == 0 && header.has(Flag::HasWeak) {
+    let is_dead = was_last_release(&object);
+    if is_dead {
         WeakObject::expire(header);
     }
-    header.count.get() != 0
+    !is_dead
 }
 
 impl Runtime {

@@ -6,7 +6,10 @@ use ophan_types::Primitive;
 use ophan_types::numeric::{self, BinaryOp};
 
 use crate::probe::Probe;
-use crate::{Class, Delegate, Exception, Fault, Function, Header, Object, Runtime, ScriptString, Status, TypeInfo};
+use crate::{
+    Class, Delegate, Exception, Fault, Function, Header, Object, Runtime, ScriptString, Status, TypeInfo,
+    byte_reference,
+};
 
 /// An operation that is rare or slow enough to be a call with slots, like that of a host function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +20,10 @@ pub enum Helper {
     Remainder,
     /// `(this string, index) -> address`, which first makes the string in its slot unshared.
     ByteAddress,
+    /// `(owner, address of a string, index) -> owner` of a [`byte_reference`].
+    NewByteReference,
+    /// `(owner)` of a reference to a byte that has just been written.
+    PassByteOn,
     /// `(function, object) -> delegate`
     NewDelegate,
     /// `(string)`, which always raises.
@@ -34,6 +41,8 @@ impl Helper {
             Self::Power => arithmetic::<true>,
             Self::Remainder => arithmetic::<false>,
             Self::ByteAddress => byte_address,
+            Self::NewByteReference => new_byte_reference,
+            Self::PassByteOn => pass_byte_on,
             Self::NewDelegate => new_delegate,
             Self::Raise => raise,
             Self::Catch => catch,
@@ -41,9 +50,9 @@ impl Helper {
         }
     }
 
-    /// Whether script code, such as a destructor, may run during it.
+    /// Whether script code, such as a destructor, may run during it, or it changes variables as such code could.
     pub fn runs_scripts(self) -> bool {
-        matches!(self, Self::NewDelegate | Self::Probe(Probe::Statement))
+        matches!(self, Self::NewByteReference | Self::PassByteOn | Self::NewDelegate | Self::Probe(Probe::Statement))
     }
 }
 
@@ -64,6 +73,20 @@ unsafe extern "C" fn byte_address(runtime: &Runtime, slots: *mut u64) -> Status 
         *address = std::ptr::from_mut(bytes.get_mut(*index as usize).ok_or(Fault::OutOfRange)?) as u64;
         Ok(())
     }))
+}
+
+unsafe extern "C" fn new_byte_reference(runtime: &Runtime, slots: *mut u64) -> Status {
+    // SAFETY: see `arithmetic`. The owner and the address are a reference to a string.
+    unsafe {
+        let [owner, string, index, result] = &mut *slots.cast::<[u64; 4]>();
+        let made = byte_reference::create(runtime, Object::retain_bits(*owner), *string as *mut u64, *index as usize);
+        runtime.status_of(made.map(|reference| *result = reference.into_bits()))
+    }
+}
+
+unsafe extern "C" fn pass_byte_on(runtime: &Runtime, slots: *mut u64) -> Status {
+    // SAFETY: see `arithmetic`.
+    runtime.status_of(unsafe { Object::in_slot(&*slots) }.map_or(Ok(()), byte_reference::pass_on))
 }
 
 unsafe extern "C" fn new_delegate(runtime: &Runtime, slots: *mut u64) -> Status {
@@ -90,7 +113,7 @@ unsafe extern "C" fn catch(runtime: &Runtime, _: *mut u64) -> Status {
     Status::Returned
 }
 
-/// Ends an object whose count compiled code has just brought to zero.
+/// For an object whose count compiled code has just brought to zero or, as a signed number, below.
 pub const DESTROY: unsafe extern "C" fn(NonNull<Header>) = crate::destroy::destroy;
 
 /// Drops a count.

@@ -2,6 +2,7 @@
 
 use std::any::TypeId as RustType;
 use std::cell::RefCell;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
@@ -18,17 +19,52 @@ pub trait Trace {
 
 /// Looks at each handle, and may set it to null. In a reload, it points the handle to the object's successor.
 pub struct Tracer<'a> {
-    pub(crate) handles: &'a mut dyn FnMut(&mut Option<Object>),
+    handles: &'a mut dyn FnMut(&mut Option<Object>),
     /// A reload looks at a value whole, since it may have to change its type.
     pub(crate) values: Option<&'a mut dyn FnMut(&mut Value)>,
+    /// The items of lists that it wants now. Single handles go with the first of them.
+    wanted: Range<usize>,
+    places: Places,
+}
+
+/// How many places for handles an object has.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Places {
+    /// Those that can only be traced all together. They are counted only when they are.
+    pub single: usize,
+    pub listed: usize,
 }
 
 #[deny(missing_docs)]
-impl Tracer<'_> {
+impl<'a> Tracer<'a> {
+    pub(crate) fn new(
+        handles: &'a mut dyn FnMut(&mut Option<Object>),
+        values: Option<&'a mut dyn FnMut(&mut Value)>,
+    ) -> Self {
+        Self { handles, values, wanted: 0..usize::MAX, places: Places::default() }
+    }
+
     /// Reports one handle.
     pub fn visit(&mut self, handle: &mut Option<Object>) {
-        (self.handles)(handle);
+        if self.wanted.start == 0 {
+            self.places.single += 1;
+            (self.handles)(handle);
+        }
     }
+
+    /// Reports what each item holds. Unlike a loop, this lets the collector take a long list a slice at a time.
+    pub fn visit_all(&mut self, items: &mut [impl Trace]) {
+        let (wanted, Places { single, listed }) = (std::mem::replace(&mut self.wanted, 0..usize::MAX), self.places);
+        let part = wanted.start.saturating_sub(listed)..wanted.end.saturating_sub(listed);
+        within(items, part).iter_mut().for_each(|item| item.trace(self));
+        (self.wanted, self.places) = (wanted, Places { single, listed: listed + items.len() });
+    }
+}
+
+#[inline]
+fn within<T>(items: &mut [T], part: Range<usize>) -> &mut [T] {
+    let end = part.end.min(items.len());
+    &mut items[part.start.min(end)..end]
 }
 
 /// How the runtime keeps a Rust type: as a `RefCell<T>` after the header.
@@ -106,17 +142,35 @@ impl Object {
     /// Shows `visit` each handle that this object holds. It must not run script code, so it may take a handle but
     /// not release it.
     #[inline]
-    pub(crate) fn trace(&self, mut visit: impl FnMut(&mut Option<Object>)) {
+    pub(crate) fn trace(&self, visit: impl FnMut(&mut Option<Object>)) {
+        self.trace_part(0..usize::MAX, visit);
+    }
+
+    /// As `trace`, for some of a container's elements. Other handles belong to the part that starts at zero.
+    #[inline]
+    pub(crate) fn trace_part(&self, part: Range<usize>, mut visit: impl FnMut(&mut Option<Object>)) -> Places {
         // SAFETY: each arm takes the object for what its class says, and no script runs while a slot is borrowed.
         unsafe {
             match &self.class().shape {
-                Shape::Fields { counted, .. } => {
+                Shape::Fields { counted, .. } if part.start == 0 => {
                     counted.iter().for_each(|&offset| visit(&mut *self.at(offset as usize).cast()));
+                    Places { single: counted.len(), listed: 0 }
                 }
-                Shape::Array { .. } => array::own_handles(self).iter_mut().for_each(visit),
-                Shape::Delegate => visit(delegate::target_slot(self.pointer()).as_mut()),
-                Shape::Host(_) => self.trace_host(&mut Tracer { handles: &mut visit, values: None }),
-                Shape::String | Shape::Buffer { .. } => {}
+                Shape::Array { .. } => {
+                    let handles = array::own_handles(self);
+                    within(handles, part).iter_mut().for_each(visit);
+                    Places { single: 0, listed: handles.len() }
+                }
+                Shape::Delegate if part.start == 0 => {
+                    visit(delegate::target_slot(self.pointer()).as_mut());
+                    Places { single: 1, listed: 0 }
+                }
+                Shape::Host(_) => {
+                    let mut tracer = Tracer { wanted: part, ..Tracer::new(&mut visit, None) };
+                    self.trace_host(&mut tracer);
+                    tracer.places
+                }
+                _ => Places::default(),
             }
         }
     }

@@ -11,6 +11,7 @@
 
 pub mod array;
 mod budget;
+pub mod byte_reference;
 mod census;
 pub mod class;
 mod collector;
@@ -42,7 +43,7 @@ pub use class::Class;
 pub use delegate::Delegate;
 pub use exception::{Exception, Fault, Frame};
 pub use function::{Binding, Entry, Executor, Function, Status};
-pub use heap::{AccountId, Charge};
+pub use heap::{AccountId, Charge, HeapChecks};
 pub use host::{HostClass, Trace, Tracer};
 pub use link::Symbol;
 pub use location::{Local, Location};

@@ -108,6 +108,7 @@ pub(crate) struct Builtin {
     pub buffers: [Class; 2],
     pub function: Class,
     pub delegate: Class,
+    pub byte_reference: Class,
     pub string_type: Link<TypeInfo>,
 }
 
@@ -119,6 +120,7 @@ impl Builtin {
             buffers: [false, true].map(|is_counted| class(Shape::Buffer { is_counted }, false)),
             function: class(Shape::Delegate, false),
             delegate: class(Shape::Delegate, true),
+            byte_reference: crate::byte_reference::class(runtime),
             string_type: Link::new(runtime.type_info(Type::STRING)),
         }
     }

@@ -9,11 +9,11 @@ use crate::{Class, Runtime, destroy};
 
 #[repr(C)]
 pub struct Header {
-    /// Zero only while the object is being destroyed, and in a free block.
+    /// Zero only while the object is being destroyed, and in a free block. The top bit is [`WATCHED`].
     pub(crate) count: Cell<u32>,
     /// [`Flag`]s in the low bits, and above them the account that pays for the object.
     pub(crate) tags: Cell<u16>,
-    /// How many handles the collector has seen to this object, saturating.
+    /// How many handles the collector has seen to this object.
     pub(crate) seen: Cell<u16>,
     pub(crate) class: NonNull<Class>,
 }
@@ -27,6 +27,11 @@ pub(crate) enum Flag {
 }
 
 pub(crate) const FLAG_BITS: u32 = 4;
+
+/// Makes the count of an object on trial negative, so that every release of it goes to `destroy`.
+const WATCHED: u32 = 1 << 31;
+/// With the most that a script can add, that is still less than `WATCHED`.
+pub(crate) const MOST_HANDLES_ON_TRIAL: u32 = 1 << 26;
 
 impl Header {
     pub const COUNT_OFFSET: u32 = std::mem::offset_of!(Self, count) as u32;
@@ -43,8 +48,27 @@ impl Header {
         self.tags.get() & flag as u16 != 0
     }
 
+    #[inline]
     pub(crate) fn set(&self, flag: Flag, on: bool) {
         self.tags.set(if on { self.tags.get() | flag as u16 } else { self.tags.get() & !(flag as u16) });
+    }
+
+    #[inline]
+    pub(crate) fn handles(&self) -> u32 {
+        if self.has(Flag::OnTrial) { self.count.get() & !WATCHED } else { self.count.get() }
+    }
+
+    /// Does nothing unless the object is on trial.
+    #[inline]
+    pub(crate) fn set_watched(&self, on: bool) {
+        self.count.set(self.handles() | if on && self.has(Flag::OnTrial) { WATCHED } else { 0 });
+    }
+
+    /// Scripts cannot get near these limits, as their handles take memory; a host that forgets clones could.
+    #[cold]
+    fn check_count(&self) {
+        let most = if self.has(Flag::OnTrial) { MOST_HANDLES_ON_TRIAL } else { WATCHED };
+        assert!(self.handles() < most, "too many handles to one object");
     }
 }
 
@@ -104,7 +128,7 @@ impl Object {
 
     /// How many hold it, this included.
     pub fn count(&self) -> u32 {
-        self.header().count.get()
+        self.header().handles()
     }
 
     /// A number that no other live object has. A reload may change it.
@@ -165,8 +189,9 @@ impl Clone for Object {
     #[inline]
     fn clone(&self) -> Self {
         let count = &self.header().count;
-        // Scripts cannot get near this, as their handles take memory; a host that forgets clones could.
-        assert!(count.get() < 1 << 31, "too many handles to one object");
+        if count.get() >= MOST_HANDLES_ON_TRIAL {
+            self.header().check_count();
+        }
         count.set(count.get() + 1);
         Self(self.0)
     }
@@ -177,8 +202,8 @@ impl Drop for Object {
     fn drop(&mut self) {
         let count = &self.header().count;
         count.set(count.get() - 1);
-        if count.get() == 0 {
-            // SAFETY: that was the last count.
+        if count.get().cast_signed() <= 0 {
+            // SAFETY: a count was just given up.
             unsafe { destroy::destroy(self.0) }
         }
     }
@@ -193,7 +218,8 @@ impl WeakObject {
     /// The object, unless it has died.
     pub fn upgrade(&self) -> Option<Object> {
         // SAFETY: `expire` empties the cell the moment the object's count reaches zero.
-        self.0.get().and_then(|header| unsafe { Object::retain_bits(header.as_ptr() as u64) })
+        let object = unsafe { Object::retain_bits(self.0.get()?.as_ptr() as u64) }?;
+        (!object.header().has(Flag::OnTrial) || object.runtime().collector.watch.lets_revive(&object)).then_some(object)
     }
 
     /// Whether both were made from the same object, even if that is gone.
@@ -215,7 +241,14 @@ impl WeakObject {
         }
     }
 
+    #[inline]
     pub(crate) fn expire(header: &Header) {
+        if header.has(Flag::HasWeak) {
+            Self::remove(header);
+        }
+    }
+
+    fn remove(header: &Header) {
         header.set(Flag::HasWeak, false);
         if let Some(weak) = header.class().runtime().weak.borrow_mut().remove(&NonNull::from(header)) {
             weak.0.set(None);

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
+use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::ptr::NonNull;
 use std::rc::{Rc, Weak};
@@ -16,7 +17,7 @@ use crate::heap::Heap;
 use crate::link::{Builtin, Links};
 use crate::probe::{MAIN_STRAND, Observer, Strand};
 use crate::roots::Roots;
-use crate::{Exception, Executor, Header, InterruptHandle, WeakObject, stack};
+use crate::{Exception, Executor, Header, HeapChecks, InterruptHandle, WeakObject, stack};
 
 const DEFAULT_DEPTH_LIMIT: u32 = 100_000;
 
@@ -142,10 +143,10 @@ impl Runtime {
         self.collect_garbage();
         // Destructors can fill globals again; a script that always does so leaks its engine.
         for _ in 0..4 {
-            let before = self.heap.used.get();
+            let before = self.heap.used();
             self.release_objects_of(self.linked_globals());
             self.collect_garbage();
-            if self.heap.used.get() == before {
+            if self.heap.used() == before {
                 break;
             }
         }
@@ -176,8 +177,8 @@ in_runtime!(crate::Class, crate::Object, crate::TypeInfo);
 /// Owns a runtime. If one of its objects or values outlives the owner, the runtime is leaked rather than freed.
 pub struct Owner(NonNull<Runtime>);
 
-impl Default for Owner {
-    fn default() -> Self {
+impl Owner {
+    pub fn new(checks: HeapChecks) -> Self {
         let runtime = Runtime {
             fuel: Cell::new(0),
             depth_left: Cell::new(0),
@@ -199,15 +200,43 @@ impl Default for Owner {
             last_strand: Cell::new(MAIN_STRAND),
             roots: RefCell::default(),
             weak: RefCell::default(),
-            collector: Collector::default(),
+            collector: Collector::new(checks),
             dying: Dying::default(),
             links: Links::default(),
             builtin: OnceCell::new(),
-            heap: Heap::new(),
+            heap: Heap::new(checks),
         };
         let owner = Self(NonNull::from(Box::leak(Box::new(runtime))));
         owner.builtin();
         owner
+    }
+
+    /// Drops it, and gives the bytes that are leaked. That is zero only if the runtime is freed.
+    pub fn shut_down(self) -> usize {
+        // SAFETY: the owner is forgotten.
+        unsafe { ManuallyDrop::new(self).end() }
+    }
+
+    /// # Safety
+    /// The owner is not used again.
+    unsafe fn end(&mut self) -> usize {
+        self.release_all();
+        // With an object left, its destructor could still run, and needs the constants of its code.
+        if self.pins.get() != 0 || !self.pinned_types().is_empty() || self.heap.used() != 0 {
+            return self.heap.used().max(1);
+        }
+        self.release_constants();
+        let leaked = self.heap.total();
+        if leaked == 0 {
+            // SAFETY: it came from a box, and with no object and no pin, nothing else points to it.
+            drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+        }
+        leaked
+    }
+
+    /// The bytes that scripts hold, in all accounts.
+    pub fn bytes_in_use(&self) -> usize {
+        self.heap.used()
     }
 }
 
@@ -216,22 +245,14 @@ impl Deref for Owner {
 
     #[inline]
     fn deref(&self) -> &Runtime {
-        // SAFETY: it is freed only by our `drop`.
+        // SAFETY: it is freed only by `end`.
         unsafe { self.0.as_ref() }
     }
 }
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        self.release_all();
-        // With an object left, its destructor could still run, and needs the constants of its code.
-        if self.pins.get() != 0 || !self.pinned_types().is_empty() || self.heap.used.get() != 0 {
-            return;
-        }
-        self.release_constants();
-        if self.heap.is_empty() {
-            // SAFETY: it came from a box, and with no object and no pin, nothing else points to it.
-            drop(unsafe { Box::from_raw(self.0.as_ptr()) });
-        }
+        // SAFETY: this is its last use.
+        unsafe { self.end() };
     }
 }

@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use ophan_runtime::HeapChecks;
+
 use crate::debug::Debugger;
 use crate::engine::PragmaHook;
 use crate::library::Settings;
@@ -18,6 +20,7 @@ pub struct EngineBuilder {
     pub(crate) dialect: Dialect,
     pub(crate) pragma: Option<Box<PragmaHook>>,
     pub(crate) memory_limit: usize,
+    pub(crate) heap_checks: HeapChecks,
     pub(crate) depth_limit: Option<u32>,
     pub(crate) library: Settings,
     pub(crate) debugger: Option<Box<dyn Debugger>>,
@@ -34,6 +37,7 @@ impl EngineBuilder {
             dialect: Dialect::default(),
             pragma: None,
             memory_limit: 1 << 30,
+            heap_checks: HeapChecks::default(),
             depth_limit: None,
             library: Settings::default(),
             debugger: None,
@@ -73,9 +77,24 @@ impl EngineBuilder {
         Self { pragma: Some(Box::new(hook)), ..self }
     }
 
-    /// Caps the script heap; going past it is a script exception. The default is 1 GiB, and the most is 16.
+    /// Caps the script heap; going past it is a script exception. The default is 1 GiB, and the most is 15.
     pub fn memory_limit(self, bytes: usize) -> Self {
         Self { memory_limit: bytes, ..self }
+    }
+
+    /// For tests: collects garbage whenever an object is made, and poisons freed memory, so that a mistake in Ophan or
+    /// in a [`Trace`](crate::erased::Trace) shows at once. A heap of more than some hundred objects gets a small step
+    /// of the collector each time instead. Scripts run many times slower.
+    pub fn stress_heap(mut self, is_stressed: bool) -> Self {
+        self.heap_checks.is_stressed = is_stressed;
+        self
+    }
+
+    /// For memory checkers such as Valgrind: with `false`, each object is an allocation of its own from the system's
+    /// allocator, whatever the program's global one is. Scripts give the same results, more slowly.
+    pub fn pool_objects(mut self, is_pooled: bool) -> Self {
+        self.heap_checks.is_unpooled = !is_pooled;
+        self
     }
 
     /// Caps how deep script calls may nest; going past it is a script exception. The default is 100,000.

@@ -88,7 +88,7 @@ impl Engine {
     pub(crate) fn build(settings: EngineBuilder) -> Result<Self> {
         let mut binder = Binder::default();
         let library = Library::bind(&mut binder, settings.library)?;
-        let runtime = Owner::default();
+        let runtime = Owner::new(settings.heap_checks);
         let bound = RefCell::default();
         binder.declare(&runtime, &bound)?;
         let end_of_library = runtime.registry().mark();
@@ -264,6 +264,17 @@ impl Engine {
     pub fn collect_garbage(&self) {
         self.core.runtime.collect_garbage();
         self.core.reclaim();
+    }
+
+    /// Drops the engine, and gives how many bytes of its heap outlive it. That is zero unless the host still holds a
+    /// task, a string or an erased value, a [`Trace`](crate::erased::Trace) leaves a handle out, or destructors never
+    /// stop making objects.
+    pub fn shut_down(self) -> usize {
+        let core = self.core.clone();
+        drop(self);
+        // The rest of the core goes first, as it does when it is dropped.
+        let runtime = Rc::try_unwrap(core).map(|core| core.runtime);
+        runtime.map_or_else(|core| core.runtime.bytes_in_use().max(1), Owner::shut_down)
     }
 
     /// Describes the bound functions and types, and lets a host call those functions with dynamic values.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::{MODES, check_all, folder_with, ophan};
+use crate::{RUN_MODES, check_all, folder_with, ophan};
 
 /// Low enough that a case which fills the heap ends quickly.
 const MAX_HEAP: &str = "256M";
@@ -19,7 +19,7 @@ fn check(case: &Path) -> Result<(), String> {
         source.lines().next().and_then(|line| line.strip_prefix("// expect: exit ")).ok_or("it states no exit")?;
     let name = case.file_name().unwrap().to_str().unwrap();
     let folder = folder_with(&[(name, &expand(&source))]);
-    for mode in MODES {
+    for mode in RUN_MODES {
         let outcome = ophan(folder.path(), &[&["run", "--max-heap", MAX_HEAP, name], mode].concat());
         let is_allowed = codes.split('|').any(|code| code.parse().ok() == outcome.code);
         let is_explained =

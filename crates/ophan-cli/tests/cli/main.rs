@@ -37,6 +37,16 @@ use tempfile::TempDir;
 const MODES: [&[&str]; 4] =
     [&["--backend", "vm"], &["--backend", "vm", "--no-optimize"], &["--backend", "jit"], &["--backend", "auto"]];
 
+/// As `MODES`, for `run` alone. Those that check the heap also fail on a leak.
+const RUN_MODES: [&[&str]; 6] = [
+    MODES[0],
+    &["--backend", "vm", "--no-optimize", "--no-pools"],
+    MODES[2],
+    MODES[3],
+    &["--backend", "vm", "--stress-heap"],
+    &["--backend", "jit", "--stress-heap"],
+];
+
 /// Generous, because the build is not optimised and the machine may be busy.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 

@@ -10,7 +10,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::{MODES, Outcome, check_all, ophan};
+use crate::{Outcome, RUN_MODES, check_all, ophan};
 
 #[test]
 fn scripts_give_their_stated_results_in_every_mode() {
@@ -102,7 +102,7 @@ fn check(script: &Path) -> Result<(), String> {
     }
     let name = script.file_name().unwrap().to_str().unwrap();
     // No back end has a part in a compile error.
-    for mode in if expected.states("error") { &MODES[..1] } else { &MODES } {
+    for mode in if expected.states("error") { &RUN_MODES[..1] } else { &RUN_MODES } {
         let outcome =
             ophan(script.parent().unwrap(), &[&["run", "--format", "short", name], *mode, &expected.args].concat());
         expected

@@ -6,8 +6,9 @@
 use ophan_check::tree::{ExprId, ExprKind, LocalId};
 use ophan_runtime::helpers::Helper;
 use ophan_runtime::layout::{FieldLayout, HEADER_SIZE, Layout, Scalar};
-use ophan_runtime::{Symbol, array};
-use ophan_types::{Type, TypeId};
+use ophan_runtime::{Symbol, array, byte_reference};
+use ophan_types::numeric::Comparison;
+use ophan_types::{Primitive, Type, TypeId};
 
 use super::builder::{Builder, Var};
 use super::{Lowering, usage};
@@ -211,23 +212,30 @@ impl Lowering<'_> {
             Place::Variables(first) => {
                 (first.0..).zip(values).for_each(|(var, &value)| self.builder.set(Var(var), value));
             }
-            Place::Memory { base, offset, .. } => {
+            Place::Memory { base, offset, owner } => {
                 for (part, &value) in Layout::of(self.registry, ty).parts.iter().zip(values) {
                     self.builder.emit(Op::Store(part.scalar, offset + part.offset), &[*base, value], &[]);
                 }
+                if let (TypeId::UINT8, 0, Owner::Object(owner)) = (ty.id, offset, owner) {
+                    self.pass_byte_on(*owner, *base);
+                }
             }
             Place::Byte { string, index } => {
-                let byte = self.unshare(string, *index);
-                self.store(&byte, values, ty, mark);
+                let args = [take(&mut self.builder, string), *index];
+                let byte = self.emit_on_string(Target::Helper(Helper::ByteAddress), &args, &[(2, Ty::Address)], string);
+                self.builder.emit(Op::Store(Scalar::Number(Primitive::Uint8), 0), &[byte[0], values[0]], &[]);
             }
         }
     }
 
-    /// The place of a byte in a string that nothing else shares.
-    fn unshare(&mut self, string: &Place, index: Value) -> Place {
-        let args = [take(&mut self.builder, string), index];
-        let base = self.emit_on_string(Target::Helper(Helper::ByteAddress), &args, &[(2, Ty::Address)], string)[0];
-        Place::Memory { base, offset: 0, owner: Owner::Object(self.load(string, Type::STRING)[0]) }
+    /// Follows a write through a reference that may be to a byte of a string. The address rules out nearly all others.
+    fn pass_byte_on(&mut self, owner: Value, address: Value) {
+        let start = self.builder.value(Op::Offset(-(byte_reference::OFFSET as i32)), &[address], Ty::Object);
+        let may_be = self.builder.value(Op::Compare(Comparison::Eq, Primitive::Uint64), &[start, owner], Ty::I32);
+        let decide = |this: &mut Self, [then, otherwise]: [_; 2]| this.builder.branch(may_be, then, otherwise);
+        self.choose(decide, [true, false], &[], |this, may_be| {
+            if may_be { this.call_helper(Helper::PassByteOn, &[owner], &[]) } else { Values::new() }
+        });
     }
 
     /// Makes a place last until the counts that are held now are released.
@@ -257,19 +265,28 @@ impl Lowering<'_> {
     /// An owner, of which the function now holds a count, and an address.
     pub(super) fn reference(&mut self, id: ExprId) -> Values {
         let (ty, mark) = (self.body[id].ty, self.builder.mark());
-        let mut place = self.place(id, Intent::Write);
-        if let Place::Byte { string, index } = &place {
-            place = self.unshare(string, *index);
-        } else if !matches!(place, Place::Memory { .. }) {
+        let place = self.place(id, Intent::Write);
+        let [owner, address] = self.reference_to(place, ty);
+        self.builder.release_to(mark);
+        self.builder.hold(owner, false);
+        [owner, address][..].into()
+    }
+
+    /// The owner comes with a count that is not held yet.
+    fn reference_to(&mut self, mut place: Place, ty: Type) -> [Value; 2] {
+        if let Place::Byte { string, index } = place {
+            let [owner, string] = self.reference_to(*string, Type::STRING);
+            self.builder.hold(owner, false);
+            let owner = self.call_helper(Helper::NewByteReference, &[owner, string, index], &[Ty::Object])[0];
+            return [owner, self.builder.value(Op::Offset(byte_reference::OFFSET as i32), &[owner], Ty::Address)];
+        }
+        if !matches!(place, Place::Memory { .. }) {
             let values = self.load_lasting(&place, ty);
             place = self.new_cell(&values, ty, self.builder.mark());
         }
         let Place::Memory { base, offset, owner } = place else { unreachable!("a cell is in memory") };
         let owner = self.retain_owner(owner);
-        let address = self.builder.value(Op::Offset(offset as i32), &[base], Ty::Address);
-        self.builder.release_to(mark);
-        self.builder.hold(owner, false);
-        [owner, address][..].into()
+        [owner, self.builder.value(Op::Offset(offset as i32), &[base], Ty::Address)]
     }
 }
 

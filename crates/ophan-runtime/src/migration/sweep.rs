@@ -116,10 +116,8 @@ impl<'a> Sweep<'a> {
     }
 
     fn with_tracer(&self, place: Option<Place>, trace: impl FnOnce(&mut Tracer<'_>)) {
-        trace(&mut Tracer {
-            handles: &mut |held| self.redirect(held, None, place),
-            values: Some(&mut |value| self.retype(value, place)),
-        });
+        let mut handles = |held: &mut _| self.redirect(held, None, place);
+        trace(&mut Tracer::new(&mut handles, Some(&mut |value| self.retype(value, place))));
     }
 
     /// Without `ty`, the place can hold any object.

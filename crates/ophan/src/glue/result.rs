@@ -123,7 +123,8 @@ impl<D> Place<D> {
 }
 
 impl Place<u8> {
-    /// A byte of a string, which becomes unshared first.
+    /// A byte of a string, which becomes unshared first. It is only for declaring `opIndex`, which is always lowered as an
+    /// intrinsic: a script that had this reference could change a copy that was made later.
     pub(crate) fn byte(runtime: &Runtime, string: &mut ScriptString, index: usize) -> Result<Self, Exception> {
         let address = std::ptr::from_mut(string.make_mut(runtime)?.get_mut(index).ok_or(Fault::OutOfRange)?) as u64;
         // SAFETY: a string's bits are a live object.

@@ -68,10 +68,16 @@ impl Slot {
 
 impl Trace for Dictionary {
     fn trace(&mut self, tracer: &mut Tracer<'_>) {
-        self.0.values_mut().for_each(|slot| match slot {
-            Slot::Inline(stored) => stored.trace(tracer),
-            Slot::Boxed(object) => tracer.visit(object),
-        });
+        self.0.trace(tracer);
+    }
+}
+
+impl Trace for Slot {
+    fn trace(&mut self, tracer: &mut Tracer<'_>) {
+        match self {
+            Self::Inline(stored) => stored.trace(tracer),
+            Self::Boxed(object) => tracer.visit(object),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 
 use hashbrown::HashTable;
-use ophan_runtime::{Charge, Runtime};
+use ophan_runtime::{Charge, Runtime, Trace, Tracer};
 use rustc_hash::FxHasher;
 
 use super::Result;
@@ -53,6 +53,18 @@ impl<V> Entry<V> {
     #[inline]
     fn has_key(&self, key: &[u8]) -> bool {
         self.pair.as_ref().is_some_and(|(own, _)| std::ptr::eq(own.as_bytes(), key) || own.as_bytes() == key)
+    }
+}
+
+impl<V: Trace> Trace for Entry<V> {
+    fn trace(&mut self, tracer: &mut Tracer<'_>) {
+        self.pair.iter_mut().for_each(|(_, value)| value.trace(tracer));
+    }
+}
+
+impl<V: Trace> Trace for Table<V> {
+    fn trace(&mut self, tracer: &mut Tracer<'_>) {
+        tracer.visit_all(&mut self.entries);
     }
 }
 
@@ -137,10 +149,6 @@ impl<V> Table<V> {
 
     pub fn iter(&self) -> impl Iterator<Item = &(ScriptString, V)> {
         self.entries.iter().filter_map(|entry| entry.pair.as_ref())
-    }
-
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
-        self.entries.iter_mut().filter_map(|entry| entry.pair.as_mut()).map(|(_, value)| value)
     }
 
     pub fn start(&self) -> Bookmark {

@@ -7,6 +7,7 @@ mod debugging;
 mod docs;
 mod dynamic_calls;
 mod files;
+mod heap;
 mod hierarchies;
 mod limits;
 #[cfg(feature = "macros")]
@@ -16,6 +17,7 @@ mod profiling;
 mod reflection;
 mod reload;
 mod snippets;
+mod threads;
 #[cfg(feature = "jit")]
 mod tiers;
 
