@@ -1,6 +1,6 @@
 //! Facts about a function's control flow: order, predecessors, dominators, and what is reached only by exceptions.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::{BlockId, End, Function};
 
@@ -23,7 +23,8 @@ impl Cfg {
     pub fn from(function: &Function, entry: BlockId) -> Self {
         let mut position = vec![UNREACHED; function.blocks.len()];
         let mut order = Vec::with_capacity(position.len());
-        let mut path = vec![(entry, function[entry].end.successors())];
+        let mut path = Vec::with_capacity(position.len());
+        path.push((entry, function[entry].end.successors()));
         position[entry.index()] = 0;
         // Taking the last successor first puts the first one right after its block.
         while let Some((block, successors)) = path.last_mut() {
@@ -54,18 +55,23 @@ impl Cfg {
         &self.predecessors[block.index()]
     }
 
-    pub fn is_reachable(&self, block: BlockId) -> bool {
-        self.position[block.index()] != UNREACHED
-    }
-
     pub fn position(&self, block: BlockId) -> u32 {
         self.position[block.index()]
+    }
+
+    /// Whether an edge closes a loop.
+    pub fn is_back_edge(&self, from: BlockId, to: BlockId) -> bool {
+        self.position(from) >= self.position(to)
+    }
+
+    pub fn is_loop_header(&self, block: BlockId) -> bool {
+        self.predecessors(block).last().is_some_and(|&from| self.is_back_edge(from, block))
     }
 
     /// For each block, whether only an exception leads there.
     pub fn cold_blocks(&self, function: &Function) -> Vec<bool> {
         let mut cold = vec![true; function.blocks.len()];
-        let mut reached = vec![self.order[0]];
+        let mut reached: SmallVec<[_; 32]> = smallvec![self.order[0]];
         while let Some(block) = reached.pop() {
             if std::mem::take(&mut cold[block.index()]) {
                 match &function[block].end {
@@ -91,7 +97,7 @@ impl Dominators {
         // Each block also knows one far ancestor, spaced so that any climb takes logarithmic time.
         let (mut depth, mut far) = (vec![0u32; parent.len()], parent.clone());
         for &block in &cfg.order[1..] {
-            let forward = cfg.predecessors(block).iter().filter(|&&p| cfg.position(p) < cfg.position(block));
+            let forward = cfg.predecessors(block).iter().filter(|&&p| !cfg.is_back_edge(p, block));
             let common = forward.copied().reduce(|mut a, mut b| {
                 while a != b {
                     if depth[a.index()] < depth[b.index()] {

@@ -45,6 +45,9 @@ impl Function {
             Op::Store(scalar, offset) => format!("store.{} +{offset}", scalar_name(*scalar)),
             Op::Offset(bytes) => format!("offset {bytes:+}"),
             Op::Element { stride, may_be_null } => format!("element{} *{stride}", if *may_be_null { "?" } else { "" }),
+            Op::Append { stride } => format!("append *{stride}"),
+            Op::StringEquals => "string_equals".to_owned(),
+            Op::ExactCast => "exact_cast".to_owned(),
             Op::StringLength => "string_length".to_owned(),
             Op::StringByte => "string_byte".to_owned(),
             Op::Require(_) => "require".to_owned(),
@@ -58,7 +61,7 @@ impl Function {
                 Target::Helper(helper) => format!("call_runtime {helper:?}"),
             },
             Op::Enter { depth } => format!("enter +{depth}"),
-            Op::Retain | Op::New | Op::Downcast | Op::Charge => lower_case(&inst.op),
+            Op::Bound | Op::Retain | Op::New | Op::Downcast | Op::Charge => lower_case(&inst.op),
         }
     }
 }

@@ -76,10 +76,18 @@ pub enum Op {
         stride: u32,
         may_be_null: bool,
     },
+    /// `(array)`: adds an element, and gives its address. Raises, but runs no code.
+    Append {
+        stride: u32,
+    },
+    /// `(index, limit)`. Raises unless the index is less.
+    Bound,
     /// `(string)`
     StringLength,
     /// `(string, index)`. Raises.
     StringByte,
+    /// `(string, string)`. Long ones take fuel, whose end the next `Charge` notices.
+    StringEquals,
     /// `(pointer)`. Raises if it is null.
     Require(Fault),
 
@@ -93,6 +101,8 @@ pub enum Op {
     New,
     /// `(object or null, type)`: the same pointer, without a count, or null.
     Downcast,
+    /// `(object or null, class)`: the same, for a class from which nothing can derive.
+    ExactCast,
     /// `(object)`: the function in a slot of its class's table, or of its table for an interface.
     Method {
         interface: Option<TypeId>,
@@ -118,6 +128,8 @@ pub struct Call {
     pub depth: u32,
     /// The first argument is a string that the callee owns, and hands back as the first result even if it raises.
     pub takes_string: bool,
+    /// No script runs during it, and it changes and frees nothing but the string that it takes.
+    pub is_contained: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -139,6 +151,8 @@ impl Op {
             self,
             Self::Divide(..)
                 | Self::Element { .. }
+                | Self::Append { .. }
+                | Self::Bound
                 | Self::StringByte
                 | Self::Require(_)
                 | Self::New
@@ -163,14 +177,18 @@ impl Op {
 
     /// Whether it can go if its result is not used.
     pub fn is_removable(&self) -> bool {
-        self.is_pure() || matches!(self, Self::Load(..) | Self::StringLength | Self::Downcast | Self::Method { .. })
+        self.is_pure()
+            || matches!(
+                self,
+                Self::Load(..) | Self::StringLength | Self::Downcast | Self::ExactCast | Self::Method { .. }
+            )
     }
 
     /// Whether code that we cannot see may run, and change or free anything.
     pub fn runs_code(&self, may_pause: bool) -> bool {
         match self {
             Self::Enter { .. } | Self::Charge => may_pause,
-            Self::Call(call) => !matches!(call.target, Target::Helper(helper) if !helper.runs_scripts()),
+            Self::Call(call) => !call.is_contained,
             Self::Release { is_string } => !is_string,
             Self::New => true,
             _ => false,

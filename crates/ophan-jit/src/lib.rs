@@ -13,6 +13,7 @@ mod addresses;
 mod arithmetic;
 mod calls;
 mod compiler;
+mod containers;
 mod emit;
 mod glue;
 mod install;

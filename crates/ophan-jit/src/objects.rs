@@ -1,11 +1,11 @@
 //! Loads, stores and reference counts: what is done to objects that cannot fail.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I32;
+use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use ophan_ir::Ty;
 use ophan_runtime::layout::Scalar;
-use ophan_runtime::{Header, helpers, string};
+use ophan_runtime::{Header, helpers};
 
 use crate::emit::{Emitter, TRUSTED, clif_type};
 
@@ -29,15 +29,23 @@ impl Emitter<'_> {
         };
     }
 
-    pub fn string_length(&mut self, string: Value) -> Value {
+    pub fn exact_cast(&mut self, object: Value, class: Value) -> Value {
+        self.zero_if_null(object, Ty::Object, |emitter| {
+            let (actual, null) = (emitter.load(I64, object, Header::CLASS_OFFSET), emitter.constant(0, Ty::Object));
+            let is_same = emitter.ins().icmp(IntCC::Equal, actual, class);
+            emitter.ins().select(is_same, object, null)
+        })
+    }
+
+    pub fn zero_if_null(&mut self, pointer: Value, ty: Ty, otherwise: impl FnOnce(&mut Self) -> Value) -> Value {
         let (present, done) = (self.continuation(), self.continuation());
-        let (length, zero) = (self.builder.append_block_param(done, I32), self.constant(0, Ty::I32));
-        self.ins().brif(string, present, &[], done, &[zero.into()]);
+        let (result, zero) = (self.builder.append_block_param(done, clif_type(ty)), self.constant(0, ty));
+        self.ins().brif(pointer, present, &[], done, &[zero.into()]);
         self.builder.switch_to_block(present);
-        let stored = self.load(I32, string, string::LENGTH_OFFSET);
-        self.jump(done, &[stored]);
+        let value = otherwise(self);
+        self.jump(done, &[value]);
         self.builder.switch_to_block(done);
-        length
+        result
     }
 
     /// Adds to the count of an object that is not null, and gives the new count.

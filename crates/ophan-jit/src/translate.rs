@@ -7,8 +7,7 @@ use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{Switch, Variable};
 use ophan_ir::cfg::Cfg;
 use ophan_ir::{self as ir, BlockId, End, Inst, Op, SiteId, Ty};
-use ophan_runtime::layout::Scalar;
-use ophan_runtime::{Class, Fault, Header, Status, array, helpers, string};
+use ophan_runtime::{Class, Fault, Header, Status, helpers};
 use ophan_types::Primitive;
 use ophan_types::numeric::{self, BinaryOp, Comparison};
 use rustc_hash::FxHashMap;
@@ -185,7 +184,7 @@ impl Translator<'_, '_> {
     }
 
     /// A block through which the current instruction fails.
-    fn exit(&mut self, fault: Option<Fault>) -> Block {
+    pub fn exit(&mut self, fault: Option<Fault>) -> Block {
         let (handler, site) = self.handler.expect("only an instruction before `Try` can raise");
         let block = self.emitter.cold_block();
         self.exits.push((block, handler, Failure { fault, frames: self.function.frames(site) }));
@@ -237,6 +236,9 @@ impl Translator<'_, '_> {
             Op::Load(scalar, offset) => emitter.load_scalar(scalar, args[0], offset),
             Op::Offset(bytes) => emitter.ins().iadd_imm_s(args[0], i64::from(bytes)),
             Op::Element { stride, may_be_null } => self.element(args[0], args[1], stride, may_be_null),
+            Op::Append { stride } => self.append(args[0], stride),
+            Op::StringEquals => emitter.strings_equal(args[0], args[1]),
+            Op::ExactCast => emitter.exact_cast(args[0], args[1]),
             Op::StringLength => emitter.string_length(args[0]),
             Op::StringByte => self.string_byte(args[0], args[1]),
             Op::Retain => emitter.retain(args[0]),
@@ -272,6 +274,7 @@ impl Translator<'_, '_> {
         let emitter = &mut *self.emitter;
         match *op {
             Op::Store(scalar, offset) => emitter.store_scalar(scalar, args[1], args[0], offset),
+            Op::Bound => self.bound(args[0], args[1], Fault::IndexOutOfBounds),
             Op::Require(fault) => self.fail_unless(args[0], Some(fault)),
             Op::Release { .. } if is_cold => {
                 let stub = emitter.stub(Stub::Release);
@@ -313,28 +316,6 @@ impl Translator<'_, '_> {
             self.emitter.builder.switch_to_block(usual);
         }
         self.emitter.binary(op, ty, x, y)
-    }
-
-    fn element(&mut self, array: Value, index: Value, stride: u32, may_be_null: bool) -> Value {
-        if may_be_null {
-            self.fail_unless(array, Some(Fault::NullPointer));
-        }
-        let length = self.emitter.load(I32, array, array::LENGTH_OFFSET);
-        let is_inside = self.emitter.ins().icmp(IntCC::UnsignedLessThan, index, length);
-        self.fail_unless(is_inside, Some(Fault::IndexOutOfBounds));
-        let (data, index) = (self.emitter.load(I64, array, array::DATA_OFFSET), self.emitter.resize(index, I64, false));
-        let offset = self.emitter.ins().imul_imm_u(index, i64::from(stride));
-        self.emitter.ins().iadd(data, offset)
-    }
-
-    fn string_byte(&mut self, string: Value, index: Value) -> Value {
-        self.fail_unless(string, Some(Fault::OutOfRange));
-        let length = self.emitter.load(I32, string, string::LENGTH_OFFSET);
-        let is_inside = self.emitter.ins().icmp(IntCC::UnsignedLessThan, index, length);
-        self.fail_unless(is_inside, Some(Fault::OutOfRange));
-        let index = self.emitter.resize(index, I64, false);
-        let base = self.emitter.ins().iadd(string, index);
-        self.emitter.load_scalar(Scalar::Number(Primitive::Uint8), base, string::BYTES_OFFSET)
     }
 
     fn charge(&mut self) {

@@ -8,13 +8,19 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 
+use ophan_types::numeric::{self, Comparison};
+use smallvec::SmallVec;
+
 use crate::class::Shape;
 use crate::heap::Heap;
-use crate::layout::HEADER_SIZE;
-use crate::{Class, Exception, Fault, Header, Object, Reference, Trace, Tracer, TypeInfo, Value, ValueRef};
+use crate::layout::{HEADER_SIZE, Scalar};
+use crate::{
+    Class, Exception, Family, Fault, Header, Object, Reference, ScriptString, Trace, Tracer, TypeInfo, Value, ValueRef,
+};
 
 pub const DATA_OFFSET: u32 = HEADER_SIZE + std::mem::offset_of!(Fields, data) as u32;
 pub const LENGTH_OFFSET: u32 = HEADER_SIZE + std::mem::offset_of!(Fields, length) as u32;
+pub const CAPACITY_OFFSET: u32 = HEADER_SIZE + std::mem::offset_of!(Fields, capacity) as u32;
 /// How far a buffer's first element is from its header. Between them is its size in bytes.
 pub const BUFFER_PREFIX: u32 = HEADER_SIZE + 8;
 pub(crate) const SIZE: usize = HEADER_SIZE as usize + size_of::<Fields>();
@@ -107,14 +113,75 @@ impl Array {
     }
 
     /// The element. If it is an object, this is that very object, or null where it is not built yet.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Result<Value, Exception> {
         // SAFETY: an element is there.
         Ok(unsafe { self.element_type().load(self.checked_address(index)?) })
     }
 
+    /// Shows `look` an element, which stays alive whatever becomes of the array. Cheaper than `get`.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn with<R>(
+        &self,
+        index: usize,
+        look: impl FnOnce(ValueRef<'_>) -> Result<R, Exception>,
+    ) -> Result<R, Exception> {
+        let (ty, at) = (self.element_type(), self.checked_address(index)?);
+        // SAFETY: an element is there, and `_kept` keeps it alive.
+        unsafe {
+            let _kept = if ty.is_counted() { Object::retain_bits(at.cast::<u64>().read()) } else { None };
+            ty.peek(at, look)
+        }
+    }
+
+    /// Overwrites all elements with copies of the first, and says whether they are numbers, for which it can.
+    #[doc(hidden)]
+    pub fn repeat_first(&self) -> bool {
+        let mut done = 1;
+        while !self.element_type().is_counted() && done < self.len() {
+            let count = done.min(self.len() - done);
+            // SAFETY: both ranges are of elements, and the first ends where the second starts, or before.
+            unsafe { self.address(done).copy_from_nonoverlapping(self.address(0), count * self.stride()) };
+            done += count;
+        }
+        !self.element_type().is_counted()
+    }
+
+    /// Copies the elements of an array of the same type and length, and says whether they are numbers, for which it can.
+    #[doc(hidden)]
+    pub fn copy_numbers(&self, from: &Self) -> bool {
+        let can =
+            ptr::eq(self.0.class(), from.0.class()) && self.len() == from.len() && !self.element_type().is_counted();
+        if can && !self.is_empty() {
+            // SAFETY: both have that many bytes of elements.
+            unsafe { self.address(0).copy_from(from.address(0), self.len() * self.stride()) };
+        }
+        can
+    }
+
+    /// Some elements as they are now.
+    #[doc(hidden)]
+    pub fn snapshot(&self, range: Range<usize>) -> Result<Snapshot<'_>, Exception> {
+        let ty = self.element_type();
+        ty.runtime().check_memory(range.len() * ty.slot_count() * size_of::<u64>())?;
+        let mut snapshot = Snapshot { ty, slots: SmallVec::with_capacity(range.len() * ty.slot_count()) };
+        for index in range {
+            let at = self.checked_address(index)?;
+            // SAFETY: an element is there. The snapshot gets a count of its own.
+            unsafe {
+                if ty.is_counted() {
+                    snapshot.slots.push(Object::retain_bits(at.cast::<u64>().read()).map_or(0, Object::into_bits));
+                } else {
+                    ty.peek(at, |value| value.slots().iter().for_each(|&slot| snapshot.slots.push(slot)));
+                }
+            }
+        }
+        Ok(snapshot)
+    }
+
     /// Stores a value, or that very object.
-    #[inline]
+    #[inline(always)]
     pub fn set(&self, index: usize, value: ValueRef<'_>) -> Result<(), Exception> {
         self.element_type().check_accepts(value)?;
         // SAFETY: an element is there, and the value has its type.
@@ -130,7 +197,7 @@ impl Array {
     }
 
     /// Appends a value, or that very object.
-    #[inline]
+    #[inline(always)]
     pub fn push(&self, value: ValueRef<'_>) -> Result<(), Exception> {
         self.element_type().check_accepts(value)?;
         let length = self.len();
@@ -139,6 +206,44 @@ impl Array {
         // SAFETY: there is room, and the value has the elements' type.
         unsafe { self.element_type().store(self.address(length), value) };
         Ok(())
+    }
+
+    /// Appends to an array of strings.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn push_string(&self, string: ScriptString) -> Result<(), Exception> {
+        assert!(self.element_type().family() == Family::String, "not an array of strings");
+        let length = self.len();
+        self.reserve(length + 1)?;
+        self.fields().length.set(length as u32 + 1);
+        // SAFETY: there is room, and each word of the buffer is null or a count.
+        drop(unsafe { self.address(length).cast::<ScriptString>().replace(string) });
+        Ok(())
+    }
+
+    /// The first element from `start` on that is an equal number or string, or that very object. No script runs.
+    #[doc(hidden)]
+    #[inline]
+    pub fn position(&self, start: usize, wanted: ValueRef<'_>) -> Result<Option<usize>, Exception> {
+        let (ty, mut indices) = (self.element_type(), start..self.len());
+        ty.check_accepts(wanted)?;
+        let (data, bits) = (self.fields().data.get(), wanted.slots().first().unwrap_or(&0));
+        // SAFETY: there is an element at each index, and `wanted` has their type.
+        Ok(unsafe {
+            match ty.family() {
+                Family::Number(number) if number.size() == 4 && !number.is_float() => {
+                    indices.find(|&index| *data.cast::<u32>().add(index) == *bits as u32)
+                }
+                Family::Number(number) => indices.find(|&index| {
+                    numeric::compare(Comparison::Eq, number, Scalar::Number(number).read(self.address(index)), *bits)
+                }),
+                Family::String => indices.find(|&index| {
+                    (*data.cast::<ScriptString>().add(index)).equals_for_fuel(ScriptString::in_slot(bits))
+                }),
+                Family::Handle | Family::Object => indices.find(|&index| *data.cast::<u64>().add(index) == *bits),
+                Family::Plain | Family::Nothing => None,
+            }
+        })
     }
 
     /// Inserts `count` zeroed elements before `index`, which may be the length.
@@ -168,18 +273,34 @@ impl Array {
         if range.is_empty() {
             return Ok(());
         }
-        let mut removed = smallvec::SmallVec::<[Object; 16]>::new();
-        // SAFETY: the range is inside the buffer. The counts move to `removed`.
+        // SAFETY: the range is inside the buffer, and each count in it is taken before the gap closes.
         unsafe {
-            if self.element_type().is_counted() {
-                removed.extend(range.clone().filter_map(|index| self.address(index).cast::<Option<Object>>().read()));
+            let take = |index: usize| self.address(index).cast::<Option<Object>>().read();
+            if !self.element_type().is_counted() {
+                self.close_gap(range);
+            } else if range.len() == 1 {
+                let _removed = take(range.start);
+                self.close_gap(range);
+            } else {
+                let mut removed = SmallVec::<[_; 16]>::with_capacity(range.len());
+                range.clone().for_each(|index| removed.push(take(index)));
+                self.close_gap(range);
             }
-            self.address(range.end).copy_to(self.address(range.start), (length - range.end) * self.stride());
-            self.address(length - range.len()).write_bytes(0, range.len() * self.stride());
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// The range must be of elements, which own nothing any more.
+    #[inline(always)]
+    unsafe fn close_gap(&self, range: Range<usize>) {
+        let (length, stride) = (self.len(), self.stride());
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.address(range.end).copy_to(self.address(range.start), (length - range.end) * stride);
+            self.address(length - range.len()).write_bytes(0, range.len() * stride);
         }
         self.fields().length.set((length - range.len()) as u32);
-        drop(removed);
-        Ok(())
     }
 
     /// Exchanges two elements.
@@ -244,6 +365,30 @@ impl Array {
             fields.capacity.set((bytes / stride) as u32);
         }
         Ok(())
+    }
+}
+
+/// Elements that stay alive whatever becomes of their array.
+pub struct Snapshot<'a> {
+    ty: &'a TypeInfo,
+    slots: SmallVec<[u64; 32]>,
+}
+
+impl Snapshot<'_> {
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> ValueRef<'_> {
+        let width = self.ty.slot_count();
+        // SAFETY: these are the slots of one element, of which the snapshot has a count.
+        unsafe { ValueRef::new(self.ty, &self.slots[index * width..][..width]) }
+    }
+}
+
+impl Drop for Snapshot<'_> {
+    fn drop(&mut self) {
+        if self.ty.is_counted() {
+            // SAFETY: each slot is null or a count.
+            self.slots.iter().for_each(|&bits| drop(unsafe { Object::from_bits(bits) }));
+        }
     }
 }
 

@@ -94,8 +94,8 @@ impl Class {
 
     #[inline]
     pub fn is_subtype_of(&self, id: TypeId) -> bool {
-        // `contains` is built for long slices, and the first entry is the usual answer.
-        self.type_id() == Some(id) || self.supertypes.contains(&id)
+        // `contains` is built for long slices.
+        self.supertypes.iter().position(|&each| each == id).is_some()
     }
 
     /// # Safety

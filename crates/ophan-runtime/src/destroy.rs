@@ -96,8 +96,14 @@ pub(crate) unsafe extern "C" fn destroy(pointer: NonNull<Header>) {
         // SAFETY: it is a string, and dead.
         return unsafe { runtime.heap.free_sized(pointer, string::allocated_size(pointer)) };
     }
-    // SAFETY: the caller's promise.
-    unsafe { destroy_holder(pointer, runtime) }
+    // SAFETY: the caller's promise. An object of numbers alone has nothing to release.
+    unsafe {
+        let is_numbers = matches!(&class.shape, Shape::Fields { counted, destructors, .. } if counted.is_empty() && destructors.is_empty());
+        if is_numbers && !pointer.as_ref().has(Flag::HasWeak) && runtime.dying.nesting.get() < MAX_NESTING {
+            return runtime.heap.free(pointer, class.pool);
+        }
+        destroy_holder(pointer, runtime)
+    }
 }
 
 /// # Safety

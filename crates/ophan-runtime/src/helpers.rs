@@ -7,7 +7,7 @@ use ophan_types::numeric::{self, BinaryOp};
 
 use crate::probe::Probe;
 use crate::{
-    Class, Delegate, Exception, Fault, Function, Header, Object, Runtime, ScriptString, Status, TypeInfo,
+    Array, Class, Delegate, Exception, Fault, Function, Header, Object, Runtime, ScriptString, Status, TypeInfo,
     byte_reference,
 };
 
@@ -135,6 +135,25 @@ pub extern "C" fn instantiate(class: &Class) -> Option<Object> {
 pub unsafe extern "C" fn downcast(bits: u64, target: &TypeInfo) -> u64 {
     // SAFETY: the caller's promise.
     if unsafe { Object::in_slot(&bits) }.is_some_and(|object| target.is_type_of(object)) { bits } else { 0 }
+}
+
+/// Makes room for one more element. No script runs.
+///
+/// # Safety
+/// `bits` must be a live array.
+#[inline(never)]
+pub unsafe extern "C" fn grow(bits: u64) -> Status {
+    // SAFETY: the caller's promise.
+    let array = unsafe { Object::in_slot(&bits).and_then(Array::of).unwrap_unchecked() };
+    array.object().runtime().status_of(array.reserve(array.len() + 1))
+}
+
+/// # Safety
+/// Both must be live strings, or null.
+#[inline]
+pub unsafe extern "C" fn strings_equal(a: u64, b: u64) -> u32 {
+    // SAFETY: the caller's promise.
+    unsafe { ScriptString::in_slot(&a).equals_for_fuel(ScriptString::in_slot(&b)) }.into()
 }
 
 /// If it raises, it says so by leaving the fuel at -1, which the caller must set to zero.

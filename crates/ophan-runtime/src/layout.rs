@@ -17,6 +17,7 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    #[inline]
     pub fn size(self) -> u32 {
         match self {
             Self::Number(primitive) => primitive.size(),

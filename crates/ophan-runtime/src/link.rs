@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::class::{Methods, Shape};
 use crate::heap::Pool;
 use crate::layout::{FieldLayout, HEADER_SIZE, Layout, Part, Scalar};
+use crate::string::Letters;
 use crate::{
     Binding, Class, Exception, Family, Function, HostClass, Object, Runtime, ScriptString, TypeInfo, ValueCell, array,
     cyclic, delegate,
@@ -137,6 +138,7 @@ pub(crate) struct Links {
     spare_interfaces: RefCell<Vec<u32>>,
     globals: RefCell<FxHashMap<GlobalId, Object>>,
     literals: RefCell<FxHashMap<Box<[u8]>, ScriptString>>,
+    pub letters: Letters,
     bindings: RefCell<Vec<Binding>>,
     /// `None` stands for an array.
     host_classes: RefCell<FxHashMap<TypeId, Option<HostClass>>>,
@@ -313,6 +315,7 @@ impl Runtime {
     pub(crate) fn release_constants(&self) {
         self.links.globals.take();
         self.links.literals.take();
+        self.links.letters.clear();
         self.links.functions.for_each(|_, function| function.handle.set(None));
     }
 

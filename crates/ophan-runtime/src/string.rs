@@ -1,5 +1,6 @@
 //! Strings: counted bytes, shared on copy, and changed in place only when unshared. Null is the empty string.
 
+use std::cell::RefCell;
 use std::ptr::NonNull;
 
 use crate::heap::Heap;
@@ -9,6 +10,11 @@ use crate::{Exception, Fault, Header, Object, Runtime};
 pub const LENGTH_OFFSET: u32 = HEADER_SIZE;
 pub const BYTES_OFFSET: u32 = HEADER_SIZE + size_of::<Extent>() as u32;
 
+/// How many bytes the library may copy, compare or search for one unit of fuel.
+pub const BYTES_PER_FUEL: usize = 32;
+/// Every string has this many initialised bytes, whatever its length, so that most comparisons take one step.
+pub const WORD: usize = size_of::<u64>();
+
 /// Positions in a string are `int`s.
 const LONGEST: usize = i32::MAX as usize;
 
@@ -16,6 +22,34 @@ const LONGEST: usize = i32::MAX as usize;
 struct Extent {
     length: u32,
     capacity: u32,
+}
+
+/// The strings of one byte, each made once. The language has no other type for a letter.
+pub(crate) struct Letters(RefCell<[ScriptString; 256]>);
+
+impl Default for Letters {
+    fn default() -> Self {
+        Self(RefCell::new([const { ScriptString(None) }; 256]))
+    }
+}
+
+impl Letters {
+    #[inline]
+    fn get(&self, runtime: &Runtime, byte: u8) -> Result<ScriptString, Exception> {
+        let known = self.0.borrow()[usize::from(byte)].clone();
+        if known.0.is_some() { Ok(known) } else { self.make(runtime, byte) }
+    }
+
+    #[cold]
+    fn make(&self, runtime: &Runtime, byte: u8) -> Result<ScriptString, Exception> {
+        let letter = runtime.heap.for_engine(|| ScriptString::new(runtime, &[byte]))?;
+        self.0.borrow_mut()[usize::from(byte)] = letter.clone();
+        Ok(letter)
+    }
+
+    pub fn clear(&self) {
+        self.0.borrow_mut().fill(ScriptString::default());
+    }
 }
 
 /// A script's `string`: bytes that are cheap to copy.
@@ -29,6 +63,13 @@ impl ScriptString {
     #[inline(always)]
     pub fn new(runtime: &Runtime, bytes: &[u8]) -> Result<Self, Exception> {
         Self::concat(runtime, &[bytes])
+    }
+
+    /// As `new`, for a running script. It may give a string that is shared.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn piece(runtime: &Runtime, bytes: &[u8]) -> Result<Self, Exception> {
+        if let [byte] = *bytes { runtime.links.letters.get(runtime, byte) } else { Self::new(runtime, bytes) }
     }
 
     #[doc(hidden)]
@@ -54,9 +95,10 @@ impl ScriptString {
         }
         let size = Heap::round_size(BYTES_OFFSET as usize + capacity);
         let header = runtime.heap.allocate_sized(&runtime.builtin().string, size)?;
-        // SAFETY: the block is new, and has room for the extent.
+        // SAFETY: the block is new, and has room for the extent and for a word.
         unsafe {
             header.add(1).cast().write(Extent { length: 0, capacity: size as u32 - BYTES_OFFSET });
+            header.byte_add(BYTES_OFFSET as usize).cast::<u64>().write(0);
             Ok(Self(Some(Object::from_header(header))))
         }
     }
@@ -112,8 +154,48 @@ impl ScriptString {
         unsafe { std::slice::from_raw_parts(object.at(BYTES_OFFSET as usize), (*extent(object)).length as usize) }
     }
 
+    /// A script's `==`. It takes fuel only if it has to look beyond the first word, and leaves it to the next charge
+    /// to notice that there is none left.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn equals_for_fuel(&self, other: &Self) -> bool {
+        self.equals_with(other, |string| {
+            string.runtime().fuel.update(|fuel| fuel - (self.len() / BYTES_PER_FUEL) as i64)
+        })
+    }
+
+    #[inline(always)]
+    fn equals_with(&self, other: &Self, on_long: impl FnOnce(&Object)) -> bool {
+        let (Some(a), Some(b)) = (&self.0, &other.0) else { return self.len() == other.len() };
+        if a == b || self.len() != other.len() {
+            return a == b;
+        }
+        // SAFETY: see `WORD`.
+        let first_word = |string: &Object| unsafe { string.at(BYTES_OFFSET as usize).cast::<u64>().read() };
+        let difference = first_word(a) ^ first_word(b);
+        if difference != 0 || self.len() <= WORD {
+            return difference.trailing_zeros() as usize / 8 >= self.len();
+        }
+        on_long(a);
+        self.as_bytes() == other.as_bytes()
+    }
+
+    /// Where a table last found this string: a guess that often saves hashing it. The collector has no use for that
+    /// part of a string's header.
     #[doc(hidden)]
     #[inline]
+    pub fn hint(&self) -> usize {
+        self.0.as_ref().map_or(0, |string| string.header().seen.get().into())
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn set_hint(&self, position: usize) {
+        self.0.iter().for_each(|string| string.header().seen.set(position as u16));
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
     pub fn append(&mut self, runtime: &Runtime, bytes: &[u8]) -> Result<(), Exception> {
         if self.0.is_none() || !bytes.is_empty() {
             self.reserve(runtime, self.len().saturating_add(bytes.len()))?;
@@ -217,9 +299,9 @@ impl std::borrow::Borrow<[u8]> for ScriptString {
 }
 
 impl PartialEq for ScriptString {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0 || self.as_bytes() == other.as_bytes()
+        self.equals_with(other, |_| ())
     }
 }
 

@@ -8,9 +8,9 @@ use ophan_types::numeric::{self, Comparison};
 use ophan_types::{Behaviours, FuncId, Passing, Primitive, Signature, Type, TypeKind};
 use smallvec::SmallVec;
 
-use crate::layout::Layout;
+use crate::layout::{Layout, Part};
 use crate::link::Link;
-use crate::{Class, Delegate, Exception, Fault, Object, Runtime, ScriptString, Value, ValueRef};
+use crate::{Class, Delegate, Exception, Fault, Function, Object, Runtime, ScriptString, Value, ValueRef};
 
 /// How the values of a type are held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,14 @@ pub enum Family {
     Object,
 }
 
+/// What is needed to call a method that takes its own type.
+#[derive(Clone)]
+struct Operator {
+    function: Link<Function>,
+    passing: Passing,
+    returns_reference: bool,
+}
+
 /// A type, with its `const` and its `@`, and what can be done with values of it.
 pub struct TypeInfo {
     runtime: NonNull<Runtime>,
@@ -40,6 +48,9 @@ pub struct TypeInfo {
     signature: Option<Signature>,
     class: OnceCell<Option<Link<Class>>>,
     arguments: OnceCell<Box<[Link<TypeInfo>]>>,
+    default_constructor: OnceCell<Link<Function>>,
+    /// `opAssign`, `opEquals` and `opCmp`, for objects of this very class.
+    operators: [OnceCell<Operator>; 3],
     /// How many [`Value`]s have this type. They keep it, and its runtime, allocated.
     pub(crate) pins: Cell<usize>,
 }
@@ -67,6 +78,8 @@ impl TypeInfo {
             signature: if let TypeKind::Funcdef(signature) = &def.kind { Some(signature.clone()) } else { None },
             class: OnceCell::new(),
             arguments: OnceCell::new(),
+            default_constructor: OnceCell::new(),
+            operators: Default::default(),
             pins: Cell::new(0),
         }
     }
@@ -162,15 +175,16 @@ impl TypeInfo {
     }
 
     /// Refuses a value that a place of this type cannot hold. Whether it is `const` is the caller's concern.
-    #[inline]
+    #[inline(always)]
     pub fn check_accepts(&self, value: ValueRef<'_>) -> Result<(), Exception> {
         let given = value.type_info();
-        let fits = if given.ty.id == self.ty.id && given.runtime == self.runtime {
-            true
-        } else {
-            let is_pointer = |family| matches!(family, Family::Handle | Family::Object);
-            is_pointer(self.family) && is_pointer(given.family) && value.object().is_none_or(|o| self.is_type_of(o))
-        };
+        if given.ty.id == self.ty.id && given.runtime == self.runtime { Ok(()) } else { self.check_pointer(value) }
+    }
+
+    fn check_pointer(&self, value: ValueRef<'_>) -> Result<(), Exception> {
+        let (given, is_pointer) = (value.type_info(), |family| matches!(family, Family::Handle | Family::Object));
+        let fits =
+            is_pointer(self.family) && is_pointer(given.family) && value.object().is_none_or(|o| self.is_type_of(o));
         if fits { Ok(()) } else { Err(self.mismatch(given)) }
     }
 
@@ -181,13 +195,30 @@ impl TypeInfo {
 
     /// # Safety
     /// `at` must point to a value of this type.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn load(&self, at: *const u8) -> Value {
+        // SAFETY: the caller's promise, and no script runs.
+        unsafe { self.peek(at, |value| value.to_value()) }
+    }
+
+    /// Shows `look` a value without taking a count of it.
+    ///
+    /// # Safety
+    /// `at` must point to a value of this type, and what that refers to must stay alive.
+    #[inline(always)]
+    pub(crate) unsafe fn peek<R>(&self, at: *const u8, look: impl FnOnce(ValueRef<'_>) -> R) -> R {
+        let (one, many): ([u64; 1], SmallVec<[u64; 4]>);
         // SAFETY: the layout says where its parts are.
         unsafe {
-            let read = |part: &crate::layout::Part| part.scalar.read(at.add(part.offset as usize));
-            let slots: SmallVec<[u64; 4]> = self.layout.parts.iter().map(read).collect();
-            ValueRef::new(self, &slots).to_value()
+            let read = |part: &Part| part.scalar.read(at.add(part.offset as usize));
+            let slots: &[u64] = if let [only] = &self.layout.parts[..] {
+                one = [if self.is_counted() { at.cast::<u64>().read() } else { read(only) }];
+                &one
+            } else {
+                many = self.layout.parts.iter().map(read).collect();
+                &many
+            };
+            look(ValueRef::new(self, slots))
         }
     }
 
@@ -195,7 +226,7 @@ impl TypeInfo {
     ///
     /// # Safety
     /// `at` must point to a value of this type, which must accept `value`.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn store(&self, at: *mut u8, value: ValueRef<'_>) {
         // SAFETY: the layout says where its parts are.
         unsafe {
@@ -209,9 +240,11 @@ impl TypeInfo {
     }
 
     /// What a variable of this type starts as: zero, or what its default constructor makes.
+    #[inline]
     pub fn construct(&self) -> Result<Value, Exception> {
         match (self.family, self.behaviours.default_constructor) {
-            (Family::Object | Family::Plain, Some(constructor)) => self.construct_with(constructor, &[]),
+            (Family::Object | Family::Plain, Some(id)) => self
+                .construct_with(self.default_constructor.get_or_init(|| Link::new(self.runtime().function(id))), None),
             (Family::Object, None) => Err(self.lacks("a default constructor")),
             _ => Ok(Value::zero(self)),
         }
@@ -227,26 +260,26 @@ impl TypeInfo {
         }
         let original = source.object().ok_or(Fault::NullPointer)?;
         if let Some(constructor) = self.behaviours.copy_constructor {
-            return self.construct_with(constructor, &[original.bits()]);
+            return self.construct_with(self.runtime().function(constructor), Some(original));
         }
         let copy = self.construct()?;
         self.assign(copy.view().object().ok_or(Fault::NullPointer)?, original)?;
         Ok(copy)
     }
 
-    fn construct_with(&self, constructor: FuncId, args: &[u64]) -> Result<Value, Exception> {
-        let constructor = self.runtime().function(constructor);
-        let mut slots = SmallVec::<[u64; 8]>::from_slice(args);
-        // SAFETY: `Behaviours` gives the signatures of both constructors, and the callers check `args`.
+    #[inline(always)]
+    fn construct_with(&self, constructor: &Function, original: Option<&Object>) -> Result<Value, Exception> {
+        // SAFETY: `Behaviours` gives the signatures of both constructors, and `copy` checks the original.
         unsafe {
             if constructor.is_host() {
-                slots.resize(args.len() + self.slot_count(), 0);
+                let mut slots: SmallVec<[u64; 8]> = original.map(Object::bits).into_iter().collect();
+                let start = slots.len();
+                slots.resize(start + self.slot_count(), 0);
                 constructor.call(&mut slots)?;
-                return Ok(Value::from_slots(self, &slots[args.len()..]));
+                return Ok(Value::from_slots(self, &slots[start..]));
             }
             let object = self.class().ok_or_else(|| self.lacks("a constructor"))?.instantiate()?;
-            slots.insert(0, object.bits());
-            constructor.call(&mut slots)?;
+            constructor.call(&mut [object.bits(), original.map_or(0, Object::bits)])?;
             Ok(Value::from_slots(self, &[object.into_bits()]))
         }
     }
@@ -259,19 +292,22 @@ impl TypeInfo {
 
     /// By value: through `opEquals`, or else `opCmp`. Null equals only null.
     pub fn equals(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> Result<bool, Exception> {
-        self.check_accepts(a).and_then(|()| self.check_accepts(b))?;
+        self.check_accepts(a)?;
+        self.check_accepts(b)?;
         match (self.family, self.behaviours.equals) {
             (Family::Number(ty), _) => Ok(numeric::compare(Comparison::Eq, ty, a.slots()[0], b.slots()[0])),
             (Family::Handle, _) if a.slots() == b.slots() => Ok(true),
             (Family::Handle | Family::Object, _) if a.object().is_none() || b.object().is_none() => Ok(false),
-            (Family::String, _) | (_, None) => Ok(self.compare(a, b)?.is_eq()),
+            (Family::String, _) => Ok(a.string() == b.string()),
+            (_, None) => Ok(self.compare(a, b)?.is_eq()),
             (_, Some(method)) => Ok(self.call_comparison(method, a, b)? != 0),
         }
     }
 
     /// By value: through `opCmp`. Null comes first, and NaN is equal to everything.
     pub fn compare(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> Result<Ordering, Exception> {
-        self.check_accepts(a).and_then(|()| self.check_accepts(b))?;
+        self.check_accepts(a)?;
+        self.check_accepts(b)?;
         match self.family {
             Family::Number(ty) => {
                 let holds = |comparison| numeric::compare(comparison, ty, a.slots()[0], b.slots()[0]);
@@ -304,23 +340,21 @@ impl TypeInfo {
         if !self.is_type_of(this) || !self.is_type_of(other) {
             return Err(Exception::new("Mismatching types in value assignment"));
         }
-        let function = self.runtime().dispatch(this, method);
-        let (passing, returns_reference) = {
-            let signature = &self.runtime().registry()[method].signature;
-            (signature.params[0].passing, signature.returns_reference)
-        };
+        let Operator { function, passing, returns_reference } = self.operator(method, this);
         let (param, result) = (function.param_type(0), function.result_type());
         // A callee that takes an object by value may change it.
         let copy = (passing == Passing::Value && param.family == Family::Object)
             .then(|| param.copy(Value::from_object(param, Some(other.clone()))?.view()))
             .transpose()?;
         let other = copy.as_ref().map_or(other.bits(), |copy| copy.view().slots()[0]);
-        let mut slots = SmallVec::<[u64; 8]>::from_slice(&[this.bits(), other]);
         if passing == Passing::InOut && param.family == Family::Handle {
             return Err(self.lacks("an operator that takes its argument as an input"));
         }
-        let start = slots.len();
-        slots.resize(start + result.slot_count().max(2), 0);
+        let start = 2;
+        let mut slots: SmallVec<[u64; 4]> = SmallVec::from_buf([this.bits(), other, 0, 0]);
+        if result.slot_count() > 2 {
+            slots.resize(start + result.slot_count(), 0);
+        }
         // SAFETY: both objects are of the type. A counted result, or the owner of a reference, is ours to drop.
         unsafe {
             function.call(&mut slots)?;
@@ -330,6 +364,22 @@ impl TypeInfo {
             }
         }
         Ok(slots[start])
+    }
+
+    #[inline]
+    fn operator(&self, method: FuncId, this: &Object) -> Operator {
+        let look_up = || {
+            let function = Link::new(self.runtime().dispatch(this, method));
+            let signature = &self.runtime().registry()[method].signature;
+            Operator { function, passing: signature.params[0].passing, returns_reference: signature.returns_reference }
+        };
+        let Behaviours { assign, equals, compare, .. } = self.behaviours;
+        match [assign, equals, compare].iter().position(|&each| each == Some(method)) {
+            Some(index) if this.class().type_id() == Some(self.ty.id) => {
+                self.operators[index].get_or_init(look_up).clone()
+            }
+            _ => look_up(),
+        }
     }
 
     #[cold]

@@ -21,6 +21,27 @@ pub enum Intrinsic {
     Length,
     ArrayIndex,
     ArrayLength,
+    ArrayIsEmpty,
+    /// `insertLast`, unless the elements are objects, which script code copies.
+    ArrayPush,
+    ArrayPop,
+    /// The steps of a `foreach` over an array, whose cursor is the index.
+    ArrayBegin,
+    ArrayIsEnd,
+    ArrayNext,
+    ArrayCursor,
+    /// The element in a column and a row of a table, whose fields are at these offsets in its object.
+    GridIndex {
+        width: u8,
+        height: u8,
+        cells: u8,
+    },
+    /// The `uint` at this offset in the object.
+    Dimension(u8),
     StringIndex,
     StringLength,
+    StringIsEmpty,
+    StringEquals,
+    /// Stays a call, but one that runs no script, and changes or frees nothing but a string that is its `this`.
+    Contained,
 }

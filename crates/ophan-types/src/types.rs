@@ -56,6 +56,7 @@ impl Primitive {
     }
 
     /// The size in bytes.
+    #[inline]
     pub const fn size(self) -> u32 {
         match self {
             Self::Bool | Self::Int8 | Self::Uint8 => 1,
@@ -65,14 +66,17 @@ impl Primitive {
         }
     }
 
+    #[inline]
     pub const fn is_signed(self) -> bool {
         matches!(self, Self::Int8 | Self::Int16 | Self::Int | Self::Int64)
     }
 
+    #[inline]
     pub const fn is_unsigned(self) -> bool {
         matches!(self, Self::Uint8 | Self::Uint16 | Self::Uint | Self::Uint64)
     }
 
+    #[inline]
     pub const fn is_integer(self) -> bool {
         self.is_signed() || self.is_unsigned()
     }
@@ -87,6 +91,7 @@ impl Primitive {
         }
     }
 
+    #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self, Self::Float | Self::Double)
     }

@@ -11,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::code::Handler;
 use crate::instructions::{Instruction, Opcode};
 use crate::registers::Registers;
-use crate::select::{Operand, Selection, Step, Trailer};
-use crate::{Code, LoopEntry, Vm};
+use crate::select::{NONE, Operand, Selection, Step, Trailer};
+use crate::{Code, LoopEntry, Vm, runs};
 
 impl Code {
     pub fn compile(function: &ir::Function, runtime: &Runtime, vm: &Rc<Vm>) -> Result<Self, Exception> {
@@ -22,7 +22,7 @@ impl Code {
         // One more register is for breaking cycles of moves.
         let frame_size = registers.count + 1;
         let slot_count = |inst: &ir::Inst| match &inst.op {
-            Op::Call(call) => inst.args.len() + call.result_slots.len(),
+            Op::Call(call) => inst.args.len().next_multiple_of(4) + call.result_slots.len(),
             _ => 0,
         };
         let stack_size = frame_size + function.insts().map(slot_count).max().unwrap_or(0);
@@ -68,7 +68,7 @@ struct Assembler<'a> {
     far_branches: bool,
     words: Vec<u64>,
     /// The steps so far, and the words of each.
-    steps: Vec<(Opcode, Range<usize>)>,
+    steps: Vec<(Instruction, Range<usize>)>,
     /// The instructions whose offsets are still to be filled in, and whether each is conditional.
     jumps: Vec<(usize, BlockId, bool)>,
     handlers: Vec<Handler>,
@@ -123,6 +123,7 @@ impl<'a> Assembler<'a> {
         for handler in &mut self.handlers {
             handler.target = starts[destinations[handler.target].index()];
         }
+        self.fuse_runs();
         for &(position, target, is_conditional) in &self.jumps {
             let offset = starts[target.index()] as i64 - position as i64 - 1;
             self.words[position] |= match is_conditional {
@@ -130,17 +131,15 @@ impl<'a> Assembler<'a> {
                 false => u64::from(offset as u32) << 32,
             };
         }
-        self.fuse_runs();
         Some(self)
     }
 
     fn fuse_runs(&mut self) {
         for adjacent in self.steps.chunk_by(|(_, before), (_, after)| before.end == after.start) {
-            let opcodes: Vec<_> = adjacent.iter().map(|step| step.0).collect();
-            for (index, (_, words)) in adjacent.iter().enumerate() {
-                if let Some(run) = Opcode::run_of(&opcodes[index..]) {
-                    self.words[words.start] = self.words[words.start] & !u64::from(u16::MAX) | word(run, [0; 3]);
-                }
+            let mut instructions: Vec<_> = adjacent.iter().map(|step| step.0).collect();
+            runs::fuse(&mut instructions);
+            for ((_, words), instruction) in adjacent.iter().zip(instructions) {
+                self.words[words.start] = instruction.to_word();
             }
         }
     }
@@ -160,7 +159,7 @@ impl<'a> Assembler<'a> {
             block: id,
             frames: function.frames(block.site),
         });
-        if block.steps.last().is_some_and(|step| step.opcode == Opcode::Charge) {
+        if block.steps.last().is_some_and(|step| step.opcode == Opcode::Charge) && self.registers.is_liveness_complete {
             let live = self.registers.live_in[ok.index()].iter().copied();
             let values: Box<[_]> = live.filter(|value| !constants.contains(value)).collect();
             let registers = values.iter().map(|&value| self.registers.of(value)).collect();
@@ -170,13 +169,12 @@ impl<'a> Assembler<'a> {
 
     fn step(&mut self, step: &Step) {
         let (registers, position) = (self.registers, self.words.len());
-        self.words.push(word(
-            step.opcode,
-            step.operands.map(|operand| match operand {
-                Operand::Number(number) => number,
-                Operand::Use(value) | Operand::Result(value) => registers.of(value),
-            }),
-        ));
+        let [a, b, c] = step.operands.map(|operand| match operand {
+            Operand::Number(number) => number,
+            Operand::Use(value) | Operand::Result(value) => registers.of(value),
+        });
+        let instruction = Instruction { opcode: step.opcode, a, b, c };
+        self.words.push(instruction.to_word());
         match &step.trailer {
             Trailer::None => {}
             Trailer::Word(word) => self.words.push(*word),
@@ -186,7 +184,7 @@ impl<'a> Assembler<'a> {
                 self.words.extend(pack(results.iter().flat_map(|&(slot, value)| [slot as u16, registers.of(value)])));
             }
         }
-        self.steps.push((step.opcode, position..self.words.len()));
+        self.steps.push((instruction, position..self.words.len()));
     }
 
     fn end(&mut self, id: BlockId, end: End, next: Option<BlockId>) {
@@ -221,7 +219,7 @@ impl<'a> Assembler<'a> {
             }
             End::Return(values) => {
                 if let [only] = values[..] {
-                    return self.words.push(word(Opcode::ReturnOne, [self.registers.of(only), 0, 0]));
+                    return self.step(&Step::new(Opcode::ReturnOne, [Operand::Use(only), NONE, NONE]));
                 }
                 self.words.push(word(Opcode::Return, [values.len() as u16, 0, 0]));
                 return self.words.extend(pack(values.iter().map(|&value| self.registers.of(value))));
@@ -235,7 +233,7 @@ impl<'a> Assembler<'a> {
 
     fn jump(&mut self, target: BlockId) {
         self.jumps.push((self.words.len(), target, false));
-        self.words.push(word(Opcode::Jump, [0; 3]));
+        self.step(&Step::new(Opcode::Jump, [NONE; 3]));
     }
 
     /// Each is a register to write and the one to read.

@@ -17,12 +17,16 @@ impl Machine<'_> {
     #[inline(always)]
     unsafe fn pass_arguments(&mut self, i: &Instruction) -> *mut u64 {
         let slots = self.frame.registers.add((*self.frame.code).frame_size);
-        let (list, count) = (self.frame.pc.cast::<u16>(), usize::from(i.a));
-        for index in 0..count {
-            // Volatile, or the compiler unrolls this for long lists at the cost of short ones.
-            slots.add(index).write_volatile(self.get(*list.add(index)));
+        // A whole word at a time, for which the frame has room, so that most calls take one turn.
+        let (mut to, end) = (slots, slots.add(i.a.into()));
+        while to < end {
+            let registers = self.frame.pc.cast::<[u16; 4]>();
+            for index in 0..4 {
+                // Volatile, or the compiler unrolls the outer loop for long lists at the cost of short ones.
+                to.add(index).write_volatile(self.get((*registers)[index]));
+            }
+            (to, self.frame.pc) = (to.add(4), self.frame.pc.add(1));
         }
-        self.frame.pc = self.frame.pc.add(count.div_ceil(4));
         slots
     }
 
@@ -30,9 +34,16 @@ impl Machine<'_> {
     #[inline(always)]
     unsafe fn take_results(&mut self, i: &Instruction, slots: *const u64, status: Status) -> Result<(), Stop> {
         let (list, count) = (self.frame.pc.cast::<[u16; 2]>(), usize::from(i.b));
-        for index in 0..count {
+        let take = |index: usize| {
             let [slot, register] = *list.add(index);
             self.set(register, slots.add(slot.into()).read_volatile());
+        };
+        match count {
+            0 => {}
+            1 => take(0),
+            // A `Vector3`.
+            3 => (0..3).for_each(take),
+            _ => (0..count).for_each(take),
         }
         self.frame.pc = self.frame.pc.add(count.div_ceil(2));
         if status == Status::Returned { Ok(()) } else { Err(Stop::Raised) }

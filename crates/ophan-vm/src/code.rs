@@ -70,7 +70,7 @@ impl Code {
         Some(&self.loop_entries[index])
     }
 
-    /// `name` says what an address in the code stands for, if it knows.
+    /// `name` says what an address in the code stands for, if it knows. A `+` marks the start of a run.
     pub fn disassemble(&self, name: &dyn Fn(u64) -> Option<String>) -> String {
         let mut text = format!("; {} registers\n", self.frame_size);
         let mut next = 0;
@@ -99,10 +99,11 @@ impl Code {
         let (opcode, a, b, wide) =
             (Opcode::ALL[usize::from(fields[0])], fields[1].into(), fields[2].into(), word >> 32);
         let target = |offset: isize| format!("-> {}", (position + 1).wrapping_add_signed(offset));
-        let operands = match opcode {
+        let operands = match opcode.first() {
             Opcode::Call | Opcode::CallIndirect | Opcode::CallHost | Opcode::CallHelper => {
                 let callee = take(1)[0];
-                let callee = if opcode == Opcode::CallIndirect { Some(format!("r{callee}")) } else { name(callee) };
+                let callee =
+                    if opcode.first() == Opcode::CallIndirect { Some(format!("r{callee}")) } else { name(callee) };
                 let args = registers(&mut quarters(take(usize::div_ceil(a, 4))).into_iter().take(a));
                 let results =
                     registers(&mut quarters(take(usize::div_ceil(b, 2))).into_iter().skip(1).step_by(2).take(b));
@@ -127,6 +128,7 @@ impl Code {
                 opcode.operands().chars().enumerate().filter_map(operand).collect::<Vec<_>>().join(", ")
             }
         };
-        format!("{:21} {operands}", format!("{opcode:?}"))
+        let mark = if opcode == opcode.first() { "" } else { "+" };
+        format!("{:21} {operands}", format!("{:?}{mark}", opcode.first()))
     }
 }

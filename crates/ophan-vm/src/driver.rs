@@ -1,9 +1,9 @@
 //! Runs bytecode on a stack of frames, and deals with what is too rare for the interpreter's loop.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::{Rc, Weak};
 
-use ophan_runtime::{Entry, Exception, Fault, Function, Status};
+use ophan_runtime::{Entry, Exception, Fault, Function, Runtime, Status};
 
 use crate::machine::{Frame, Machine, Stop};
 use crate::task::Tasks;
@@ -38,20 +38,15 @@ pub trait Policy {
 
 pub struct Vm {
     policy: Weak<dyn Policy>,
-    #[allow(clippy::vec_box, reason = "each call takes one and puts it back, which should move one word")]
-    spare_stacks: RefCell<Vec<Box<Stack>>>,
+    /// A list, through their `next`.
+    spare_stacks: Cell<Option<Box<Stack>>>,
     registers_in_use: Cell<usize>,
     pub(crate) tasks: Tasks,
 }
 
 impl Vm {
     pub fn new(policy: Weak<dyn Policy>) -> Rc<Self> {
-        Rc::new(Self {
-            policy,
-            spare_stacks: RefCell::default(),
-            registers_in_use: Cell::new(0),
-            tasks: Tasks::default(),
-        })
+        Rc::new(Self { policy, spare_stacks: Cell::new(None), registers_in_use: Cell::new(0), tasks: Tasks::default() })
     }
 
     pub(crate) fn policy(&self) -> Rc<dyn Policy> {
@@ -67,6 +62,9 @@ pub(crate) struct Stack {
     /// The first is that of the call from Rust: its registers are that call's slots, and it has no code.
     pub callers: Vec<Frame>,
     pub purpose: Purpose,
+    /// The top frame, once the machine has stopped.
+    stopped_at: Frame,
+    next: Option<Box<Stack>>,
 }
 
 impl Stack {
@@ -133,14 +131,23 @@ pub unsafe extern "C" fn interpret(function: &Function, slots: *mut u64) -> Stat
             Err(exception) => return runtime.raise(exception),
         },
     }
-    let mut stack = code.vm.spare_stacks.borrow_mut().pop().unwrap_or_default();
+    let mut stack = code.vm.spare_stacks.take().unwrap_or_default();
+    code.vm.spare_stacks.set(stack.next.take());
     // SAFETY: the caller's promise.
-    let outcome =
-        unsafe { stack.start(code, slots, runtime.depth_left.get()).map(|frame| drive(&mut stack, frame, None)) };
+    let outcome = unsafe {
+        stack.start(code, slots, runtime.depth_left.get()).map(|frame| match run(&mut stack, runtime, frame) {
+            Stop::Finished => Outcome::Ended(Status::Returned),
+            stop => {
+                let frame = stack.stopped_at;
+                drive(&mut stack, frame, Some(stop))
+            }
+        })
+    };
     if stack.registers.len() > LARGEST_SPARE {
         stack.free(&code.vm);
     }
-    code.vm.spare_stacks.borrow_mut().push(stack);
+    stack.next = code.vm.spare_stacks.take();
+    code.vm.spare_stacks.set(Some(stack));
     match outcome {
         Ok(Outcome::Ended(status)) => status,
         Ok(Outcome::Suspended(_)) => unreachable!("only a task is offered suspension"),
@@ -158,7 +165,11 @@ pub(crate) unsafe fn drive(stack: &mut Stack, frame: Frame, mut stopped: Option<
     unsafe {
         let mut machine = Machine { frame, runtime: (*frame.code).function().runtime(), stack };
         loop {
-            let stop = stopped.take().unwrap_or_else(|| run(&mut machine));
+            let stop = stopped.take().unwrap_or_else(|| {
+                let stop = run(machine.stack, machine.runtime, machine.frame);
+                machine.frame = machine.stack.stopped_at;
+                stop
+            });
             let (runtime, frame) = (machine.runtime, machine.frame);
             match stop {
                 Stop::Finished => return Outcome::Ended(Status::Returned),
@@ -187,17 +198,28 @@ pub(crate) unsafe fn drive(stack: &mut Stack, frame: Frame, mut stopped: Option<
     }
 }
 
-/// Works on a copy, whose fields can stay in registers.
-///
 /// # Safety
 /// As for [`instructions::run`].
-#[inline(never)]
-unsafe fn run(machine: &mut Machine<'_>) -> Stop {
-    let mut copy = Machine { frame: machine.frame, runtime: machine.runtime, stack: &mut *machine.stack };
+#[inline(always)]
+unsafe fn run(stack: &mut Stack, runtime: &Runtime, frame: Frame) -> Stop {
+    /// The machine is made here from its parts, so that they come in registers and stay there.
+    #[inline(never)]
+    unsafe fn with_parts(
+        stack: &mut Stack,
+        runtime: &Runtime,
+        pc: *const u64,
+        registers: *mut u64,
+        code: *const Code,
+        depth_left: i64,
+    ) -> Stop {
+        let mut machine = Machine { frame: Frame { pc, registers, code, depth_left }, runtime, stack };
+        // SAFETY: the caller's promise.
+        let Err(stop) = unsafe { instructions::run(&mut machine) };
+        machine.stack.stopped_at = machine.frame;
+        stop
+    }
     // SAFETY: the caller's promise.
-    let Err(stop) = unsafe { instructions::run(&mut copy) };
-    machine.frame = copy.frame;
-    stop
+    unsafe { with_parts(stack, runtime, frame.pc, frame.registers, frame.code, frame.depth_left) }
 }
 
 /// A slice of fuel has run out here, which makes this a fair sample of where the time goes.

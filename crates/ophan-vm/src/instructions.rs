@@ -12,6 +12,7 @@ use ophan_types::numeric::Comparison::{Eq, Ge, Gt, Le, Lt, Ne};
 use ophan_types::numeric::UnaryOp::{Abs, Ceil, Complement, Floor, Neg, Sqrt};
 
 use crate::machine::{Machine, Stop};
+use crate::runs::{Run, with_runs};
 
 #[derive(Clone, Copy)]
 #[repr(C, align(8))]
@@ -27,6 +28,12 @@ impl Instruction {
         u64::from(self.opcode as u16) | u64::from(self.a) << 16 | u64::from(self.b) << 32 | u64::from(self.c) << 48
     }
 
+    /// Operand by operand, which the processor reads faster than it takes a word apart.
+    #[inline(always)]
+    fn copy(&self) -> Self {
+        Self { opcode: Opcode::Move, a: self.a, b: self.b, c: self.c }
+    }
+
     /// `b` and `c` as one number.
     #[inline(always)]
     pub fn wide(&self) -> u32 {
@@ -34,33 +41,45 @@ impl Instruction {
     }
 }
 
+/// Defines the opcodes of these instructions, and what each does. See [`crate::runs`] for the list after them.
 macro_rules! instructions {
     (
-        |$m:ident, $i:ident| $($name:ident $operands:literal => $effect:expr,)*
-        ; $($run:ident = $first:ident $($rest:ident)+,)*
+        |$m:ident, $i:ident| { $($name:ident $operands:literal => $effect:expr,)* }
+        $($first:ident { $($run:ident: $($rest:ident $(.$link:ident)?)+,)+ })*
     ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[repr(u16)]
         pub(crate) enum Opcode {
             $($name,)*
-            $($run,)*
+            $($($run,)+)*
         }
 
         impl Opcode {
-            pub const ALL: &[Self] = &[$(Self::$name,)* $(Self::$run,)*];
+            pub const ALL: &[Self] = &[$(Self::$name,)* $($(Self::$run,)+)*];
 
             pub fn operands(self) -> &'static str {
                 match self {
                     $(Self::$name => $operands,)*
-                    $(Self::$run => Self::$first.operands(),)*
+                    $($(Self::$run)|+ => Self::$first.operands(),)*
                 }
             }
 
-            /// The first run that these instructions start with.
-            pub fn run_of(opcodes: &[Self]) -> Option<Self> {
-                match opcodes {
-                    $([Self::$first, $(Self::$rest,)+ ..] => Some(Self::$run),)*
-                    _ => None,
+            /// The instruction that stands where this opcode does: itself, or the first of its run.
+            pub fn first(self) -> Self {
+                match self {
+                    $($(Self::$run)|+ => Self::$first,)*
+                    _ => self,
+                }
+            }
+
+            /// The runs that start with this instruction.
+            pub fn runs(self) -> &'static [Run] {
+                match self {
+                    $(Self::$first => &[$(Run {
+                        opcode: Self::$run,
+                        rest: &[$((Self::$rest, instructions!(@link $($link)?))),+],
+                    }),+],)*
+                    _ => &[],
                 }
             }
         }
@@ -84,6 +103,7 @@ macro_rules! instructions {
         /// # Safety
         /// The machine must be at an instruction of its code, with that code's frame.
         #[inline(always)]
+        #[allow(unused, reason = "not every instruction of a run is linked to the next")]
         pub(crate) unsafe fn run(machine: &mut Machine<'_>) -> Result<std::convert::Infallible, Stop> {
             loop {
                 // SAFETY: the caller's promise, which each instruction keeps true.
@@ -91,21 +111,24 @@ macro_rules! instructions {
                     let instruction = machine.fetch();
                     match instruction.opcode {
                         $(Opcode::$name => machine.$name(instruction)?,)*
-                        $(Opcode::$run => {
-                            machine.$first(instruction)?;
+                        $($(Opcode::$run => {
+                            let previous = instruction.copy();
+                            machine.$first(&previous)?;
                             $(
-                                let next = machine.fetch();
-                                machine.$rest(next)?;
+                                let previous = Instruction { $($link: previous.a,)? ..machine.fetch().copy() };
+                                machine.$rest(&previous)?;
                             )+
-                        })*
+                        })+)*
                     }
                 }
             }
         }
     };
+    (@link) => { None };
+    (@link $operand:ident) => { Some(|instruction| instruction.$operand) };
 }
 
-instructions! { |m, i|
+with_runs! { instructions |m, i| {
     Move "rr" => m.set(i.a, m.get(i.b)),
     Small "rI" => m.set(i.a, i.wide().into()),
     Wide "rw" => { let word = m.word(); m.set(i.a, word) },
@@ -152,9 +175,13 @@ instructions! { |m, i|
     // The last operand of these is an index into `Primitive::ALL`.
     Negate "rru" => m.unary(i, Neg, Primitive::ALL[usize::from(i.c)]),
     Complement "rru" => m.unary(i, Complement, Primitive::ALL[usize::from(i.c)]),
-    Abs "rru" => m.unary(i, Abs, Primitive::ALL[usize::from(i.c)]),
     Floor "rru" => m.unary(i, Floor, Primitive::ALL[usize::from(i.c)]),
     Ceil "rru" => m.unary(i, Ceil, Primitive::ALL[usize::from(i.c)]),
+    NegateInt "rr" => m.unary(i, Neg, Int),
+    NegateFloat "rr" => m.unary(i, Neg, Float),
+    NegateDouble "rr" => m.unary(i, Neg, Double),
+    AbsFloat "rr" => m.unary(i, Abs, Float),
+    AbsDouble "rr" => m.unary(i, Abs, Double),
     SqrtFloat "rr" => m.unary(i, Sqrt, Float),
     SqrtDouble "rr" => m.unary(i, Sqrt, Double),
     Not "rr" => m.set(i.a, m.get(i.b) ^ 1),
@@ -163,6 +190,10 @@ instructions! { |m, i|
     Truncate "rr" => m.convert(i, Int64, Int),
     IntToFloat "rr" => m.convert(i, Int, Float),
     IntToDouble "rr" => m.convert(i, Int, Double),
+    UintToFloat "rr" => m.convert(i, Uint, Float),
+    UintToDouble "rr" => m.convert(i, Uint, Double),
+    FloatToInt "rr" => m.convert(i, Float, Int),
+    DoubleToInt "rr" => m.convert(i, Double, Int),
     FloatToDouble "rr" => m.convert(i, Float, Double),
     DoubleToFloat "rr" => m.convert(i, Double, Float),
     Convert "rru" => m.convert(i, Primitive::ALL[usize::from(i.c >> 8)], Primitive::ALL[usize::from(i.c & 0xff)]),
@@ -171,6 +202,10 @@ instructions! { |m, i|
     NotEqual "rrr" => m.test(i, Ne, Uint64),
     LessInt "rrr" => m.test(i, Lt, Int),
     AtMostInt "rrr" => m.test(i, Le, Int),
+    LessUnsigned "rrr" => m.test(i, Lt, Uint64),
+    AtMostUnsigned "rrr" => m.test(i, Le, Uint64),
+    LessFloat "rrr" => m.test(i, Lt, Float),
+    AtMostFloat "rrr" => m.test(i, Le, Float),
     // The word that follows these is an index into `Primitive::ALL`.
     EqualAs "rrrw" => { let ty = m.primitive(); m.test(i, Eq, ty) },
     NotEqualAs "rrrw" => { let ty = m.primitive(); m.test(i, Ne, ty) },
@@ -226,6 +261,9 @@ instructions! { |m, i|
     SetElement8 "rrr" => m.set_element(i, Scalar::Number(Uint8))?,
     SetElement32 "rrr" => m.set_element(i, Scalar::Number(Uint))?,
     SetElement64 "rrr" => m.set_element(i, Scalar::Address)?,
+    Append "rrw" => { let stride = m.word(); m.set(i.a, m.append(i.b, stride as usize)? as u64) },
+    Bound "rr" => if m.get(i.a) >= m.get(i.b) { return Err(Fault::IndexOutOfBounds.into()) },
+    StringEquals "rrr" => m.set(i.a, m.string(i.b).equals_for_fuel(m.string(i.c)).into()),
     StringLength "rr" => m.set(i.a, m.string(i.b).len() as u64),
     StringByte "rrr" => m.set(i.a, (*m.string(i.b).get(m.get(i.c) as usize).ok_or(Fault::OutOfRange)?).into()),
     Require "r" => m.require(i.a, Fault::NullPointer)?,
@@ -235,6 +273,7 @@ instructions! { |m, i|
     Release "r" => m.release(i),
     New "rr" => m.set(i.a, helpers::instantiate(m.pointer(i.b)).ok_or(Stop::Raised)?.into_bits()),
     Downcast "rrr" => m.set(i.a, helpers::downcast(m.get(i.b), m.pointer(i.c))),
+    ExactCast "rrr" => m.exact_cast(i),
     Method "rrw" => { let slot = m.word(); m.set_pointer(i.a, m.class(i.b).virtual_method(slot as u32)) },
     InterfaceMethod "rrw" => {
         let word = m.word();
@@ -254,51 +293,4 @@ instructions! { |m, i|
 
     Enter "u" => { m.check_depth(i.a)?; m.charge()? },
     Charge "" => m.charge()?,
-    ;
-
-    // A *run* is instructions that often follow each other, of which only the last may jump. The first one's opcode
-    // is replaced by the run's, and the others stay as they are, so a jump can still land among them.
-    NextWhileLess = Charge Add32Small IfLessInt,
-    NextWhileAtMost = Charge Add32Small IfAtMostInt,
-    NextWhileLessUnsigned = Charge Add32Small IfLessUnsigned,
-    NextWhileLessSmall = Charge Add32Small IfLessSmall,
-    ChargeAndAddSmall = Charge Add32Small,
-    ChargeAndAdd = Charge Add32,
-    TwoMoves = Move Move,
-    Global32 = Wide Load32,
-    Global64 = Wide Load64,
-    TwoLoads32 = Load32 Load32,
-    TwoLoads64 = Load64 Load64,
-    TwoStores32 = Store32 Store32,
-    AddSmallAndStore = Add32Small Store32,
-    AddAndStore = Add32 Store32,
-    FieldElement32 = Load64 GetElement32,
-    FieldElement64 = Load64 GetElement64,
-    SetFieldElement32 = Load64 SetElement32,
-    LoadAndRetain = Load64 Retain,
-    ElementAndRetain = GetElement64 Retain,
-    ExchangeAndRelease = Load64 Store64 Release,
-    TwoReleases = Release Release,
-    CallMethod = Method CallIndirect,
-    CallInterfaceMethod = InterfaceMethod CallIndirect,
-
-    MulAddFloat = MulFloat AddFloat,
-    MulSubFloat = MulFloat SubFloat,
-    TwoMulsFloat = MulFloat MulFloat,
-    TwoAddsFloat = AddFloat AddFloat,
-    TwoSubsFloat = SubFloat SubFloat,
-    LoadAndAddFloat = Load32 AddFloat,
-    LoadAndSubFloat = Load32 SubFloat,
-    LoadAndMulFloat = Load32 MulFloat,
-    AddAndStoreFloat = AddFloat Store32,
-
-    MulAddDouble = MulDouble AddDouble,
-    MulSubDouble = MulDouble SubDouble,
-    TwoMulsDouble = MulDouble MulDouble,
-    TwoAddsDouble = AddDouble AddDouble,
-    TwoSubsDouble = SubDouble SubDouble,
-    LoadAndAddDouble = Load64 AddDouble,
-    LoadAndSubDouble = Load64 SubDouble,
-    LoadAndMulDouble = Load64 MulDouble,
-    AddAndStoreDouble = AddDouble Store64,
-}
+}}

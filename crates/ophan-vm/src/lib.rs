@@ -14,6 +14,7 @@ mod instructions;
 mod machine;
 mod opcodes;
 mod registers;
+mod runs;
 mod select;
 mod task;
 mod transfer;

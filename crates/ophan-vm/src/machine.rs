@@ -4,7 +4,7 @@
 //! contract: the machine is at an instruction of valid code, with that code's frame.
 
 use ophan_runtime::layout::Scalar;
-use ophan_runtime::{Class, Fault, Header, Object, Runtime, ScriptString, array};
+use ophan_runtime::{Class, Fault, Header, Object, Runtime, ScriptString, Status, array, helpers};
 use ophan_types::Primitive;
 use ophan_types::numeric::{self, BinaryOp, Comparison, UnaryOp};
 
@@ -13,7 +13,7 @@ use crate::driver::Stack;
 use crate::instructions::Instruction;
 
 /// Where a function is. A caller's is kept on the stack, with `pc` at the call's list of results.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Frame {
     pub pc: *const u64,
     pub registers: *mut u64,
@@ -95,7 +95,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    pub unsafe fn string(&self, register: u16) -> &[u8] {
+    pub unsafe fn string(&self, register: u16) -> &ScriptString {
         ScriptString::in_slot(&*self.frame.registers.add(register.into()))
     }
 
@@ -158,8 +158,15 @@ impl Machine<'_> {
     #[inline(always)]
     pub unsafe fn switch(&mut self, i: &Instruction) {
         let values = std::slice::from_raw_parts(self.frame.pc, i.wide() as usize);
-        let case = values.binary_search(&self.get(i.a)).unwrap_or(values.len());
-        self.frame.pc = self.frame.pc.add(values.len() + case);
+        let value = self.get(i.a);
+        // The cases are mostly consecutive.
+        let guess = value.wrapping_sub(*values.first().unwrap_or(&0)) as usize;
+        let case = if values.get(guess) == Some(&value) { Ok(guess) } else { values.binary_search(&value) };
+        self.frame.pc = self.frame.pc.add(values.len() + case.unwrap_or(values.len()));
+        if case.is_ok() {
+            let jump = self.fetch();
+            self.jump(jump.wide() as i32);
+        }
     }
 
     #[inline(always)]
@@ -185,6 +192,24 @@ impl Machine<'_> {
             return Err(Fault::IndexOutOfBounds);
         }
         Ok((*array.add(array::DATA_OFFSET as usize).cast::<*mut u8>()).add(index as usize * stride))
+    }
+
+    #[inline(always)]
+    pub unsafe fn append(&self, array: u16, stride: usize) -> Result<*mut u8, Stop> {
+        let array = self.get(array) as *mut u8;
+        let [length, capacity] =
+            [array::LENGTH_OFFSET, array::CAPACITY_OFFSET].map(|at| array.add(at as usize).cast::<u32>());
+        if *length == *capacity && helpers::grow(array as u64) == Status::Raised {
+            return Err(Stop::Raised);
+        }
+        let index = length.replace(*length + 1);
+        Ok((*array.add(array::DATA_OFFSET as usize).cast::<*mut u8>()).add(index as usize * stride))
+    }
+
+    #[inline(always)]
+    pub unsafe fn exact_cast(&self, i: &Instruction) {
+        let is_of_class = self.get(i.b) != 0 && std::ptr::eq(self.class(i.b), self.pointer(i.c));
+        self.set(i.a, if is_of_class { self.get(i.b) } else { 0 });
     }
 
     #[inline(always)]

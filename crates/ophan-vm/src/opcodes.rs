@@ -8,12 +8,16 @@ use crate::instructions::Opcode;
 
 pub(crate) fn unary(op: UnaryOp, ty: Primitive) -> Opcode {
     match op {
+        UnaryOp::Neg if ty == Primitive::Int => Opcode::NegateInt,
+        UnaryOp::Neg if ty == Primitive::Float => Opcode::NegateFloat,
+        UnaryOp::Neg if ty == Primitive::Double => Opcode::NegateDouble,
         UnaryOp::Neg => Opcode::Negate,
         UnaryOp::Not => Opcode::Not,
         UnaryOp::Complement => Opcode::Complement,
         UnaryOp::Sqrt if ty == Primitive::Float => Opcode::SqrtFloat,
         UnaryOp::Sqrt => Opcode::SqrtDouble,
-        UnaryOp::Abs => Opcode::Abs,
+        UnaryOp::Abs if ty == Primitive::Float => Opcode::AbsFloat,
+        UnaryOp::Abs => Opcode::AbsDouble,
         UnaryOp::Floor => Opcode::Floor,
         UnaryOp::Ceil => Opcode::Ceil,
     }
@@ -50,6 +54,10 @@ pub(crate) fn convert(from: Primitive, to: Primitive) -> Opcode {
         (Int64 | Uint64, Int | Uint) => Opcode::Truncate,
         (Int, Float) => Opcode::IntToFloat,
         (Int, Double) => Opcode::IntToDouble,
+        (Uint, Float) => Opcode::UintToFloat,
+        (Uint, Double) => Opcode::UintToDouble,
+        (Float, Int) => Opcode::FloatToInt,
+        (Double, Int) => Opcode::DoubleToInt,
         (Float, Double) => Opcode::FloatToDouble,
         (Double, Float) => Opcode::DoubleToFloat,
         _ => Opcode::Convert,

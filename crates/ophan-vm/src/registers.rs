@@ -12,12 +12,19 @@ use crate::select::Selection;
 
 /// Further webs get no register of their own, which keeps the frame of a huge function small.
 const MOST_WEBS: u32 = 2048;
+/// Once values have been found live in this many blocks in all, further ones that live long keep their register for
+/// the whole function, up to a point. That keeps the time linear.
+const MOST_LIVENESS: usize = 1 << 18;
+const LONG_LIFE: usize = 32;
+const MOST_PERMANENT: usize = 1 << 15;
 const NONE: u32 = u32::MAX;
 
 pub(crate) struct Registers {
     of_value: Vec<u32>,
     pub count: usize,
     pub live_in: Vec<Vec<Value>>,
+    /// Whether `live_in` leaves no value out.
+    pub is_liveness_complete: bool,
 }
 
 impl Registers {
@@ -27,8 +34,11 @@ impl Registers {
 
     pub fn allocate(selection: &Selection<'_>, cfg: &Cfg) -> Self {
         let function = selection.function;
-        let (preferred, reserved) = reserve_for_webs(selection, cfg);
-        let live_in = liveness(selection, cfg);
+        let (mut preferred, mut reserved) = reserve_for_webs(selection, cfg);
+        let (live_in, permanent) = liveness(selection, cfg);
+        for value in &permanent {
+            (preferred[value.index()], reserved) = (reserved, reserved + 1);
+        }
         let mut allocator =
             Allocator { preferred, reserved, of_value: vec![NONE; selection.value_count], ..Allocator::default() };
         allocator.count = reserved;
@@ -59,7 +69,12 @@ impl Registers {
                     .for_each(|value| allocator.free(value));
             }
         }
-        Self { of_value: allocator.of_value, count: allocator.count as usize, live_in }
+        Self {
+            of_value: allocator.of_value,
+            count: allocator.count as usize,
+            live_in,
+            is_liveness_complete: permanent.is_empty(),
+        }
     }
 }
 
@@ -133,8 +148,8 @@ fn reserve_for_webs(selection: &Selection<'_>, cfg: &Cfg) -> (Vec<u32>, u32) {
     (preferred, reserved)
 }
 
-/// For each block, the values from before it that it or a later block needs.
-fn liveness(selection: &Selection<'_>, cfg: &Cfg) -> Vec<Vec<Value>> {
+/// For each block, the values from before it that it or a later block needs; and the values that are left out of that.
+fn liveness(selection: &Selection<'_>, cfg: &Cfg) -> (Vec<Vec<Value>>, Vec<Value>) {
     let mut homes = vec![Function::ENTRY; selection.value_count];
     let mut uses = Vec::new();
     for &id in &cfg.order {
@@ -147,15 +162,26 @@ fn liveness(selection: &Selection<'_>, cfg: &Cfg) -> Vec<Vec<Value>> {
     // One value at a time, so a block's last entry says whether it has been visited.
     uses.sort_unstable();
     let mut live_in = vec![Vec::new(); selection.blocks.len()];
-    let mut pending = Vec::new();
-    for (value, block) in uses {
-        pending.push(block);
+    let (mut pending, mut reached, mut permanent, mut total) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    for uses in uses.chunk_by(|a, b| a.0 == b.0) {
+        let value = uses[0].0;
+        // The calling convention says where a parameter is.
+        let is_param = selection.function.params().contains(&value);
+        let may_stay = total > MOST_LIVENESS && permanent.len() < MOST_PERMANENT && !is_param;
+        pending.extend(uses.iter().map(|each| each.1));
         while let Some(block) = pending.pop() {
             if block != homes[value.index()] && live_in[block.index()].last() != Some(&value) {
                 live_in[block.index()].push(value);
+                reached.push(block);
                 pending.extend(cfg.predecessors(block));
             }
+            if may_stay && reached.len() > LONG_LIFE {
+                reached.drain(..).for_each(|block| _ = live_in[block.index()].pop());
+                pending.clear();
+                permanent.push(value);
+            }
         }
+        total += reached.drain(..).len();
     }
-    live_in
+    (live_in, permanent)
 }

@@ -19,7 +19,7 @@ pub(crate) enum Operand {
     Result(Value),
 }
 
-const NONE: Operand = Operand::Number(0);
+pub(crate) const NONE: Operand = Operand::Number(0);
 
 #[derive(Clone)]
 pub(crate) enum Trailer {
@@ -198,6 +198,10 @@ impl<'a> Selection<'a> {
                     Comparison::Ne if !ty.is_float() => step(O::NotEqual),
                     Comparison::Lt if ty == Primitive::Int => step(O::LessInt),
                     Comparison::Le if ty == Primitive::Int => step(O::AtMostInt),
+                    Comparison::Lt if ty.is_unsigned() => step(O::LessUnsigned),
+                    Comparison::Le if ty.is_unsigned() => step(O::AtMostUnsigned),
+                    Comparison::Lt if ty == Primitive::Float => step(O::LessFloat),
+                    Comparison::Le if ty == Primitive::Float => step(O::AtMostFloat),
                     Comparison::Eq => step(O::EqualAs).with_word(ty as u64),
                     Comparison::Ne => step(O::NotEqualAs).with_word(ty as u64),
                     Comparison::Lt => step(O::LessAs).with_word(ty as u64),
@@ -212,6 +216,9 @@ impl<'a> Selection<'a> {
             }
             Op::Offset(bytes) => plain(O::Offset).with_word(i64::from(bytes) as u64),
             Op::Element { stride, .. } => plain(O::Element).with_word(stride.into()),
+            Op::Append { stride } => plain(O::Append).with_word(stride.into()),
+            Op::Bound => Step::new(O::Bound, [arg(0), arg(1), NONE]),
+            Op::StringEquals => plain(O::StringEquals),
             Op::StringLength => plain(O::StringLength),
             Op::StringByte => plain(O::StringByte),
             Op::Require(fault) => on_first(if fault == Fault::UnboundFunction { O::RequireBound } else { O::Require }),
@@ -219,6 +226,7 @@ impl<'a> Selection<'a> {
             Op::Release { .. } => on_first(O::Release),
             Op::New => plain(O::New),
             Op::Downcast => plain(O::Downcast),
+            Op::ExactCast => plain(O::ExactCast),
             Op::Method { interface: None, slot } => plain(O::Method).with_word(slot.into()),
             Op::Method { interface: Some(id), slot } => plain(O::InterfaceMethod)
                 .with_word(u64::from(self.runtime.interface_number(id)) << 32 | u64::from(slot)),

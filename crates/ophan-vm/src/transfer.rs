@@ -94,6 +94,9 @@ impl FrameMap {
         let End::Try { ok, failed } = block.end else { return None };
         let cfg = Cfg::new(function);
         let registers = Registers::allocate(&Selection::new(function, &cfg, code.function().runtime()).ok()?, &cfg);
+        if !registers.is_liveness_complete {
+            return None;
+        }
         let results = &block.insts.last()?.results;
         let mut live: Vec<_> = [ok, failed].iter().flat_map(|it| &registers.live_in[it.index()]).copied().collect();
         live.retain(|value| halt.is_innermost || !results.contains(value));

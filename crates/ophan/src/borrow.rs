@@ -23,27 +23,27 @@ pub struct HostRef<'a, T> {
 
 impl<'a, T: HostType> HostRef<'a, T> {
     /// `None` unless the object holds a `T`, or a type that is bound with that base.
-    #[inline]
+    #[inline(always)]
     pub fn of(object: &'a Object) -> Option<Self> {
         let cell = object.host();
-        (cell.is_some() || Upcast::<T>::find(object).is_some()).then_some(Self { object, cell })
+        (cell.is_some() || Upcast::<T>::exists(object)).then_some(Self { object, cell })
     }
 
     /// Fails while the value is borrowed mutably.
-    #[inline]
+    #[inline(always)]
     pub fn borrow(self) -> Result<Ref<'a, T>, Exception> {
         match self.cell {
             Some(cell) => cell.try_borrow().map_err(|_| in_use(self.object)),
-            None => (Upcast::find(self.object).ok_or(Fault::NullPointer)?.borrow)(self.object),
+            None => Upcast::borrow(self.object),
         }
     }
 
     /// Fails while the value is borrowed.
-    #[inline]
+    #[inline(always)]
     pub fn borrow_mut(self) -> Result<RefMut<'a, T>, Exception> {
         match self.cell {
             Some(cell) => cell.try_borrow_mut().map_err(|_| in_use(self.object)),
-            None => (Upcast::find(self.object).ok_or(Fault::NullPointer)?.borrow_mut)(self.object),
+            None => Upcast::borrow_mut(self.object),
         }
     }
 
@@ -105,6 +105,23 @@ impl<Base: HostType> Upcast<Base> {
     }
 
     #[cold]
+    #[inline(never)]
+    fn exists(object: &Object) -> bool {
+        Self::find(object).is_some()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn borrow(object: &Object) -> Result<Ref<'_, Base>, Exception> {
+        (Self::find(object).ok_or(Fault::NullPointer)?.borrow)(object)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn borrow_mut(object: &Object) -> Result<RefMut<'_, Base>, Exception> {
+        (Self::find(object).ok_or(Fault::NullPointer)?.borrow_mut)(object)
+    }
+
     fn find(object: &Object) -> Option<Rc<Self>> {
         let (core, class) = (Core::of(object.runtime()).ok()?, object.class().type_id()?);
         let (registry, bound) = (core.runtime.registry(), core.bound.borrow());

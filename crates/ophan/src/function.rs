@@ -200,10 +200,33 @@ impl<A: Args, R: Data> Callback<A, R> {
     /// As `call`, for a bound function that only passes an exception on, and so need not have its stack resolved.
     #[inline]
     pub fn call_within(&self, args: A::Items<'_>) -> Result<R, Exception> {
+        self.repeatedly(|target| target.call(args))
+    }
+
+    /// Lends `work` a way to make many calls, for which the function is looked up once.
+    #[inline(always)]
+    pub(crate) fn repeatedly<T>(
+        &self,
+        work: impl FnOnce(&Target<'_, A, R>) -> Result<T, Exception>,
+    ) -> Result<T, Exception> {
         let (_core, object) = self.0.get()?;
         let (function, this) = target(&object)?;
+        work(&Target { function, this, signature: PhantomData })
+    }
+}
+
+/// What a [`Callback`] calls.
+pub(crate) struct Target<'a, A, R> {
+    function: &'a ophan_runtime::Function,
+    this: Option<Object>,
+    signature: Signature<A, R>,
+}
+
+impl<A: Args, R: Data> Target<'_, A, R> {
+    #[inline(always)]
+    pub fn call(&self, args: A::Items<'_>) -> Result<R, Exception> {
         // SAFETY: it was read from a funcdef of this signature.
-        unsafe { invoke::<A, R>(function, this.as_ref(), args) }
+        unsafe { invoke::<A, R>(self.function, self.this.as_ref(), args) }
     }
 }
 

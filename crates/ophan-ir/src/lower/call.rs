@@ -5,11 +5,11 @@ use ophan_runtime::helpers::Helper;
 use ophan_runtime::layout::Scalar;
 use ophan_runtime::{Fault, Symbol, delegate};
 use ophan_types::numeric::Comparison;
-use ophan_types::{FuncId, FuncRole, Passing, Primitive, Signature, Type, TypeId, TypeKind};
+use ophan_types::{FuncId, FuncRole, Intrinsic, Passing, Primitive, Registry, Signature, Type, TypeId, TypeKind};
 
 use super::builder::Builder;
 use super::place::{self, Intent, Owner, Place};
-use super::{Lowering, passed_types, usage};
+use super::{Lowering, Types, passed_types, usage};
 use crate::ir::Values;
 use crate::{Call, Op, Target, Ty, Value};
 
@@ -39,8 +39,14 @@ enum Receiver {
     Place(Place, Type),
 }
 
-pub(super) fn call_op(target: Target, results: &[(u32, Ty)], takes_string: bool) -> (Op, Vec<Ty>) {
-    let call = Call { target, result_slots: results.iter().map(|result| result.0).collect(), depth: 1, takes_string };
+pub(super) fn call_op(registry: &Registry, target: Target, results: &[(u32, Ty)], takes_string: bool) -> (Op, Types) {
+    let is_contained = match target {
+        Target::Host(id) => registry[id].intrinsic == Some(Intrinsic::Contained),
+        Target::Helper(helper) => !helper.runs_scripts(),
+        Target::Script(_) | Target::Indirect => false,
+    };
+    let result_slots = results.iter().map(|result| result.0).collect();
+    let call = Call { target, result_slots, depth: 1, takes_string, is_contained };
     (Op::Call(Box::new(call)), results.iter().map(|result| result.1).collect())
 }
 
@@ -193,7 +199,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn emit_call(&mut self, target: Target, args: &[Value], results: &[(u32, Ty)]) -> Values {
-        let (op, types) = call_op(target, results, false);
+        let (op, types) = call_op(self.registry, target, results, false);
         self.builder.emit(op, args, &types)
     }
 
@@ -256,7 +262,7 @@ impl<'a> Lowering<'a> {
         results: &[(u32, Ty)],
         place: &Place,
     ) -> Values {
-        let (op, types) = call_op(target, &[&[(0, Ty::Object)], results].concat(), true);
+        let (op, types) = call_op(self.registry, target, &[&[(0, Ty::Object)], results].concat(), true);
         let put_back = |builder: &mut Builder, results: &[Value]| place::put(builder, place, results[0], true);
         let mut results = self.builder.emit_and_repair(op, args, &types, Some(put_back));
         put_back(&mut self.builder, &results);

@@ -4,7 +4,7 @@ use ophan_check::tree::{ExprId, ExprKind};
 use ophan_runtime::Symbol;
 use ophan_runtime::helpers::Helper;
 use ophan_types::numeric::{BinaryOp, UnaryOp};
-use ophan_types::{Primitive, Type, TypeId};
+use ophan_types::{Primitive, Type, TypeId, TypeKind};
 
 use super::Lowering;
 use super::builder::{Label, Var};
@@ -55,8 +55,12 @@ impl Lowering<'_> {
                 self.builder.value(Op::Convert(from, to), &operand, to.into())
             }
             ExprKind::Downcast(handle) => {
-                let args = [self.peek(*handle)[0], self.symbol(Symbol::Type(Type::handle(expr.ty.id)))];
-                let cast = self.builder.value(Op::Downcast, &args, Ty::Object);
+                let (op, target) = match self.is_last_of_its_line(expr.ty.id) {
+                    true => (Op::ExactCast, Symbol::Class(expr.ty.id)),
+                    false => (Op::Downcast, Symbol::Type(Type::handle(expr.ty.id))),
+                };
+                let args = [self.peek(*handle)[0], self.symbol(target)];
+                let cast = self.builder.value(op, &args, Ty::Object);
                 self.keep(cast, expr.ty, mark)
             }
             ExprKind::New(call) => self.new_object(id, call),
@@ -83,6 +87,12 @@ impl Lowering<'_> {
             | ExprKind::Sequence { .. } => return self.read(id),
         };
         [value][..].into()
+    }
+
+    /// Whether it is a class from which nothing derives, now or in a later module.
+    fn is_last_of_its_line(&self, id: TypeId) -> bool {
+        let def = &self.registry[id];
+        matches!(def.kind, TypeKind::Class) && def.derived.is_empty() && (def.flags.is_final || !def.flags.is_shared)
     }
 
     fn read(&mut self, id: ExprId) -> Values {

@@ -20,7 +20,7 @@ pub fn lower_import(registry: &Registry, id: FuncId) -> Function {
     let bound = builder.value(load, &[import], Ty::Address);
     builder.emit(Op::Require(Fault::UnboundFunction), &[bound], &[]);
     args.push(bound);
-    let (op, types) = call_op(Target::Indirect, &builder.function.results, false);
+    let (op, types) = call_op(registry, Target::Indirect, &builder.function.results, false);
     let results = builder.emit(op, &args, &types);
     builder.end(End::Return(results));
     optimize::simplify(&mut builder.function);

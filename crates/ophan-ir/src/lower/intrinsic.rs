@@ -1,12 +1,10 @@
 //! Bindings that become a few instructions instead of a call.
 
-use ophan_check::tree::{Argument, Call, ExprId};
-use ophan_runtime::array;
-use ophan_runtime::layout::{Layout, Scalar};
+use ophan_check::tree::{Argument, Call, ExprId, ExprKind};
 use ophan_types::numeric::{BinaryOp, UnaryOp};
 use ophan_types::{Intrinsic, Primitive};
 
-use super::place::{Intent, Owner, Place};
+use super::place::{Intent, Place};
 use super::{Lowering, usage};
 use crate::ir::Values;
 use crate::{Op, Ty, Value};
@@ -16,13 +14,17 @@ impl Lowering<'_> {
         let expr = &self.body[id];
         let receiver = || call.receiver.expect("this intrinsic is a method");
         let values = match intrinsic {
-            Intrinsic::ArrayIndex => {
-                let (array, index) = self.receiver_and_arguments(call);
-                self.locate(expr.span);
-                let op = Op::Element { stride: Layout::of(self.registry, expr.ty).size, may_be_null: true };
-                let base = self.builder.value(op, &[array[0], index[0]], Ty::Address);
-                return Place::Memory { base, offset: 0, owner: Owner::BufferOf(array[0]) };
-            }
+            Intrinsic::ArrayIndex
+            | Intrinsic::ArrayLength
+            | Intrinsic::ArrayIsEmpty
+            | Intrinsic::ArrayPush
+            | Intrinsic::ArrayPop
+            | Intrinsic::ArrayBegin
+            | Intrinsic::ArrayIsEnd
+            | Intrinsic::ArrayNext
+            | Intrinsic::ArrayCursor
+            | Intrinsic::GridIndex { .. }
+            | Intrinsic::Dimension(_) => return self.container_intrinsic(id, intrinsic, call),
             Intrinsic::StringIndex => {
                 let index = self.intrinsic_arguments(call)[0];
                 let intent = if usage::changes_receiver(self.registry, call) { intent } else { Intent::Read };
@@ -41,7 +43,10 @@ impl Lowering<'_> {
                 let mark = self.builder.mark();
                 let (this, args) = self.receiver_and_arguments(call);
                 self.locate(expr.span);
-                let values = self.compute(intrinsic, &this, &args);
+                let is_with_empty = || matches!(call.args[0], Argument::In(other) if matches!(&self.body[other].kind, ExprKind::String(text) if text.is_empty()));
+                let asks_if_empty = intrinsic == Intrinsic::StringEquals && is_with_empty();
+                let values =
+                    self.compute(if asks_if_empty { Intrinsic::StringIsEmpty } else { intrinsic }, &this, &args);
                 self.builder.release_to(mark);
                 values
             }
@@ -65,20 +70,19 @@ impl Lowering<'_> {
                 let square = self.dot(this, this);
                 self.unary_lane(UnaryOp::Sqrt, square)
             }
-            Intrinsic::ArrayLength => {
-                self.require(this[0]);
-                self.builder.value(Op::Load(Scalar::Number(Primitive::Uint), array::LENGTH_OFFSET), this, Ty::I32)
-            }
             Intrinsic::StringLength => self.builder.value(Op::StringLength, this, Ty::I32),
-            Intrinsic::ArrayIndex | Intrinsic::StringIndex | Intrinsic::BinaryAssign(_) => {
-                unreachable!("these give places")
+            Intrinsic::StringIsEmpty => {
+                let length = self.builder.value(Op::StringLength, this, Ty::I32);
+                self.is_zero(length)
             }
+            Intrinsic::StringEquals => self.builder.value(Op::StringEquals, &[this[0], args[0]], Ty::I32),
+            _ => unreachable!("{intrinsic:?} is lowered apart"),
         };
         [value][..].into()
     }
 
     /// A receiver that comes last needs no count, as nothing runs between its evaluation and its use.
-    fn receiver_and_arguments(&mut self, call: &Call) -> (Values, Values) {
+    pub(super) fn receiver_and_arguments(&mut self, call: &Call) -> (Values, Values) {
         match call.receiver {
             Some(receiver) if self.comes_first(call) => (self.value(receiver), self.intrinsic_arguments(call)),
             receiver => {

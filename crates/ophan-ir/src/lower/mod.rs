@@ -5,6 +5,7 @@
 
 mod builder;
 mod call;
+mod container;
 mod expression;
 mod import;
 mod intrinsic;
@@ -56,7 +57,7 @@ pub fn lower(registry: &Registry, id: FuncId, body: &Body, probes: Probes) -> Fu
     let mut function = lowering.builder.function;
     optimize::simplify(&mut function);
     if probes != Probes::None {
-        probes::probe_exits(&mut function);
+        probes::probe_exits(registry, &mut function);
     }
     function
 }

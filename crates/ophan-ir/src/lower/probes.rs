@@ -5,7 +5,7 @@ use ophan_check::tree::{Body, LocalId, Stmt, StmtKind};
 use ophan_runtime::Symbol;
 use ophan_runtime::helpers::Helper;
 use ophan_runtime::probe::Probe;
-use ophan_types::FuncDef;
+use ophan_types::{FuncDef, Registry};
 
 use super::Lowering;
 use super::call::call_op;
@@ -54,9 +54,9 @@ fn turn(body: &Body, stmt: &Stmt) -> Option<Span> {
 }
 
 /// Puts a probe before each return, and at the end of the clean-up after an exception.
-pub(super) fn probe_exits(function: &mut Function) {
+pub(super) fn probe_exits(registry: &Registry, function: &mut Function) {
     for block in function.blocks.iter_mut().filter(|block| matches!(block.end, End::Return(_) | End::Unwind)) {
-        let (op, _) = call_op(Target::Helper(Helper::Probe(Probe::Leave)), &[], false);
+        let (op, _) = call_op(registry, Target::Helper(Helper::Probe(Probe::Leave)), &[], false);
         block.insts.push(Inst { op, args: Values::new(), results: Values::new(), site: None });
     }
 }

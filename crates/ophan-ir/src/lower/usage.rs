@@ -71,9 +71,15 @@ pub(super) fn is_plain(registry: &Registry, ty: Type) -> bool {
     matches!(registry[ty.id].kind, TypeKind::Plain)
 }
 
+/// `None` for what stays a call.
 pub(super) fn intrinsic(registry: &Registry, call: &Call) -> Option<Intrinsic> {
     let (Callee::Direct(id) | Callee::Virtual(id)) = call.callee else { return None };
-    registry[id].intrinsic
+    let def = &registry[id];
+    match def.intrinsic? {
+        Intrinsic::Contained => None,
+        Intrinsic::ArrayPush if registry.is_object(def.signature.params[0].ty) => None,
+        intrinsic => Some(intrinsic),
+    }
 }
 
 /// Whether the callee is a method that may change a string or a plain value.

@@ -3,7 +3,9 @@
 //! That is so if nothing between them can free anything, or if the function has another count of the object that
 //! lasts throughout. A count that is stored or handed on is never dropped, so the heap's own counts stay exact.
 
+use ophan_runtime::layout::Scalar;
 use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 
 use super::Replacements;
 use crate::{BlockId, End, Function, Inst, Op, Value};
@@ -16,6 +18,7 @@ pub(super) fn remove_pairs(function: &mut Function) {
     // Values that have a count, ours or a caller's, until they are consumed.
     let mut has_count = vec![false; function.value_count()];
     let mut is_string = vec![false; function.value_count()];
+    let mut is_loaded = vec![false; function.value_count()];
     for block in &function.blocks {
         block.params.iter().for_each(|param| has_count[param.index()] = true);
         block.end.operands().iter().for_each(|value| is_handed_on[value.index()] = true);
@@ -24,6 +27,9 @@ pub(super) fn remove_pairs(function: &mut Function) {
                 (Op::Release { is_string: true }, Some(value)) => is_string[value.index()] = true,
                 (Op::Release { .. }, _) | (_, None) => {}
                 (_, Some(value)) => is_handed_on[value.index()] = true,
+            }
+            if let Op::Load(..) = inst.op {
+                is_loaded[inst.results[0].index()] = true;
             }
             if matches!(inst.op, Op::Retain | Op::New | Op::Call(_) | Op::Symbol(_)) {
                 inst.results.iter().for_each(|result| has_count[result.index()] = true);
@@ -41,9 +47,15 @@ pub(super) fn remove_pairs(function: &mut Function) {
             }
             let (original, count) = (inst.args[0], inst.results[0]);
             let span = Span { function, count, start: (BlockId::new(id), index + 1), dropped: &dropped };
-            let frees = |inst: &Inst| {
-                let may_free_string = matches!(inst.op, Op::Release { .. } | Op::Call(_));
-                inst.op.runs_code(function.may_pause) || (is_string[count.index()] && may_free_string)
+            let (is_string, is_loaded) = (is_string[count.index()], is_loaded[original.index()]);
+            let frees = |inst: &Inst| match &inst.op {
+                op if op.runs_code(function.may_pause) => true,
+                // What was loaded lives as long as its place holds it, and is never a buffer.
+                Op::Store(Scalar::Counted, _) => is_string && is_loaded,
+                Op::Release { .. } => is_string && !is_loaded,
+                Op::Call(call) => is_string && call.takes_string,
+                Op::Append { .. } => !is_loaded,
+                _ => false,
             };
             let is_outlived = has_count[original.index()]
                 && span.is_free_of(|inst| inst.consumed() == Some(original), |end| end.operands().contains(&original));
@@ -77,7 +89,7 @@ struct Span<'a> {
 
 impl Span<'_> {
     fn is_free_of(&self, bad_inst: impl Fn(&Inst) -> bool, bad_end: impl Fn(&End) -> bool) -> bool {
-        let mut pending = vec![self.start];
+        let mut pending: SmallVec<[_; 16]> = smallvec![self.start];
         let mut seen = FxHashSet::default();
         let mut length = 0;
         'paths: while let Some((id, start)) = pending.pop() {

@@ -33,7 +33,7 @@ pub(super) fn fold(inst: &mut Inst, constant: impl Fn(Value) -> Option<u64>) -> 
         (&Op::Convert(from, to), Some(a), _) => numeric::convert(from, to, a),
         (&Op::Convert(from, to), ..) if keeps_bits(from, to) => return Some(inst.args[0]),
         (&Op::Binary(BinaryOp::Add | BinaryOp::Sub, ty), _, Some(0)) if ty.is_integer() => return Some(inst.args[0]),
-        (Op::Retain | Op::Downcast, Some(0), _) => return Some(inst.args[0]),
+        (Op::Retain | Op::Downcast | Op::ExactCast, Some(0), _) => return Some(inst.args[0]),
         (Op::StringLength, Some(0), _) => 0,
         _ => return None,
     };

@@ -1,72 +1,94 @@
-//! Moves constants, and arithmetic that is the same on every turn, out of loops.
+//! Moves constants, and arithmetic and loads that are the same on every turn, out of loops.
 
+use super::effects::Effects;
+use super::loops::Loops;
 use crate::cfg::{Cfg, Dominators};
-use crate::{BlockId, End, Function, Op};
+use crate::{BlockId, End, Function, Inst, Op};
 
 /// What is hoisted stays in a register for the whole loop, so a huge body keeps the rest.
 const MOST_HOISTED: usize = 1024;
 
-/// Loops, each named by its header.
-struct Loops {
-    innermost: Vec<Option<BlockId>>,
-    outer: Vec<Option<BlockId>>,
+struct Pass {
+    cfg: Cfg,
+    dominators: Dominators,
+    loops: Loops,
+    effects: Effects,
+    /// Where each value is defined, and whether that is by the instruction that must stay last there.
+    homes: Vec<(BlockId, bool)>,
+    /// A pointer is not null in the blocks that this one dominates.
+    not_null: Vec<Option<BlockId>>,
 }
 
-impl Loops {
-    fn new(cfg: &Cfg, block_count: usize) -> Self {
-        let mut loops = Self { innermost: vec![None; block_count], outer: vec![None; block_count] };
-        // Inner loops come later in the order, and so are found first.
-        for &header in cfg.order.iter().rev() {
-            let is_latch = |from: &BlockId| cfg.position(*from) >= cfg.position(header);
-            let mut pending: Vec<_> = cfg.predecessors(header).iter().copied().filter(is_latch).collect();
-            if !pending.is_empty() {
-                loops.innermost[header.index()] = Some(header);
-            }
-            while let Some(mut block) = pending.pop() {
-                match loops.around(block).last() {
-                    Some(known) if known == header => continue,
-                    Some(inner) => (loops.outer[inner.index()], block) = (Some(header), inner),
-                    None => loops.innermost[block.index()] = Some(header),
-                }
-                pending.extend(cfg.predecessors(block));
-            }
-        }
-        loops
-    }
-
-    /// The loops that a block is in, from the inside out.
-    fn around(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        std::iter::successors(self.innermost[block.index()], |header| self.outer[header.index()])
-    }
-}
-
-pub(super) fn hoist_invariants(function: &mut Function) {
+/// Says whether it moved anything.
+pub(super) fn hoist_invariants(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
-    let (dominators, loops) = (Dominators::new(&cfg), Loops::new(&cfg, function.blocks.len()));
-    let cold = cfg.cold_blocks(function);
-    // Where each value is defined, and whether that is by the instruction that must stay last there.
-    let mut homes = vec![(Function::ENTRY, false); function.value_count()];
+    let Some(loops) = Loops::new(&cfg, function.blocks.len()) else { return false };
+    let (order, cold) = (cfg.order.clone(), cfg.cold_blocks(function));
+    let mut pass = Pass {
+        dominators: Dominators::new(&cfg),
+        effects: Effects::new(function, &cfg, Some(&loops)),
+        homes: vec![(Function::ENTRY, false); function.value_count()],
+        not_null: vec![None; function.value_count()],
+        cfg,
+        loops,
+    };
+    function.never_null.iter().for_each(|value| pass.not_null[value.index()] = Some(Function::ENTRY));
     let mut hoisted = 0;
-    for &id in &cfg.order {
-        function[id].params.iter().for_each(|param| homes[param.index()] = (id, false));
-        for inst in std::mem::take(&mut function[id].insts) {
-            let is_movable = inst.op.is_pure() && !matches!(inst.op, Op::Compare(..)) && !cold[id.index()];
-            let is_available = |before: &BlockId| {
-                let mut homes = inst.args.iter().map(|arg| homes[arg.index()]);
-                homes.all(|(home, is_last)| dominators.dominates(home, *before) && !(is_last && home == *before))
-            };
-            let outside = loops.around(id).map(|header| dominators.parent(header));
+    for id in order {
+        function[id].params.iter().for_each(|param| pass.homes[param.index()] = (id, false));
+        let mut insts = std::mem::take(&mut function[id].insts);
+        insts.retain(|inst| {
             let target =
-                outside.take_while(|before| is_movable && hoisted < MOST_HOISTED && is_available(before)).last();
-            inst.results.iter().for_each(|result| homes[result.index()] = (target.unwrap_or(id), inst.op.can_raise()));
-            match target {
-                None => function[id].insts.push(inst),
-                Some(target) => {
-                    let block = &mut function[target];
-                    block.insts.insert(block.insts.len() - usize::from(matches!(block.end, End::Try { .. })), inst);
-                    hoisted += 1;
-                }
+                (!cold[id.index()] && hoisted < MOST_HOISTED).then(|| pass.target(function, inst, id)).flatten();
+            pass.learn(inst, target.unwrap_or(id), &function[id].end);
+            if let Some(target) = target {
+                let block = &mut function[target];
+                block.insts.insert(block.insts.len() - usize::from(matches!(block.end, End::Try { .. })), inst.clone());
+                hoisted += 1;
             }
+            target.is_none()
+        });
+        function[id].insts = insts;
+    }
+    hoisted > 0
+}
+
+impl Pass {
+    fn learn(&mut self, inst: &Inst, home: BlockId, end: &End) {
+        inst.results.iter().for_each(|result| self.homes[result.index()] = (home, inst.op.can_raise()));
+        match (&inst.op, end) {
+            (Op::Symbol(_) | Op::New, _) => self.not_null[inst.results[0].index()] = Some(Function::ENTRY),
+            (Op::Require(_) | Op::Element { .. }, &End::Try { ok, .. }) if self.cfg.predecessors(ok).len() == 1 => {
+                self.not_null[inst.args[0].index()].get_or_insert(ok);
+            }
+            _ => {}
+        }
+    }
+
+    fn is_available(&self, inst: &Inst, at: BlockId) -> bool {
+        let mut homes = inst.args.iter().map(|arg| self.homes[arg.index()]);
+        homes.all(|(home, is_last)| self.dominators.dominates(home, at) && !(is_last && home == at))
+    }
+
+    /// The block outside a loop to which an instruction can go.
+    fn target(&self, function: &Function, inst: &Inst, from: BlockId) -> Option<BlockId> {
+        match inst.op {
+            // A comparison is cheapest right at its branch.
+            Op::Compare(..) => None,
+            Op::Load(scalar, offset) => {
+                let (header, base) = (self.loops.around(from).next()?, inst.args[0]);
+                let (before, latch) = (self.dominators.parent(header), *self.cfg.predecessors(header).last()?);
+                let is_same_throughout = matches!(function[before].end, End::Jump(..))
+                    && !self.effects.of_loop(header)?.may_change(self.effects.access(base, scalar, offset));
+                let is_safe = self.not_null[base.index()].is_some_and(|known| self.dominators.dominates(known, before));
+                let is_on_every_turn = self.dominators.dominates(from, latch);
+                (is_same_throughout && is_safe && is_on_every_turn && self.is_available(inst, before)).then_some(before)
+            }
+            _ if inst.op.is_pure() => {
+                let outside = self.loops.around(from).map(|header| self.dominators.parent(header));
+                outside.take_while(|&before| self.is_available(inst, before)).last()
+            }
+            _ => None,
         }
     }
 }

@@ -2,19 +2,22 @@
 
 use std::collections::VecDeque;
 
-use ophan_check::tree::Body;
+use ophan_check::tree::{Body, StmtKind};
 use ophan_types::{FuncId, Registry};
 use rustc_hash::FxHashMap;
 
+use super::loops::Loops;
 use crate::cfg::Cfg;
 use crate::ir::Values;
-use crate::{BlockId, End, Function, Op, Site, SiteId, Target, Value, lower};
+use crate::{Block, BlockId, End, Function, Op, Site, SiteId, Target, Value, lower};
 
 /// A body with more nodes than this is not even lowered to see how large it is.
 const LARGEST_TREE: usize = 160;
 /// A callee of up to this many instructions is about as large as its call.
 const TINY: usize = 12;
 const LARGEST_CALLEE: usize = 70;
+/// In a loop, a callee that has no loop of its own may be this many times as large.
+const LOOP_BONUS: usize = 2;
 /// How many instructions a function may gain from callees that are not tiny.
 const GROWTH: usize = 350;
 const DEEPEST: u32 = 4;
@@ -27,27 +30,32 @@ pub(super) fn inline_calls<'a>(
     registry: &Registry,
     body_of: &dyn Fn(FuncId) -> Option<&'a Body>,
 ) -> bool {
-    let mut callees: FxHashMap<FuncId, Option<Function>> = FxHashMap::default();
+    let mut callees: FxHashMap<FuncId, Function> = FxHashMap::default();
     let mut budget = GROWTH;
-    let mut pending = warm_blocks(function, 0);
-    while let Some(block) = pending.pop_front() {
-        let Some(Op::Call(call)) = function[block].insts.last().map(|inst| &inst.op) else { continue };
-        let Target::Script(id) = call.target else { continue };
-        if call.depth > if id == function.id { UNROLLING } else { DEEPEST } {
+    let mut pending = Pending::default();
+    pending.add(function, 0, false);
+    while let Some((block, is_in_loop)) = pending.pop() {
+        let Some((id, depth)) = callee_of(&function[block]) else { continue };
+        let Some(body) = body_of(id) else { continue };
+        let has_loop = || body.stmts.iter().any(|stmt| matches!(stmt.kind, StmtKind::Loop { .. }));
+        let nodes = body.exprs.len() + body.stmts.len();
+        if depth > if id == function.id { UNROLLING } else { DEEPEST } || nodes > LARGEST_TREE * LOOP_BONUS {
+            continue;
+        }
+        let bonus = if is_in_loop && id != function.id && !has_loop() { LOOP_BONUS } else { 1 };
+        if nodes > LARGEST_TREE * bonus {
             continue;
         }
         let callee = callees.entry(id).or_insert_with(|| {
-            let body = body_of(id).filter(|body| body.exprs.len() + body.stmts.len() <= LARGEST_TREE)?;
             let mut callee = lower(registry, id, body, function.probes);
             super::tidy(&mut callee);
-            Some(callee)
+            callee
         });
-        let Some(callee) = callee else { continue };
         let size = callee.size();
         let is_free = size <= TINY && !callee.insts().any(|inst| matches!(inst.op, Op::Enter { .. }));
-        if is_free || size <= LARGEST_CALLEE.min(budget) {
+        if is_free || size <= (LARGEST_CALLEE * bonus).min(budget) {
             budget -= if is_free { 0 } else { size };
-            pending.extend(warm_blocks(callee, function.blocks.len() as u32));
+            pending.add(callee, function.blocks.len() as u32, is_in_loop);
             splice(function, block, callee);
         }
     }
@@ -56,10 +64,36 @@ pub(super) fn inline_calls<'a>(
     !function.inlined.is_empty()
 }
 
-fn warm_blocks(function: &Function, first_id: u32) -> VecDeque<BlockId> {
-    let cfg = Cfg::new(function);
-    let cold = cfg.cold_blocks(function);
-    cfg.order.iter().filter(|block| !cold[block.index()]).map(|block| BlockId(first_id + block.0)).collect()
+/// The script function whose call ends the block, and the depth of that call.
+fn callee_of(block: &Block) -> Option<(FuncId, u32)> {
+    let Op::Call(call) = &block.insts.last()?.op else { return None };
+    if let Target::Script(id) = call.target { Some((id, call.depth)) } else { None }
+}
+
+/// The blocks whose calls are still to be looked at. Those in loops come first, while there is room.
+#[derive(Default)]
+struct Pending {
+    in_loops: VecDeque<BlockId>,
+    others: VecDeque<BlockId>,
+}
+
+impl Pending {
+    fn add(&mut self, function: &Function, first_id: u32, is_in_loop: bool) {
+        if !function.blocks.iter().any(|block| callee_of(block).is_some()) {
+            return;
+        }
+        let cfg = Cfg::new(function);
+        let (cold, loops) = (cfg.cold_blocks(function), Loops::new(&cfg, function.blocks.len()));
+        for &id in cfg.order.iter().filter(|&&id| !cold[id.index()] && callee_of(&function[id]).is_some()) {
+            let repeats = is_in_loop || loops.as_ref().is_some_and(|loops| loops.around(id).next().is_some());
+            if repeats { &mut self.in_loops } else { &mut self.others }.push_back(BlockId(first_id + id.0));
+        }
+    }
+
+    /// With whether it is in a loop.
+    fn pop(&mut self) -> Option<(BlockId, bool)> {
+        self.in_loops.pop_front().map(|id| (id, true)).or_else(|| Some((self.others.pop_front()?, false)))
+    }
 }
 
 /// Appends the callee's blocks, and sends the call that ends `at` through them.

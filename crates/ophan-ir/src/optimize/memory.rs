@@ -1,51 +1,29 @@
 //! What is known about memory at one point of a function.
 
-use ophan_runtime::layout::Scalar;
-
+use super::effects::{Access, Writes};
 use crate::Value;
 
 /// Older facts are forgotten, so that each instruction takes constant time.
 const MOST_FACTS: usize = 48;
 
-/// What a base pointer can point into.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Region {
-    Object,
-    Global,
-    Buffer,
-    /// A reference: any of the others.
-    Anywhere,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Location {
-    pub base: Value,
-    pub offset: u32,
-    pub scalar: Scalar,
-    pub region: Region,
-}
-
-impl Location {
-    /// A place is only ever accessed with its own type, and a field only at its own offset.
-    fn may_overlap(self, other: Self, is_same_global: impl Fn(Value, Value) -> bool) -> bool {
-        self.scalar == other.scalar
-            && match (self.region, other.region) {
-                _ if self.base == other.base => self.offset == other.offset,
-                (Region::Anywhere, _) | (_, Region::Anywhere) => true,
-                (Region::Global, Region::Global) => is_same_global(self.base, other.base),
-                (a, b) => a == b && self.offset == other.offset,
-            }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Question {
-    Contents(Location),
+    Contents(Value, Access),
     /// The address of an element, which is therefore in bounds.
     Element {
         array: Value,
         index: Value,
     },
+}
+
+impl Question {
+    fn depends_on(self) -> Access {
+        match self {
+            Self::Contents(_, access) => access,
+            // An array's buffer moves only when its length changes.
+            Self::Element { .. } => Access::ARRAY_LENGTH,
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -63,17 +41,19 @@ impl Memory {
         self.0.push((question, value));
     }
 
-    pub fn store(&mut self, location: Location, value: Value, is_same_global: impl Fn(Value, Value) -> bool + Copy) {
-        self.0
-            .retain(|fact| !matches!(fact.0, Question::Contents(known) if known.may_overlap(location, is_same_global)));
-        // A stored pointer has given its count away, and must not be taken for one that still has it.
-        if location.scalar != Scalar::Counted {
-            self.learn(Question::Contents(location), value);
+    pub fn forget(&mut self, writes: &Writes) {
+        match writes {
+            Writes::Only(written) if written.is_empty() => {}
+            _ => self.0.retain(|fact| !writes.may_change(fact.0.depends_on())),
         }
     }
 
-    pub fn forget_all(&mut self) {
-        self.0.clear();
+    /// For a store, which leaves the other parts of its own base alone even if that is a reference.
+    pub fn overwrite(&mut self, base: Value, access: Access) {
+        self.0.retain(|fact| match fact.0 {
+            Question::Contents(other, known) if other == base => known.offset != access.offset,
+            question => !question.depends_on().may_overlap(access),
+        });
     }
 
     /// Keeps what `other` knows too.

@@ -1,11 +1,14 @@
 //! The optimiser. Both back ends gain from it, and nothing that a script can observe depends on it: not output,
 //! exceptions or their traces, the order of destructors, fuel, or the call depth.
 
+mod branches;
 mod counts;
 mod dead;
+mod effects;
 mod fold;
 mod hoist;
 mod inline;
+mod loops;
 mod memory;
 mod redundancy;
 mod simplify;
@@ -24,8 +27,11 @@ pub fn optimize<'a>(function: &mut Function, registry: &Registry, body_of: &dyn 
         tidy(function);
     }
     counts::remove_pairs(function);
-    hoist::hoist_invariants(function);
+    branches::branch_early(function);
     tidy(function);
+    if hoist::hoist_invariants(function) {
+        tidy(function);
+    }
 }
 
 fn tidy(function: &mut Function) {

@@ -1,11 +1,12 @@
 //! Removes what is already known: constants, repeated arithmetic and loads, and checks that have been made.
 
-use ophan_runtime::Symbol;
-use ophan_types::GlobalId;
-use ophan_types::numeric::Comparison;
+use ophan_runtime::layout::Scalar;
+use ophan_types::numeric::{Comparison, UnaryOp};
 use rustc_hash::FxHashMap;
 
-use super::memory::{Location, Memory, Question, Region};
+use super::effects::Effects;
+use super::loops::Loops;
+use super::memory::{Memory, Question};
 use super::{Replacements, fold};
 use crate::cfg::{Cfg, Dominators};
 use crate::ir::Values;
@@ -19,8 +20,8 @@ const MOST_REMEMBERED: usize = 4096;
 enum Origin {
     Unknown,
     Constant(u64),
-    Global(GlobalId),
-    Element,
+    /// The opposite of that truth value.
+    Not(Value),
     /// The same pointer as that value.
     Retained(Value),
     /// Whether that pointer is null, or (`false`) whether it is not.
@@ -36,7 +37,7 @@ struct Pass {
     /// A pointer is not null in the blocks that this one dominates.
     not_null: FxHashMap<Value, BlockId>,
     memory: Memory,
-    may_pause: bool,
+    effects: Effects,
 }
 
 pub(super) fn remove(function: &mut Function) {
@@ -46,27 +47,41 @@ pub(super) fn remove(function: &mut Function) {
         replacements: Replacements::new(function),
         origins: vec![Origin::Unknown; function.value_count()],
         types: function.types.clone(),
-        computed: FxHashMap::default(),
+        computed: FxHashMap::with_capacity_and_hasher(function.size().min(MOST_REMEMBERED), Default::default()),
         not_null: function.never_null.iter().map(|&value| (value, Function::ENTRY)).collect(),
         memory: Memory::default(),
-        may_pause: function.may_pause,
+        effects: Effects::new(function, &cfg, Loops::new(&cfg, function.blocks.len()).as_ref()),
     };
     let cold = cfg.cold_blocks(function);
-    let mut memory_after: Vec<Option<Memory>> = vec![None; function.blocks.len()];
+    let mut memory_after = vec![Memory::default(); function.blocks.len()];
     for &id in &cfg.order {
-        // Nothing is known after a back edge, or after an instruction that failed.
-        let mut incoming = cfg.predecessors(id).iter().map(|&from| match function[from].end {
-            End::Try { failed, .. } if failed == id => None,
-            _ => memory_after[from.index()].as_ref().filter(|_| !cold[id.index()]),
-        });
-        pass.memory = incoming.next().flatten().cloned().unwrap_or_default();
-        incoming.for_each(|other| pass.memory.intersect(other.unwrap_or(&Memory::default())));
+        let mut incoming = cfg.predecessors(id).iter().copied().filter(|&from| !cfg.is_back_edge(from, id));
+        // Nothing is known after an instruction that failed.
+        let has_failed = |from: BlockId| matches!(function[from].end, End::Try { failed, .. } if failed == id);
+        if !cold[id.index()]
+            && !incoming.clone().any(has_failed)
+            && let Some(first) = incoming.next()
+        {
+            let is_shared =
+                !matches!(function[first].end, End::Jump(next, _) | End::Try { ok: next, .. } if next == id);
+            let known = &mut memory_after[first.index()];
+            pass.memory = if is_shared { known.clone() } else { std::mem::take(known) };
+            incoming.for_each(|other| pass.memory.intersect(&memory_after[other.index()]));
+            if let Some(writes) = pass.effects.of_loop(id) {
+                pass.memory.forget(writes);
+            }
+        }
 
         let block = &mut function[id];
         let sole_successor = |next: BlockId| (cfg.predecessors(next).len() == 1).then_some(next);
         let after = if let End::Try { ok, .. } = block.end { sole_successor(ok) } else { None };
         block.insts.retain_mut(|inst| pass.keeps(inst, id, after));
         block.end.operands_mut().iter_mut().for_each(|value| *value = pass.replacements.get(*value));
+        if let End::Branch { condition, then, otherwise } = block.end
+            && let Origin::Not(opposite) = pass.origins[condition.index()]
+        {
+            block.end = End::Branch { condition: opposite, then: otherwise, otherwise: then };
+        }
         if let Some(next) = pass.only_way_on(&block.end, block.insts.last()) {
             block.end = End::Jump(next, Values::new());
         } else if let End::Branch { condition, then, otherwise } = block.end
@@ -74,7 +89,7 @@ pub(super) fn remove(function: &mut Function) {
         {
             pass.learn_not_null(pointer, id, sole_successor(if is_null { otherwise } else { then }));
         }
-        memory_after[id.index()] = Some(std::mem::take(&mut pass.memory));
+        memory_after[id.index()] = std::mem::take(&mut pass.memory);
     }
 }
 
@@ -97,18 +112,6 @@ impl Pass {
         }
     }
 
-    fn location(&self, inst: &Inst) -> Option<Location> {
-        let (Op::Load(scalar, offset) | Op::Store(scalar, offset)) = inst.op else { return None };
-        let base = self.pointer(inst.args[0]);
-        let region = match self.origins[base.index()] {
-            Origin::Global(_) => Region::Global,
-            Origin::Element => Region::Buffer,
-            _ if self.types[base.index()] == Ty::Object => Region::Object,
-            _ => Region::Anywhere,
-        };
-        Some(Location { base, offset, scalar, region })
-    }
-
     /// Simplifies an instruction of `block`, and says whether it is still needed. If it can raise, what it checks
     /// holds from `after` on.
     fn keeps(&mut self, inst: &mut Inst, block: BlockId, after: Option<BlockId>) -> bool {
@@ -118,9 +121,17 @@ impl Pass {
             self.replacements.set(inst.results[0], same);
             return false;
         }
-        if inst.op.runs_code(self.may_pause) {
-            self.memory.forget_all();
+        if let Op::Store(scalar, offset) = inst.op {
+            let base = self.pointer(inst.args[0]);
+            let access = self.effects.access(base, scalar, offset);
+            self.memory.overwrite(base, access);
+            // A stored pointer has given its count away, and must not be taken for one that still has it.
+            if scalar != Scalar::Counted {
+                self.memory.learn(Question::Contents(base, access), inst.args[1]);
+            }
+            return true;
         }
+        self.memory.forget(&self.effects.of(inst));
         let origin = match &mut inst.op {
             Op::Release { .. } if self.constant(inst.args[0]) == Some(0) => return false,
             Op::Require(_) if self.is_not_null(inst.args[0], block) => return false,
@@ -128,21 +139,17 @@ impl Pass {
                 self.learn_not_null(inst.args[0], block, after);
                 return true;
             }
-            Op::Store(..) => {
-                let (location, origins) = (self.location(inst).expect("a store has one"), &self.origins);
-                self.memory.store(location, inst.args[1], |a, b| origins[a.index()] == origins[b.index()]);
-                return true;
-            }
             Op::Element { may_be_null, .. } => {
                 *may_be_null &= !self.is_not_null(inst.args[0], block);
                 self.learn_not_null(inst.args[0], block, after);
-                Origin::Element
+                return true;
             }
             Op::New | Op::Symbol(_) => {
                 self.not_null.insert(inst.results[0], block);
-                if let Op::Symbol(Symbol::Global(id)) = inst.op { Origin::Global(id) } else { Origin::Unknown }
+                return true;
             }
             Op::Const(bits) => Origin::Constant(*bits),
+            Op::Unary(UnaryOp::Not, _) => Origin::Not(inst.args[0]),
             Op::Retain => Origin::Retained(self.pointer(inst.args[0])),
             Op::Compare(comparison, _)
                 if self.types[inst.args[0].index()] == Ty::Object && self.constant(inst.args[1]) == Some(0) =>
@@ -158,7 +165,10 @@ impl Pass {
     /// The result of an earlier instruction that must be the same. Failing that, remembers this one's.
     fn earlier_result(&mut self, inst: &Inst, block: BlockId) -> Option<Value> {
         let question = match inst.op {
-            Op::Load(..) => Question::Contents(self.location(inst)?),
+            Op::Load(scalar, offset) => {
+                let base = self.pointer(inst.args[0]);
+                Question::Contents(base, self.effects.access(base, scalar, offset))
+            }
             Op::Element { .. } => Question::Element { array: self.pointer(inst.args[0]), index: inst.args[1] },
             // A comparison is cheapest right at its branch.
             Op::Compare(..) => return None,

@@ -1,5 +1,7 @@
 //! Tidies control flow, and leaves the blocks in reverse postorder with no unreachable ones.
 
+use smallvec::SmallVec;
+
 use super::Replacements;
 use crate::cfg::Cfg;
 use crate::{Block, BlockId, End, Function};
@@ -10,15 +12,15 @@ pub(crate) fn simplify(function: &mut Function) {
     while remove_trivial_params(function, &cfg, &mut replacements) {}
     replacements.apply(function);
     skip_empty_blocks(function, &cfg);
-    merge_blocks(function);
-    renumber(function);
+    let cfg = Cfg::new(function);
+    merge_blocks(function, &cfg);
 }
 
 /// Removes the parameters that only ever get one value, and says whether there were any.
 fn remove_trivial_params(function: &mut Function, cfg: &Cfg, replacements: &mut Replacements) -> bool {
     let mut found = false;
     for &block in &cfg.order[1..] {
-        let mut kept = Vec::new();
+        let mut kept = SmallVec::<[bool; 32]>::new();
         for (index, &param) in function[block].params.iter().enumerate() {
             let incoming = cfg.predecessors(block).iter().map(|&from| function[from].end.operands()[index]);
             let mut others = incoming.map(|value| replacements.get(value)).filter(|&value| value != param);
@@ -68,24 +70,25 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
     }
 }
 
-/// Appends a block to the only one that leads to it.
-fn merge_blocks(function: &mut Function) {
-    let cfg = Cfg::new(function);
+/// Appends a block to the only one that leads to it, and numbers those that are left in order.
+fn merge_blocks(function: &mut Function, cfg: &Cfg) {
+    let mut new_ids = vec![Some(Function::ENTRY); function.blocks.len()];
+    let mut blocks = Vec::with_capacity(cfg.order.len());
     for &id in &cfg.order {
-        while let End::Jump(next, _) = function[id].end
+        let Some(new_id) = &mut new_ids[id.index()] else { continue };
+        *new_id = BlockId::new(blocks.len());
+        let mut block = std::mem::replace(&mut function[id], Block::empty());
+        while let End::Jump(next, _) = block.end
             && cfg.predecessors(next).len() == 1
             && function[next].params.is_empty()
         {
-            let next = std::mem::replace(&mut function[next], Block::empty());
-            function[id].insts.extend(next.insts);
-            function[id].end = next.end;
+            new_ids[next.index()] = None;
+            block.insts.append(&mut function[next].insts);
+            block.end = std::mem::replace(&mut function[next].end, End::Unwind);
         }
+        blocks.push(block);
     }
-}
-
-fn renumber(function: &mut Function) {
-    let cfg = Cfg::new(function);
-    let mut blocks: Vec<_> = cfg.order.iter().map(|&id| std::mem::replace(&mut function[id], Block::empty())).collect();
-    blocks.iter_mut().for_each(|block| block.end.map_successors(|old| BlockId(cfg.position(old))));
+    let new_id = |old: BlockId| new_ids[old.index()].expect("nothing else leads to a block that was appended");
+    blocks.iter_mut().for_each(|block| block.end.map_successors(new_id));
     function.blocks = blocks;
 }

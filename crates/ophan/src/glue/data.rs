@@ -1,6 +1,8 @@
 //! The Rust types that cross to and from scripts as values.
 
-use ophan_runtime::{Array, Exception, Family, Fault, InRuntime, Object, ScriptString, TypeInfo, Value, ValueRef};
+use ophan_runtime::{
+    Array, Exception, Family, Fault, InRuntime, Object, Runtime, ScriptString, TypeInfo, Value, ValueRef,
+};
 use ophan_syntax::source::to_text;
 use ophan_types::TypeId;
 use smallvec::{SmallVec, smallvec};
@@ -126,13 +128,18 @@ unsafe impl Data for ScriptString {
         Ok(unsafe { Self::in_slot(&*slots) }.clone())
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn write<'t>(self, ty: impl FnOnce() -> &'t TypeInfo, slots: *mut u64) -> Result<(), Exception> {
+        #[cold]
+        #[inline(never)]
+        fn copy(runtime: &Runtime, foreign: ScriptString) -> Result<ScriptString, Exception> {
+            ScriptString::new(runtime, &foreign)
+        }
         let runtime = ty().runtime();
         // SAFETY: a string's bits are null or a live object, and the caller has room for them.
         unsafe {
             let is_own = Object::in_slot(&self.bits()).is_none_or(|object| std::ptr::eq(object.runtime(), runtime));
-            slots.write(if is_own { self } else { Self::new(runtime, &self)? }.into_bits());
+            slots.write(if is_own { self } else { copy(runtime, self)? }.into_bits());
         }
         Ok(())
     }

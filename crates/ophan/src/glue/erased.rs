@@ -105,7 +105,7 @@ impl<'a> AnyOut<'a> {
     }
 
     /// Gives the variable a value of its type. An object is assigned to, which may run script code.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, value: ValueRef<'_>) -> Result<(), Exception> {
         self.ty.check_accepts(value)?;
         // SAFETY: the slots are a value of this type, which they own unless it is an object.
@@ -114,8 +114,14 @@ impl<'a> AnyOut<'a> {
                 let (target, source) = Object::in_slot(&*self.slots).zip(value.object()).ok_or(Fault::NullPointer)?;
                 return self.ty.assign(target, source);
             }
-            let _old = self.ty.is_counted().then(|| Object::from_bits(*self.slots));
-            value.to_value().move_to(std::slice::from_raw_parts_mut(self.slots, self.ty.slot_count()));
+            match value.slots() {
+                &[bits] if self.ty.is_counted() => {
+                    let kept = Object::retain_bits(bits).map_or(0, Object::into_bits);
+                    drop(Object::from_bits(self.slots.replace(kept)));
+                }
+                &[bits] => self.slots.write(bits),
+                all => self.slots.copy_from(all.as_ptr(), all.len()),
+            }
         }
         Ok(())
     }

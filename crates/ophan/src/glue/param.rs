@@ -101,7 +101,7 @@ macro_rules! input {
                 Some($declare)
             }
 
-            #[inline]
+            #[inline(always)]
             unsafe fn fetch<'a>($cursor: &mut Cursor<'a>) -> Result<Self::Guard<'a>, Exception> {
                 // SAFETY: the caller's promise that these are the slots of the declared type.
                 Ok(unsafe { $fetch })
@@ -150,7 +150,7 @@ input! {
 
 /// # Safety
 /// The cursor must be at a handle or an object.
-#[inline]
+#[inline(always)]
 pub(super) unsafe fn host<'a, T: HostType>(cursor: &mut Cursor<'a>) -> Result<HostRef<'a, T>, Exception> {
     // SAFETY: the caller's promise.
     Ok(unsafe { optional_host(cursor) }.ok_or(Fault::NullPointer)?)
@@ -158,10 +158,10 @@ pub(super) unsafe fn host<'a, T: HostType>(cursor: &mut Cursor<'a>) -> Result<Ho
 
 /// # Safety
 /// As for `host`.
-#[inline]
+#[inline(always)]
 unsafe fn optional_host<'a, T: HostType>(cursor: &mut Cursor<'a>) -> Option<HostRef<'a, T>> {
     // SAFETY: the script that calls keeps its arguments alive.
-    unsafe { Object::in_slot(&*cursor.advance(1)) }.and_then(HostRef::of)
+    HostRef::of(unsafe { Object::in_slot(&*cursor.advance(1)) }?)
 }
 
 // An object or a handle is one slot, and `HostRef` checks what it holds.
@@ -197,10 +197,11 @@ pub struct Lent<'a, T: Data> {
 }
 
 impl<T: Data> Lent<'_, T> {
-    #[inline]
+    #[inline(always)]
     fn put_back(&mut self) -> Result<(), Exception> {
+        let Some(value) = self.value.take() else { return Ok(()) };
         // SAFETY: these are the slots that it was taken from, which own nothing.
-        self.value.take().map_or(Ok(()), |value| unsafe { value.write(|| self.site.ty(), self.slots) })
+        unsafe { value.write(|| self.site.ty(), self.slots) }
     }
 }
 

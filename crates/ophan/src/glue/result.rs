@@ -36,7 +36,7 @@ macro_rules! output {
                 $declare
             }
 
-            #[inline]
+            #[inline(always)]
             unsafe fn give(self, mut $cursor: Cursor<'_>) -> Result<(), Exception> {
                 let ($this, $slots) = (self, $cursor.advance(0));
                 // SAFETY: the caller's promise that there is room for the declared type.
@@ -169,7 +169,7 @@ unsafe impl<T: Return<M>, M, E: Display + 'static> Return<Result<M, ()>> for Res
         T::declare()
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn give(self, cursor: Cursor<'_>) -> Result<(), Exception> {
         // SAFETY: the caller's promise.
         unsafe { self.map_err(to_exception)?.give(cursor) }

@@ -29,30 +29,41 @@ pub fn bind(b: &mut Binder) {
     t.method("opIndex", element).params(["index"]).intrinsic(Intrinsic::ArrayIndex);
     t.method("opAssign", assign).params(["other"]).mutating();
     t.method("opEquals", equals).params(["other"]);
-    t.method("opForBegin", |_: &Elements| 0u32);
-    t.method("opForEnd", |array: &Elements, index: u32| index as usize >= array.len()).params(["index"]);
-    t.method("opForNext", |_: &Elements, index: u32| index.wrapping_add(1)).params(["index"]);
+    t.method("opForBegin", |_: &Elements| 0u32).intrinsic(Intrinsic::ArrayBegin);
+    t.method("opForEnd", |array: &Elements, index: u32| index as usize >= array.len())
+        .params(["index"])
+        .intrinsic(Intrinsic::ArrayIsEnd);
+    t.method("opForNext", |_: &Elements, index: u32| index.wrapping_add(1))
+        .params(["index"])
+        .intrinsic(Intrinsic::ArrayNext);
     t.method("opForValue0", element).params(["index"]).intrinsic(Intrinsic::ArrayIndex);
-    t.method("opForValue1", |_: &Elements, index: u32| index).params(["index"]);
+    t.method("opForValue1", |_: &Elements, index: u32| index).params(["index"]).intrinsic(Intrinsic::ArrayCursor);
 
     t.method("length", |array: &Elements| array.len() as u32)
         .intrinsic(Intrinsic::ArrayLength)
         .doc("The number of elements.");
-    t.method("isEmpty", |array: &Elements| array.is_empty()).doc("Whether it has no elements.");
+    t.method("isEmpty", |array: &Elements| array.is_empty())
+        .intrinsic(Intrinsic::ArrayIsEmpty)
+        .doc("Whether it has no elements.");
     t.method("resize", |array: &Elements, length: u32| elements::resize(array, length as usize))
         .params(["length"])
         .mutating()
         .doc("Removes elements from the end, or adds default ones.");
     t.method("reserve", reserve).params(["length"]).mutating().doc("Makes room for this many elements.");
-    t.method("insertLast", push).params(["value"]).mutating().doc("Adds an element at the end.");
+    t.method("insertLast", push)
+        .params(["value"])
+        .mutating()
+        .intrinsic(Intrinsic::ArrayPush)
+        .doc("Adds an element at the end.");
     t.method("insertAt", insert).params(["index", "value"]).mutating().doc("Inserts before an index.");
     t.method("insertAt", insert_all).params(["index", "arr"]).mutating();
     t.method("removeAt", |array: &Elements, index: u32| remove(array, index as usize))
         .params(["index"])
         .mutating()
         .doc("Removes one element.");
-    t.method("removeLast", |array: &Elements| remove(array, array.len().saturating_sub(1)))
+    t.method("removeLast", |array: &Elements| array.remove(array.len().saturating_sub(1)..array.len().max(1)))
         .mutating()
+        .intrinsic(Intrinsic::ArrayPop)
         .doc("Removes the last element.");
     t.method("removeRange", remove_range)
         .params(["start", "count"])
@@ -84,8 +95,7 @@ fn with_length(call: &Call, length: u32) -> Result<Elements> {
 
 fn filled(call: &Call, length: u32, value: Given<Element>) -> Result<Elements> {
     let array = with_length(call, length)?;
-    call.spend(array.len())?;
-    (0..array.len()).try_for_each(|index| elements::assign(&array, index, value.0))?;
+    elements::assign_all(&array, value.0)?;
     Ok(array)
 }
 
@@ -93,7 +103,9 @@ fn assign(call: &Call, array: &Elements, other: &Elements) -> Result<Itself> {
     if array.object() != other.object() {
         call.spend(other.len())?;
         elements::resize(array, other.len())?;
-        (0..other.len()).try_for_each(|index| elements::assign(array, index, other.get(index)?.view()))?;
+        if !array.copy_numbers(other) {
+            (0..other.len()).try_for_each(|index| other.with(index, |value| elements::assign(array, index, value)))?;
+        }
     }
     Ok(Itself)
 }
@@ -105,9 +117,11 @@ fn equals(call: &Call, array: &Elements, other: &Elements) -> Result<bool> {
     let (ty, can_compare) = (array.element_type(), can_compare(array));
     for index in 0..array.len() {
         call.spend(1)?;
-        let (a, b) = (array.get(index)?, other.get(index)?);
-        let is_same_handle = || ty.family() == Family::Handle && a.view().object() == b.view().object();
-        if !if can_compare { ty.equals(a.view(), b.view())? } else { is_same_handle() } {
+        let are_equal = |a: ValueRef, b: ValueRef| match can_compare {
+            true => ty.equals(a, b),
+            false => Ok(ty.family() == Family::Handle && a.object() == b.object()),
+        };
+        if !array.with(index, |a| other.with(index, |b| are_equal(a, b)))? {
             return Ok(false);
         }
     }
@@ -145,15 +159,17 @@ fn insert(array: &Elements, index: u32, value: Given<Element>) -> Result {
     if index > array.len() {
         return Err(Fault::IndexOutOfBounds.into());
     }
-    let element = elements::copy(array.element_type(), value.0)?;
+    let ty = array.element_type();
+    let copy = if ty.family() == Family::Object { Some(elements::copy(ty, value.0)?) } else { None };
     elements::insert_unbuilt(array, index, 1)?;
-    array.set(index, element.view())
+    array.set(index, copy.as_ref().map_or(value.0, |copy| copy.view()))
 }
 
 fn insert_all(array: &Elements, index: u32, other: &Elements) -> Result {
-    let (index, values) = (index as usize, elements::snapshot(other, 0..other.len())?);
-    elements::insert_defaults(array, index, values.len())?;
-    values.iter().zip(index..).try_for_each(|(value, index)| elements::assign(array, index, value.view()))
+    let (index, count) = (index as usize, other.len());
+    let values = elements::snapshot(other, 0..count)?;
+    elements::insert_defaults(array, index, count)?;
+    (0..count).try_for_each(|from| elements::assign(array, index + from, values.get(from)))
 }
 
 #[inline]
@@ -176,27 +192,42 @@ fn reverse(array: &Elements) -> Result {
     (0..array.len() / 2).try_for_each(|index| array.swap(index, array.len() - 1 - index))
 }
 
+#[inline(always)]
 fn find(array: &Elements, start: u32, wanted: Wanted) -> Result<i32> {
+    let ty = array.element_type();
+    if matches!(ty.family(), Family::Number(_) | Family::String) {
+        return position(array, start, wanted);
+    }
+    find_by_operator(array, start, wanted)
+}
+
+fn find_by_operator(array: &Elements, start: u32, wanted: Wanted) -> Result<i32> {
+    let ty = array.element_type();
     if !can_compare(array) {
         return Err(lacks(array, "opEquals or opCmp"));
     }
-    position(array, start, |element| array.element_type().equals(element, wanted.0))
-}
-
-fn find_same(array: &Elements, start: u32, wanted: Wanted) -> Result<i32> {
-    // Other values are passed as copies, so none is the very element.
-    if !matches!(array.element_type().family(), Family::Handle | Family::Object) {
-        return Ok(-1);
-    }
-    position(array, start, |element| Ok(element.object() == wanted.0.object()))
-}
-
-fn position(array: &Elements, start: u32, is_wanted: impl Fn(ValueRef) -> Result<bool>) -> Result<i32> {
     for index in start as usize..array.len() {
-        array.element_type().runtime().spend(1)?;
-        if is_wanted(array.get(index)?.view())? {
+        ty.runtime().spend(1)?;
+        if array.with(index, |element| ty.equals(element, wanted.0))? {
             return Ok(index as i32);
         }
     }
     Ok(-1)
+}
+
+fn find_same(array: &Elements, start: u32, wanted: Wanted) -> Result<i32> {
+    // Other values are passed as copies, so none is the very element.
+    if matches!(array.element_type().family(), Family::Handle | Family::Object) {
+        position(array, start, wanted)
+    } else {
+        Ok(-1)
+    }
+}
+
+#[inline]
+fn position(array: &Elements, start: u32, wanted: Wanted) -> Result<i32> {
+    let found = array.position(start as usize, wanted.0)?;
+    let searched = found.map_or(array.len(), |index| index + 1).saturating_sub(start as usize);
+    array.element_type().runtime().spend(searched)?;
+    Ok(found.map_or(-1, |index| index as i32))
 }

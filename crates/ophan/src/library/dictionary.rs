@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use ophan_runtime::{Family, Fault, InRuntime, Object, Trace, Tracer, Value};
+use ophan_types::Intrinsic::Contained;
 use ophan_types::{Primitive, Type};
 
 use super::Result;
@@ -43,12 +44,13 @@ impl Default for Slot {
     }
 }
 
+#[inline(always)]
 fn unbox(object: &Option<Object>) -> Result<HostRef<'_, DictionaryValue>> {
-    Ok(object.as_ref().and_then(HostRef::of).ok_or(Fault::NullPointer)?)
+    Ok(HostRef::of(object.as_ref().ok_or(Fault::NullPointer)?).ok_or(Fault::NullPointer)?)
 }
 
 impl Slot {
-    #[inline]
+    #[inline(always)]
     fn read<R>(&self, read: impl FnOnce(&Stored) -> R) -> Result<R> {
         match self {
             Self::Inline(stored) => Ok(read(stored)),
@@ -56,7 +58,7 @@ impl Slot {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn swap(&mut self, other: &mut Stored) -> Result {
         match self {
             Self::Inline(stored) => std::mem::swap(stored, other),
@@ -113,13 +115,14 @@ pub fn bind(b: &mut Binder) {
     t.method("get", get).params(["key", "value"]).doc("Reads a value, if there is one that converts to the variable.");
     bind_number::<i64>(&mut t);
     bind_number::<f64>(&mut t);
-    t.method("exists", |call: &Call, this: &Dictionary, key: &[u8]| {
+    t.method("exists", |call: &Call, this: &Dictionary, key: &ScriptString| {
         spend(call, key.len()).map(|()| this.0.get(key).is_some())
     })
     .params(["key"])
+    .intrinsic(Contained)
     .doc("Whether the key is there.");
-    t.method("isEmpty", |this: &Dictionary| this.0.len() == 0).doc("Whether it has no keys.");
-    t.method("getSize", |this: &Dictionary| this.0.len() as u32).doc("The number of keys.");
+    t.method("isEmpty", |this: &Dictionary| this.0.len() == 0).intrinsic(Contained).doc("Whether it has no keys.");
+    t.method("getSize", |this: &Dictionary| this.0.len() as u32).intrinsic(Contained).doc("The number of keys.");
     t.method("delete", delete).params(["key"]).mutating().doc("Removes a key, and says whether it was there.");
     t.method("deleteAll", clear).mutating().doc("Removes all keys.");
     t.method("getKeys", keys).doc("All keys, in the order in which they were added.");
@@ -137,18 +140,22 @@ pub fn bind(b: &mut Binder) {
 
 fn bind_number<N: Number + Data + Default + Into<Stored>>(t: &mut TypeBinder<Host<Dictionary>>) {
     let store = |call: &Call, this: This, key: &ScriptString, value: &N| set(call, this, key, (*value).into());
-    let load = |call: &Call, this: &Dictionary, key: &[u8], value: &mut N| -> Result<bool> {
+    let load = |call: &Call, this: &Dictionary, key: &ScriptString, value: &mut N| -> Result<bool> {
         spend(call, key.len())?;
-        let number = this.0.get(key).map(|slot| slot.read(Stored::any_number)).transpose()?.flatten();
+        let number = match this.0.get(key) {
+            Some(slot) => slot.read(Stored::any_number)?,
+            None => None,
+        };
         *value = number.unwrap_or_default();
         Ok(number.is_some())
     };
     t.method("set", store).params(["key", "value"]).mutating();
-    t.method("get", load).params(["key", "value"]);
+    t.method("get", load).params(["key", "value"]).intrinsic(Contained);
 }
 
 fn bind_value(b: &mut Binder) {
     type This<'a> = HostRef<'a, DictionaryValue>;
+    #[inline(always)]
     fn replace(this: This, stored: Stored) -> Result<Itself> {
         this.replace(DictionaryValue(stored)).map(|()| Itself)
     }
@@ -157,6 +164,13 @@ fn bind_value(b: &mut Binder) {
             replace(this, Stored::Nothing)?;
         }
         replace(this, Stored::new(value.0)?)
+    }
+    fn convert(this: This, mut out: AnyOut) -> Result {
+        if !give_directly(&this.borrow()?.0, &mut out)? {
+            let stored = this.borrow()?.0.clone();
+            give(&stored, out)?;
+        }
+        Ok(())
     }
     let held = |this: This| this.borrow().map(|value| value.0.clone());
 
@@ -172,10 +186,10 @@ fn bind_value(b: &mut Binder) {
     t.method("opAssign", |this: This, value: f64| replace(this, value.into())).params(["value"]).mutating();
     t.method("opAssign", |this: This, value: i64| replace(this, value.into())).params(["value"]).mutating();
     for name in ["opCast", "opConv"] {
-        t.method(name, move |this: This, out: AnyOut| give(&held(this)?, out).map(drop)).params(["value"]);
+        t.method(name, convert).params(["value"]);
     }
-    t.method("opConv", |this: &DictionaryValue| this.0.any_number::<i64>().unwrap_or(0));
-    t.method("opConv", |this: &DictionaryValue| this.0.any_number::<f64>().unwrap_or(0.0));
+    t.method("opConv", |this: &DictionaryValue| this.0.any_number::<i64>().unwrap_or(0)).intrinsic(Contained);
+    t.method("opConv", |this: &DictionaryValue| this.0.any_number::<f64>().unwrap_or(0.0)).intrinsic(Contained);
 }
 
 /// An object is copied only after the value that it replaces is released, unless it may be that value's holder.
@@ -189,6 +203,29 @@ fn set_any(call: &Call, this: This, key: &ScriptString, value: AnyIn) -> Result 
         set(call, this, key, Stored::Nothing)?;
     }
     set(call, this, key, Stored::new(value.0)?)
+}
+
+/// The usual cases of `give`, in which no script runs. Says whether this was one.
+#[inline(always)]
+fn give_directly(stored: &Stored, out: &mut AnyOut) -> Result<bool> {
+    let ty = out.type_info();
+    let converted = match stored {
+        Stored::Other(value) => {
+            let held = value.type_info();
+            let is_same = held.ty().id == ty.ty().id
+                && match (held.family(), ty.family()) {
+                    (Family::Handle | Family::Object, Family::Handle) => !held.ty().is_const,
+                    (_, wanted) => wanted != Family::Object,
+                };
+            return if is_same { out.set(value.view()).map(|()| true) } else { Ok(false) };
+        }
+        _ if ty.family() == Family::Number(Primitive::Bool) => None,
+        &Stored::Integer(integer) => Value::from_number(ty, Primitive::Int64, integer.to_slot()),
+        &Stored::Real(real) => Value::from_number(ty, Primitive::Double, real.to_slot()),
+        Stored::Nothing => None,
+    };
+    let Some(value) = converted else { return Ok(false) };
+    out.set(value.view()).map(|()| true)
 }
 
 /// Converts a value for a variable, and says whether that can be done.
@@ -212,25 +249,40 @@ fn give(stored: &Stored, mut out: AnyOut) -> Result<bool> {
     value.map_or(Ok(false), |value| out.set(value.view()).map(|()| true))
 }
 
-#[inline]
+#[inline(always)]
 fn set(call: &Call, this: This, key: &ScriptString, mut stored: Stored) -> Result {
     spend(call, key.len())?;
     let mut dictionary = this.borrow_mut()?;
     dictionary.0.get_or_add(key)?.swap(&mut stored)
 }
 
-fn get(call: &Call, this: This, key: &[u8], out: AnyOut) -> Result<bool> {
+#[inline(always)]
+fn get(call: &Call, this: This, key: &ScriptString, mut out: AnyOut) -> Result<bool> {
     spend(call, key.len())?;
-    let stored = this.borrow()?.0.get(key).map(|slot| slot.read(Stored::clone)).transpose()?;
-    stored.map_or(Ok(false), |stored| give(&stored, out))
+    let dictionary = this.borrow()?;
+    let Some(slot) = dictionary.0.get(key) else { return Ok(false) };
+    if slot.read(
+        #[inline(always)]
+        |stored| give_directly(stored, &mut out),
+    )?? {
+        return Ok(true);
+    }
+    let stored = slot.read(Stored::clone)?;
+    drop(dictionary);
+    give(&stored, out)
 }
 
 /// The `dictionaryValue` of a key, which is added if it is not there.
+#[inline(always)]
 fn entry(call: &Call, this: This, key: &ScriptString) -> Result<Place<Host<DictionaryValue>>> {
     spend(call, key.len())?;
     if let Some(Slot::Boxed(Some(object))) = this.borrow()?.0.get(key) {
         return Ok(Place::object(object.clone()));
     }
+    new_entry(call, this, key)
+}
+
+fn new_entry(call: &Call, this: This, key: &ScriptString) -> Result<Place<Host<DictionaryValue>>> {
     let fresh = Some(call.result_type().class().ok_or(Fault::NullPointer)?.wrap(DictionaryValue::default())?);
     let mut dictionary = this.borrow_mut()?;
     let slot = dictionary.0.get_or_add(key)?;
@@ -249,7 +301,7 @@ fn existing_entry(call: &Call, this: This, key: &ScriptString) -> Result<Place<H
     entry(call, this, key)
 }
 
-fn delete(call: &Call, this: This, key: &[u8]) -> Result<bool> {
+fn delete(call: &Call, this: This, key: &ScriptString) -> Result<bool> {
     spend(call, key.len())?;
     let removed = this.borrow_mut()?.0.remove(key);
     Ok(removed.is_some())
@@ -279,7 +331,7 @@ fn keys(call: &Call, this: This) -> Result<ArrayOf<ScriptString>> {
     let dictionary = this.borrow()?;
     call.spend(dictionary.0.len())?;
     keys.reserve(dictionary.0.len())?;
-    dictionary.0.iter().try_for_each(|(key, _)| keys.push(Value::from_string(call.runtime(), key.clone()).view()))?;
+    dictionary.0.iter().try_for_each(|(key, _)| keys.push_string(key.clone()))?;
     Ok(keys)
 }
 

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use ophan_runtime::array::Snapshot;
 use ophan_runtime::{Array, Family, Fault, InRuntime, TypeInfo, Value, ValueRef};
 
 use super::{BYTES_PER_FUEL, Result};
@@ -54,7 +55,7 @@ pub fn fill(array: &Array, range: Range<usize>, mut make: impl FnMut() -> Result
 }
 
 /// A new element with this value. As in AngelScript's containers, an object is built by default and then assigned.
-#[inline]
+#[inline(always)]
 pub fn copy(ty: &TypeInfo, value: ValueRef<'_>) -> Result<Value> {
     if ty.family() != Family::Object || ty.behaviours().assign.is_none() {
         return ty.copy(value);
@@ -73,9 +74,21 @@ fn assign_object(target: ValueRef<'_>, source: ValueRef<'_>) -> Result {
 #[inline]
 pub fn assign(array: &Array, index: usize, value: ValueRef<'_>) -> Result {
     match array.element_type().family() {
-        Family::Object => assign_object(array.get(index)?.view(), value),
+        Family::Object => array.with(index, |element| assign_object(element, value)),
         _ => array.set(index, value),
     }
+}
+
+/// Assigns a value to every element.
+pub fn assign_all(array: &Array, value: ValueRef<'_>) -> Result {
+    array.element_type().runtime().spend(array.len())?;
+    for index in 0..array.len() {
+        assign(array, index, value)?;
+        if index == 0 && array.repeat_first() {
+            break;
+        }
+    }
+    Ok(())
 }
 
 pub fn resize(array: &Array, length: usize) -> Result {
@@ -85,10 +98,7 @@ pub fn resize(array: &Array, length: usize) -> Result {
     }
 }
 
-/// Some elements as they are now, which stay alive whatever becomes of the array.
-pub fn snapshot(array: &Array, range: Range<usize>) -> Result<Vec<Value>> {
-    let runtime = array.element_type().runtime();
-    runtime.spend(range.len())?;
-    runtime.check_memory(range.len() * size_of::<Value>())?;
-    range.map(|index| array.get(index)).collect()
+pub fn snapshot(array: &Array, range: Range<usize>) -> Result<Snapshot<'_>> {
+    array.element_type().runtime().spend(range.len())?;
+    array.snapshot(range)
 }

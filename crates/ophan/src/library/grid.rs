@@ -1,6 +1,11 @@
 //! `grid<T>`: a table of elements, kept row by row in an array that scripts never see.
 
+use std::cell::RefCell;
+use std::mem::offset_of;
+
+use ophan_runtime::layout::HEADER_SIZE;
 use ophan_runtime::{Array, Fault, Object, Trace, Tracer};
+use ophan_types::Intrinsic;
 
 use super::array::Element;
 use super::contents::{Contents, peek};
@@ -8,8 +13,8 @@ use super::{Result, elements};
 use crate::erased::{Given, HostRef, Place, new_array};
 use crate::{Binder, Call, Exception, HostType, ListForm};
 
-/// A clone shares the cells, so it can be used while script code resizes the grid.
-#[derive(Clone)]
+/// A clone shares the cells, so it can be used while script code resizes the grid. Compiled code reads the fields.
+#[derive(Clone, Default)]
 struct Grid {
     width: u32,
     height: u32,
@@ -38,8 +43,10 @@ impl Grid {
 
     #[inline]
     fn cell(&self, x: u32, y: u32) -> Result<(&Array, usize)> {
-        let cells = self.cells.as_ref().filter(|_| x < self.width && y < self.height).ok_or(Fault::IndexOutOfBounds)?;
-        Ok((cells, y as usize * self.width as usize + x as usize))
+        if x >= self.width || y >= self.height {
+            return Err(Fault::IndexOutOfBounds.into());
+        }
+        Ok((self.cells.as_ref().ok_or(Fault::NullPointer)?, y as usize * self.width as usize + x as usize))
     }
 
     #[inline]
@@ -62,7 +69,16 @@ impl Grid {
     }
 }
 
+/// Where a field of a `Grid` lies in the object that holds it.
+fn offset_in_object(field: usize) -> u8 {
+    let cell = RefCell::<Grid>::default();
+    (HEADER_SIZE as usize + (cell.as_ptr().addr() - (&raw const cell).addr()) + field) as u8
+}
+
 pub fn bind(b: &mut Binder) {
+    let [width, height, cells] =
+        [offset_of!(Grid, width), offset_of!(Grid, height), offset_of!(Grid, cells)].map(offset_in_object);
+    let index = Intrinsic::GridIndex { width, height, cells };
     let mut t = b.reference_type::<Grid>("grid");
     t.template(["T"], elements::has_default).traced().list(ListForm::Grid);
     t.doc("A table of elements, indexed as `[x, y]`. `{{a, b}, {c, d}}` makes one, row by row.");
@@ -77,19 +93,19 @@ pub fn bind(b: &mut Binder) {
         grid.cell(x, y).and_then(|(cells, index)| cells.set(index, item.0))
     };
     t.method("adopt", adopt).mutating().builds_lists();
-    t.method("opIndex", Grid::place).params(["x", "y"]).mutating();
-    t.method("opIndex", Grid::place).params(["x", "y"]);
+    t.method("opIndex", Grid::place).params(["x", "y"]).mutating().intrinsic(index);
+    t.method("opIndex", Grid::place).params(["x", "y"]).intrinsic(index);
     t.method("resize", resize)
         .params(["width", "height"])
         .mutating()
         .doc("Changes the size, and keeps the elements that still fit.");
-    t.method("width", |grid: &Grid| grid.width).doc("The number of columns.");
-    t.method("height", |grid: &Grid| grid.height).doc("The number of rows.");
+    t.method("width", |grid: &Grid| grid.width).intrinsic(Intrinsic::Dimension(width)).doc("The number of columns.");
+    t.method("height", |grid: &Grid| grid.height).intrinsic(Intrinsic::Dimension(height)).doc("The number of rows.");
 }
 
 fn filled(call: &Call, width: u32, height: u32, value: Given<Element>) -> Result<Grid> {
     let grid = Grid::new(call, width, height, elements::insert_defaults)?;
-    grid.assign(call, width, height, |cells, index, _, _| elements::assign(cells, index, value.0))?;
+    grid.cells.iter().try_for_each(|cells| elements::assign_all(cells, value.0))?;
     Ok(grid)
 }
 
@@ -98,7 +114,7 @@ fn resize(call: &Call, this: HostRef<Grid>, width: u32, height: u32) -> Result {
     let old = this.borrow()?.clone();
     new.assign(call, width.min(old.width), height.min(old.height), |cells, index, x, y| {
         let (old_cells, old_index) = old.cell(x, y)?;
-        elements::assign(cells, index, old_cells.get(old_index)?.view())
+        old_cells.with(old_index, |value| elements::assign(cells, index, value))
     })?;
     this.replace(new)
 }

@@ -1,6 +1,6 @@
 //! Maths on single numbers. It comes from `libm`, so every platform gives the same bits.
 
-use ophan_types::Intrinsic::Unary;
+use ophan_types::Intrinsic::{Contained, Unary};
 use ophan_types::numeric::UnaryOp;
 
 use crate::Binder;
@@ -28,11 +28,11 @@ macro_rules! bind_precision {
             "floor" M::floor => Floor, "The nearest whole number that is not greater.";
             "ceil" M::ceil => Ceil, "The nearest whole number that is not less.";
         );
-        $b.function("atan2", M::atan2).params(["y", "x"]).doc("The angle of the point (x, y), in radians.");
-        $b.function("pow", |x: $ty, y: $ty| libm::pow(x.into(), y.into()) as $ty).params(["base", "exponent"]).doc("The base raised to the exponent.");
+        $b.function("atan2", M::atan2).params(["y", "x"]).intrinsic(Contained).doc("The angle of the point (x, y), in radians.");
+        $b.function("pow", |x: $ty, y: $ty| libm::pow(x.into(), y.into()) as $ty).params(["base", "exponent"]).intrinsic(Contained).doc("The base raised to the exponent.");
     }};
     (@unary $b:ident, $ty:ty: $($name:literal $function:expr $(=> $op:ident)?, $doc:literal;)*) => {
-        $($b.function::<_, (_, _, $ty, _)>($name, $function).params(["x"]).doc($doc)$(.intrinsic(Unary(UnaryOp::$op)))?;)*
+        $($b.function::<_, (_, _, $ty, _)>($name, $function).params(["x"]).doc($doc).intrinsic(Contained)$(.intrinsic(Unary(UnaryOp::$op)))?;)*
     };
 }
 
@@ -49,7 +49,7 @@ pub fn bind(b: &mut Binder) {
     bind_precision!(b, f32);
     b.namespace("f64", |b| {
         bind_precision!(b, f64);
-        b.function("exp", libm::exp).params(["x"]).doc("e raised to this power.");
+        b.function("exp", libm::exp).params(["x"]).intrinsic(Contained).doc("e raised to this power.");
     });
 
     b.function("closeTo", close_to!(f32))

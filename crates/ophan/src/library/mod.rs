@@ -30,6 +30,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::rc::Rc;
 
+pub(crate) use ophan_runtime::string::BYTES_PER_FUEL;
+
 use self::console::Output;
 pub(crate) use self::contents::{Contents, contents};
 use self::coroutine::Coroutines;
@@ -40,9 +42,6 @@ use crate::{Binder, Exception};
 
 /// The result of a library function.
 type Result<T = ()> = std::result::Result<T, Exception>;
-
-/// How many bytes a library function may copy or search for one unit of fuel.
-pub(crate) const BYTES_PER_FUEL: usize = 32;
 
 /// A part of the standard library that a host can leave [`without`](crate::EngineBuilder::without).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

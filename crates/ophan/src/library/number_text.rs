@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use ophan_types::Intrinsic::Contained;
 use smallvec::SmallVec;
 
 use super::Result;
@@ -232,14 +233,16 @@ fn format_real(call: &Call, value: f64, options: &[u8], width: u32, precision: u
 }
 
 pub fn bind(b: &mut Binder) {
-    b.function("formatInt", format_signed).params(["val", "options = \"\"", "width = 0"]).doc(
+    b.function("formatInt", format_signed).params(["val", "options = \"\"", "width = 0"]).intrinsic(Contained).doc(
         "An integer as text, at least `width` long. Each letter of `options` does one thing: `l` justifies to the left, \
          `0` pads with zeros, `+` and a space mark a positive number, and `h` and `H` give hexadecimal.",
     );
     b.function("formatUInt", format_unsigned)
         .params(["val", "options = \"\"", "width = 0"])
+        .intrinsic(Contained)
         .doc("As `formatInt`, with no sign.");
     b.function("formatFloat", format_real)
         .params(["val", "options = \"\"", "width = 0", "precision = 0"])
+        .intrinsic(Contained)
         .doc("As `formatInt`, with `precision` digits after the point. The options `e` and `E` give an exponent.");
 }

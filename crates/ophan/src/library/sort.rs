@@ -52,8 +52,8 @@ fn sort_with(call: &Call, array: &Elements, less: &Callback<Pair, bool>, start: 
     match count {
         0 | 1 => Ok(()),
         _ if start >= array.len() => Err(Fault::IndexOutOfBounds.into()),
-        _ => sort(call, array, start..array.len().min(start.saturating_add(count as usize)), |a, b| {
-            less.call_within((a, b))
+        _ => less.repeatedly(|less| {
+            sort(call, array, start..array.len().min(start.saturating_add(count as usize)), |a, b| less.call((a, b)))
         }),
     }
 }
@@ -61,7 +61,7 @@ fn sort_with(call: &Call, array: &Elements, less: &Callback<Pair, bool>, start: 
 fn sort_numbers(call: &Call, array: &Elements, range: Range<usize>, primitive: Primitive, ascends: bool) -> Result {
     call.spend(range.len() * range.len().ilog2() as usize / 4)?;
     call.check_memory(range.len() * size_of::<u64>())?;
-    let numbers = range.clone().map(|index| array.get(index).map(|number| number.view().slots()[0]));
+    let numbers = range.clone().map(|index| array.with(index, |number| Ok(number.slots()[0])));
     let mut numbers = numbers.collect::<Result<Vec<_>>>()?;
     match primitive {
         Primitive::Float | Primitive::Double => {
@@ -88,9 +88,12 @@ fn sort(
     less: impl Fn(ValueRef, ValueRef) -> Result<bool>,
 ) -> Result {
     let values = elements::snapshot(array, range.clone())?;
-    let mut order: SmallVec<[u32; 32]> = (0..values.len() as u32).collect();
-    let view = |index: u32| values[index as usize].view();
-    merge_sort(&mut order, &mut SmallVec::new(), &|a, b| call.spend(1).and_then(|()| less(view(a), view(b))))?;
+    let mut order: SmallVec<[u32; 32]> = (0..range.len() as u32).collect();
+    let view = |index: u32| values.get(index as usize);
+    merge_sort(&mut order, &mut SmallVec::new(), &|a, b| {
+        call.spend(1)?;
+        less(view(a), view(b))
+    })?;
     if range.end > array.len() {
         return Err(Fault::IndexOutOfBounds.into());
     }

@@ -20,6 +20,7 @@ pub enum Stored {
 
 impl Stored {
     /// Keeps a value, or a copy of an object, which may run script code.
+    #[inline(always)]
     pub fn new(value: ValueRef<'_>) -> Result<Self> {
         let ty = value.type_info();
         Ok(match ty.family() {
@@ -29,14 +30,7 @@ impl Stored {
                 let real = value.number(Primitive::Double).filter(|_| primitive.is_float()).map(f64::from_bits);
                 real.map_or_else(|| Self::Integer(value.number(Primitive::Int64).unwrap_or(0) as i64), Self::Real)
             }
-            Family::Object => {
-                let own = ty.runtime().type_info(Type::of(ty.ty().id));
-                let behaviours = own.behaviours();
-                if behaviours.copy_constructor.or(behaviours.default_constructor.and(behaviours.assign)).is_none() {
-                    return Err(Exception::new("Cannot create copy of object"));
-                }
-                Self::Other(own.copy(value)?)
-            }
+            Family::Object => Self::Other(copy_object(value)?),
             _ => Self::Other(value.to_value()),
         })
     }
@@ -104,6 +98,16 @@ impl Stored {
         };
         self.value(ty.runtime()).filter(is_same).map_or(Ok(false), |value| out.set(value.view()).map(|()| true))
     }
+}
+
+fn copy_object(value: ValueRef<'_>) -> Result<Value> {
+    let ty = value.type_info();
+    let own = ty.runtime().type_info(Type::of(ty.ty().id));
+    let behaviours = own.behaviours();
+    if behaviours.copy_constructor.or(behaviours.default_constructor.and(behaviours.assign)).is_none() {
+        return Err(Exception::new("Cannot create copy of object"));
+    }
+    own.copy(value)
 }
 
 impl Trace for Stored {

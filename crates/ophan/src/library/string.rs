@@ -1,8 +1,8 @@
 //! The methods of `string`, which is bytes.
 
 use memchr::memmem;
-use ophan_runtime::{Fault, Value};
-use ophan_types::Intrinsic;
+use ophan_runtime::Fault;
+use ophan_types::Intrinsic::{self, Contained};
 
 use super::number_text::{Digits, Text};
 use super::{BYTES_PER_FUEL, Result};
@@ -15,12 +15,14 @@ const SHORT_TEXT: usize = 128;
 pub fn bind(b: &mut Binder) {
     let mut t = b.extend::<ScriptString>();
     t.doc("Bytes, usually UTF-8. Copies are cheap, and positions count bytes.");
-    t.method("opAdd", |call: &Call, a: &[u8], b: &[u8]| concat(call, [a, b])).params(["other"]);
-    t.method("opAddAssign", append).params(["other"]);
-    t.method("opEquals", |call: &Call, a: &[u8], b: &[u8]| spend(call, a.len().min(b.len())).map(|()| a == b))
-        .params(["other"]);
+    t.method("opAdd", |call: &Call, a: &[u8], b: &[u8]| concat(call, [a, b])).params(["other"]).intrinsic(Contained);
+    t.method("opAddAssign", append).params(["other"]).intrinsic(Contained);
+    t.method("opEquals", |a: &ScriptString, b: &ScriptString| a.equals_for_fuel(b))
+        .params(["other"])
+        .intrinsic(Intrinsic::StringEquals);
     t.method("opCmp", |call: &Call, a: &[u8], b: &[u8]| spend(call, a.len().min(b.len())).map(|()| a.cmp(b) as i32))
-        .params(["other"]);
+        .params(["other"])
+        .intrinsic(Contained);
     bind_text_of::<f64>(&mut t);
     bind_text_of::<f32>(&mut t);
     bind_text_of::<i64>(&mut t);
@@ -32,31 +34,40 @@ pub fn bind(b: &mut Binder) {
     let read = |text: &[u8], index: u32| -> Result<u8> { Ok(*text.get(index as usize).ok_or(Fault::OutOfRange)?) };
     t.method("opIndex", read).params(["index"]).intrinsic(Intrinsic::StringIndex);
     t.method("length", |text: &[u8]| text.len() as u32).intrinsic(Intrinsic::StringLength).doc("The number of bytes.");
-    t.method("isEmpty", |text: &[u8]| text.is_empty()).doc("Whether it has no bytes.");
+    t.method("isEmpty", |text: &[u8]| text.is_empty())
+        .intrinsic(Intrinsic::StringIsEmpty)
+        .doc("Whether it has no bytes.");
     t.method("resize", resize).params(["length"]).doc("Cuts it, or pads it with zeros.");
     t.method("substr", substring)
         .params(["start = 0", "count = -1"])
+        .intrinsic(Contained)
         .doc("A part of it. A negative count takes all the rest.");
     t.method("insert", insert).params(["pos", "other"]).doc("Inserts text before a position.");
     t.method("erase", erase).params(["pos", "count = -1"]).doc("Removes bytes. A negative count removes all the rest.");
 
     t.method("findFirst", find_first)
         .params(["text", "start = 0"])
+        .intrinsic(Contained)
         .doc("The first position of the text, from `start` on, or -1.");
     t.method("findLast", find_last)
         .params(["text", "start = -1"])
+        .intrinsic(Contained)
         .doc("The last position of the text that is not after `start`, or -1.");
     t.method("findFirstOf", find_first_of::<true>)
         .params(["bytes", "start = 0"])
+        .intrinsic(Contained)
         .doc("The first position of one of these bytes, or -1.");
     t.method("findFirstNotOf", find_first_of::<false>)
         .params(["bytes", "start = 0"])
+        .intrinsic(Contained)
         .doc("The first position of any other byte, or -1.");
     t.method("findLastOf", find_last_of::<true>)
         .params(["bytes", "start = -1"])
+        .intrinsic(Contained)
         .doc("The last position of one of these bytes, or -1.");
     t.method("findLastNotOf", find_last_of::<false>)
         .params(["bytes", "start = -1"])
+        .intrinsic(Contained)
         .doc("The last position of any other byte, or -1.");
     t.method("split", split).params(["delimiter"]).doc("The pieces between delimiters. An empty one splits nothing.");
     b.function("join", join).params(["pieces", "delimiter"]).doc("The pieces with the delimiter between them.");
@@ -71,25 +82,25 @@ fn bind_text_of<N: Text + Data + 'static>(t: &mut TypeBinder<ScriptString>) {
     let add = |call: &Call, text: &mut ScriptString, value: N| append(call, text, value.text(&mut Digits::default()));
     let after = |call: &Call, text: &[u8], value: N| concat(call, [text, value.text(&mut Digits::default())]);
     let before = |call: &Call, text: &[u8], value: N| concat(call, [value.text(&mut Digits::default()), text]);
-    t.method("opAssign", set).params(["value"]);
-    t.method("opAddAssign", add).params(["value"]);
-    t.method("opAdd", after).params(["value"]);
-    t.method("opAdd_r", before).params(["value"]);
+    t.method("opAssign", set).params(["value"]).intrinsic(Contained);
+    t.method("opAddAssign", add).params(["value"]).intrinsic(Contained);
+    t.method("opAdd", after).params(["value"]).intrinsic(Contained);
+    t.method("opAdd_r", before).params(["value"]).intrinsic(Contained);
 }
 
 /// Charges for work on this many bytes.
-#[inline]
+#[inline(always)]
 pub fn spend(call: &Call, bytes: usize) -> Result {
-    call.spend(bytes / BYTES_PER_FUEL)
+    if bytes < BYTES_PER_FUEL { Ok(()) } else { call.spend(bytes / BYTES_PER_FUEL) }
 }
 
-#[inline]
+#[inline(always)]
 fn concat<const N: usize>(call: &Call, pieces: [&[u8]; N]) -> Result<ScriptString> {
     spend(call, pieces.iter().map(|piece| piece.len()).sum())?;
     ScriptString::concat(call.runtime(), &pieces)
 }
 
-#[inline]
+#[inline(always)]
 fn append(call: &Call, text: &mut ScriptString, more: &[u8]) -> Result<Itself> {
     let before = text.bits();
     text.append(call.runtime(), more)?;
@@ -108,8 +119,11 @@ fn take(bytes: &[u8], count: i32) -> &[u8] {
     usize::try_from(count).ok().and_then(|count| bytes.get(..count)).unwrap_or(bytes)
 }
 
+#[inline(always)]
 fn substring(call: &Call, text: &[u8], start: u32, count: i32) -> Result<ScriptString> {
-    concat(call, [take(text.get(start as usize..).unwrap_or_default(), count)])
+    let part = take(text.get(start as usize..).unwrap_or_default(), count);
+    spend(call, part.len())?;
+    ScriptString::piece(call.runtime(), part)
 }
 
 fn insert(call: &Call, text: &mut ScriptString, at: u32, other: &[u8]) -> Result {
@@ -190,27 +204,28 @@ fn find_last_of<const IS_IN: bool>(call: &Call, text: &[u8], bytes: &[u8], start
 
 fn split(call: &Call, mut text: &[u8], delimiter: &[u8]) -> Result<ArrayOf<ScriptString>> {
     let pieces = ArrayOf::new(call.result_type())?;
-    let push = |piece: &[u8]| {
+    loop {
+        let end = search(text, delimiter).filter(|_| !delimiter.is_empty());
+        let piece = &text[..end.unwrap_or(text.len())];
         call.spend(1 + (piece.len() + delimiter.len()) / BYTES_PER_FUEL)?;
-        pieces.push(Value::from_string(call.runtime(), call.string(piece)?).view())
-    };
-    while let Some(at) = search(text, delimiter).filter(|_| !delimiter.is_empty()) {
-        push(&text[..at])?;
-        text = &text[at + delimiter.len()..];
+        pieces.push_string(ScriptString::piece(call.runtime(), piece)?)?;
+        let Some(end) = end else { return Ok(pieces) };
+        text = &text[end + delimiter.len()..];
     }
-    push(text)?;
-    Ok(pieces)
 }
 
 fn join(call: &Call, pieces: &ArrayOf<ScriptString>, delimiter: &[u8]) -> Result<ScriptString> {
     call.spend(pieces.len())?;
-    let pieces = || (0..pieces.len()).filter_map(|index| pieces.get(index).ok());
-    let length = pieces().map(|piece| piece.view().string().map_or(0, |text| text.len()) + delimiter.len()).sum();
+    let mut length = 0;
+    for index in 0..pieces.len() {
+        length += pieces.with(index, |piece| Ok(piece.string().map_or(0, |text| text.len())))? + delimiter.len();
+    }
     spend(call, length)?;
     let mut joined = ScriptString::with_capacity(call.runtime(), length)?;
-    for (index, piece) in pieces().enumerate() {
+    for index in 0..pieces.len() {
         joined.append(call.runtime(), if index == 0 { &[] } else { delimiter })?;
-        joined.append(call.runtime(), piece.view().string().map_or(&[], ScriptString::as_bytes))?;
+        pieces
+            .with(index, |piece| joined.append(call.runtime(), piece.string().map_or(&[], ScriptString::as_bytes)))?;
     }
     Ok(joined)
 }

@@ -11,17 +11,19 @@ use crate::ScriptString;
 
 /// What the index takes for each entry that there is room for, at most.
 const INDEX_BYTES: usize = 12;
+/// Up to so many entries are searched one by one, with no index, and are not worth compacting.
+const FEW: usize = 8;
 
 struct Entry<V> {
-    hash: u64,
     /// `None` once it is removed.
     pair: Option<(ScriptString, V)>,
 }
 
 pub struct Table<V> {
     entries: Vec<Entry<V>>,
-    /// The positions of the entries that are not removed.
+    /// The positions of the entries that are not removed, if there are more than a few.
     index: HashTable<u32>,
+    length: usize,
     /// No entry before this one is left, so taking the first key again and again does not walk over them.
     first: usize,
     /// Changes whenever a key is added or removed.
@@ -50,9 +52,9 @@ fn hash(key: &[u8]) -> u64 {
 }
 
 impl<V> Entry<V> {
-    #[inline]
-    fn has_key(&self, key: &[u8]) -> bool {
-        self.pair.as_ref().is_some_and(|(own, _)| std::ptr::eq(own.as_bytes(), key) || own.as_bytes() == key)
+    #[inline(always)]
+    fn has_key(&self, key: &ScriptString) -> bool {
+        matches!(&self.pair, Some((own, _)) if own == key)
     }
 }
 
@@ -70,45 +72,86 @@ impl<V: Trace> Trace for Table<V> {
 
 impl<V> Table<V> {
     pub fn new(runtime: &Runtime) -> Self {
-        Self { entries: Vec::new(), index: HashTable::new(), first: 0, version: 0, charge: Charge::new(runtime) }
+        Self {
+            entries: Vec::new(),
+            index: HashTable::new(),
+            length: 0,
+            first: 0,
+            version: 0,
+            charge: Charge::new(runtime),
+        }
     }
 
     pub fn len(&self) -> usize {
-        self.index.len()
+        self.length
     }
 
-    #[inline]
-    fn position(&self, hash: u64, key: &[u8]) -> Option<usize> {
-        self.index.find(hash, |&at| self.entries[at as usize].has_key(key)).map(|&at| at as usize)
+    /// A key is mostly where it was last time, in this table or in one that was filled in the same order.
+    #[inline(always)]
+    fn position(&self, key: &ScriptString) -> Option<usize> {
+        let hint = key.hint();
+        if self.entries.get(hint).is_some_and(|entry| entry.has_key(key)) { Some(hint) } else { self.search(key) }
     }
 
-    #[inline]
-    pub fn get(&self, key: &[u8]) -> Option<&V> {
-        self.entries[self.position(hash(key), key)?].pair.as_ref().map(|(_, value)| value)
+    #[inline(never)]
+    fn search(&self, key: &ScriptString) -> Option<usize> {
+        let position = if self.entries.len() <= FEW {
+            self.entries.iter().position(|entry| entry.has_key(key))?
+        } else {
+            *self.index.find(
+                hash(key),
+                #[inline(always)]
+                |&at| self.entries[at as usize].has_key(key),
+            )? as usize
+        };
+        key.set_hint(position);
+        Some(position)
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn get(&self, key: &ScriptString) -> Option<&V> {
+        self.entries[self.position(key)?].pair.as_ref().map(|(_, value)| value)
+    }
+
+    #[inline(always)]
     pub fn get_or_add(&mut self, key: &ScriptString) -> Result<&mut V>
     where
         V: Default,
     {
-        let hash = hash(key);
-        let position = match self.position(hash, key) {
+        let position = match self.position(key) {
             Some(position) => position,
-            None => self.add(hash)?,
+            None => self.add(key)?,
         };
-        Ok(&mut self.entries[position].pair.get_or_insert_with(|| (key.clone(), V::default())).1)
+        Ok(&mut self.entries[position].pair.as_mut().expect("it was found or added").1)
     }
 
-    fn add(&mut self, hash: u64) -> Result<usize> {
-        if self.entries.len() == self.entries.capacity() {
+    fn add(&mut self, key: &ScriptString) -> Result<usize>
+    where
+        V: Default,
+    {
+        if self.entries.len() == FEW && self.length < FEW {
+            self.compact();
+        } else if self.entries.len() == self.entries.capacity() {
             self.make_room()?;
         }
         let position = self.entries.len();
-        self.entries.push(Entry { hash, pair: None });
+        self.entries.push(Entry { pair: Some((key.clone(), V::default())) });
+        self.length += 1;
         self.version += 1;
-        self.index.insert_unique(hash, position as u32, |&at| self.entries[at as usize].hash);
+        self.add_to_index(if position == FEW { 0 } else { position });
+        key.set_hint(position);
         Ok(position)
+    }
+
+    /// Adds the entries from this one on, none of which is removed.
+    fn add_to_index(&mut self, start: usize) {
+        let hash_at = |&at: &u32| self.entries[at as usize].pair.as_ref().map_or(0, |(key, _)| hash(key));
+        if self.entries.len() > FEW {
+            self.index.reserve(self.entries.len() - start, hash_at);
+            for position in start as u32..self.entries.len() as u32 {
+                self.index.insert_unique(hash_at(&position), position, hash_at);
+            }
+        }
     }
 
     #[cold]
@@ -120,13 +163,16 @@ impl<V> Table<V> {
     }
 
     #[inline]
-    pub fn remove(&mut self, key: &[u8]) -> Option<V> {
-        let entries = &self.entries;
-        let (position, _) = self.index.find_entry(hash(key), |&at| entries[at as usize].has_key(key)).ok()?.remove();
-        let (_, value) = self.entries[position as usize].pair.take()?;
+    pub fn remove(&mut self, key: &ScriptString) -> Option<V> {
+        let position = self.position(key)?;
+        if self.entries.len() > FEW {
+            self.index.find_entry(hash(key), |&at| at as usize == position).ok()?.remove();
+        }
+        let (_, value) = self.entries[position].pair.take()?;
+        self.length -= 1;
         self.version += 1;
         self.first += self.entries[self.first..].iter().take_while(|entry| entry.pair.is_none()).count();
-        if self.entries.len() > 2 * self.len() {
+        if self.entries.len() > (2 * self.len()).max(FEW) {
             self.compact();
         }
         Some(value)
@@ -136,10 +182,8 @@ impl<V> Table<V> {
     fn compact(&mut self) {
         self.entries.retain(|entry| entry.pair.is_some());
         self.first = 0;
-        self.index = HashTable::with_capacity(self.entries.len());
-        for (entry, position) in self.entries.iter().zip(0..) {
-            self.index.insert_unique(entry.hash, position, |&at| self.entries[at as usize].hash);
-        }
+        self.index = HashTable::new();
+        self.add_to_index(0);
     }
 
     /// Empties the table, and gives what it held, for the caller to drop when it has let go of the table.
