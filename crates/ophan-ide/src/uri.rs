@@ -28,6 +28,8 @@ pub fn name_of_path(path: &Path) -> Name {
 }
 
 pub fn to_uri(name: &str) -> Uri {
-    let text = format!("file:///{}", utf8_percent_encode(name.trim_start_matches('/'), ESCAPED));
+    // On Windows, a name that starts with `//` has a server before its path.
+    let start = if name.starts_with("//") { "file://" } else { "file:///" };
+    let text = format!("{start}{}", utf8_percent_encode(name.trim_start_matches('/'), ESCAPED));
     text.parse().expect("all that a URI cannot hold is escaped")
 }

@@ -64,6 +64,11 @@ pub fn normalise_path(path: &str) -> String {
             _ => parts.push(part),
         }
     }
-    let root = if path.starts_with(['/', '\\']) { "/" } else { "" };
+    let root = match path.len() - path.trim_start_matches(['/', '\\']).len() {
+        0 => "",
+        // A folder on the network, as in `\\server\share`.
+        2 if cfg!(windows) => "//",
+        _ => "/",
+    };
     format!("{root}{}", parts.join("/"))
 }
