@@ -7,7 +7,7 @@ use crate::{files_under, folder_with, repository};
 
 const EDITIONS: usize = 12;
 /// Each frame spawns scripts that hold 34 KB, and an edition lasts at least 25 frames.
-const MOST_GROWTH_KIB: usize = 3 << 10;
+const MOST_GROWTH_KIB: usize = 1536;
 
 fn resident_kib(process: u32) -> usize {
     let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap();
