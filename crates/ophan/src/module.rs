@@ -305,15 +305,17 @@ impl Module {
     ///
     /// The entry takes nothing. The result is its `int`, or 0 if it returns something else. An exception ends only
     /// its own coroutine, and one in any but the entry goes to `report`. Running out of fuel or memory, and an
-    /// interruption, end them all.
+    /// interruption, end them all. Unlike a call, it may pause for what is hot to be compiled, which costs less in all.
     pub fn run(&self, entry: &str, report: impl FnMut(&Uncaught)) -> Result<i32> {
         let core = self.core()?;
         let registry = core.runtime.registry();
         let id = self.overloads(&core, entry).into_iter().find(|&id| registry[id].signature.params.is_empty());
         let id = id.ok_or_else(|| Error::lookup(format!("no function `{entry}()`")))?;
         drop(registry);
-        self.initialize()?;
-        core.library.coroutines.run(&core, id, report)
+        core.tiers.without_frames(|| {
+            self.initialize()?;
+            core.library.coroutines.run(&core, id, report)
+        })
     }
 
     /// Shows every function of the module at one stage of compilation.

@@ -121,6 +121,11 @@ impl Tiers {
         self.machine_code.close();
     }
 
+    /// Runs scripts that have no frames to keep, and so can wait for the compiler.
+    pub fn without_frames<R>(&self, run: impl FnOnce() -> R) -> R {
+        self.pace.unlimited(run)
+    }
+
     pub fn add_bodies(&self, bodies: Vec<(FuncId, Body)>, depth: usize) {
         self.suspension.borrow_mut().forget();
         let with_depth = |(id, body): (FuncId, Body)| {

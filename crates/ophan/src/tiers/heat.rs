@@ -2,6 +2,7 @@
 //!
 //! A function is hot after so many calls. Where a slice of fuel runs out is a sample of where time goes, which finds
 //! the loops that are hot before that. The VM goes on meanwhile, and whatever is waiting asks again now and then.
+//! In a program that has no frames to keep, it then waits for the compiler: the VM would only burn time.
 
 use std::sync::Arc;
 
@@ -10,12 +11,13 @@ use ophan_runtime::{Entry, Function, Runtime};
 use ophan_vm::LoopEntry;
 use rustc_hash::FxHashMap;
 
-use super::Tiers;
+use super::{Forms, Native, Tiers};
 
 /// By when the VM has cost about as much as compiling will.
 const HOT_CALLS: u32 = 2000;
 const HOT_CALLS_WITH_LOOP: u32 = 200;
-const HOT_SAMPLES: u32 = 2;
+/// The same for the samples in one call, after which it is worth a way in at its loop.
+const LONG_CALL_SAMPLES: u32 = 4;
 /// How often a function that is hot asks for its code. While the compiler is behind, the hottest ask most.
 const CALLS_BETWEEN_ASKING: u32 = 16;
 
@@ -23,8 +25,9 @@ const CALLS_BETWEEN_ASKING: u32 = 16;
 #[derive(Default)]
 pub(super) struct Heat {
     /// Its countdown at the last sample. If that is still the same, so is the call.
-    countdown: u32,
-    samples: FxHashMap<BlockId, u32>,
+    countdown: Option<u32>,
+    /// How many that call has had, apart from those in which code was on its way.
+    samples: u32,
     /// For each loop that has been compiled, the code, unless that was impossible.
     entries: FxHashMap<BlockId, Option<Entry>>,
 }
@@ -39,34 +42,31 @@ impl Tiers {
 
     /// For a function that is hot: after how many calls it should ask again, or `None` once it has machine code.
     pub(super) fn promote(&self, function: &Function) -> Option<u32> {
+        self.wait_for(function);
         self.order(function, None);
         self.take_delivery(function.runtime());
         match self.with_forms(function, |forms| forms.is_native) {
             Some(true) => None,
             Some(false) => Some(u32::MAX),
+            None if self.pace.may_wait() => Some(HOT_CALLS),
             None => Some(CALLS_BETWEEN_ASKING),
         }
     }
 
     /// A slice of fuel has run out in this loop. Gives the code that goes on from there, once there is some.
     pub(super) fn sample_loop(&self, function: &Function, at: &LoopEntry) -> Option<Entry> {
-        let (countdown, is_waiting) = (function.countdown.get(), self.machine_code.is_ordered(function.id()));
-        let (is_hot, is_same_call) = self.with_forms(function, |forms| {
-            let heat = &mut forms.heat;
-            let samples = heat.samples.entry(at.block).or_default();
-            *samples = if is_waiting { 0 } else { samples.saturating_add(1) };
-            (*samples >= HOT_SAMPLES && !heat.entries.contains_key(&at.block), heat.countdown == countdown)
+        let (countdown, is_ordered) = (function.countdown.get(), self.machine_code.is_ordered(function.id()));
+        let (is_another_call, is_long_call) = self.with_forms(function, |Forms { heat, .. }| {
+            let is_another_call = heat.countdown.replace(countdown).is_some_and(|last| last != countdown);
+            heat.samples = if is_another_call || is_ordered { 1 } else { heat.samples.saturating_add(1) };
+            (is_another_call, heat.samples >= LONG_CALL_SAMPLES && !heat.entries.contains_key(&at.block))
         });
-        if is_hot {
-            // Short calls gain nothing from a way in at the loop.
-            self.order(function, is_same_call.then_some(at));
-            function.countdown.set(countdown.min(CALLS_BETWEEN_ASKING));
+        if is_another_call || is_long_call {
+            self.order(function, is_long_call.then_some(at));
         }
+        self.wait_for(function);
         self.take_delivery(function.runtime());
-        self.with_forms(function, |forms| {
-            forms.heat.countdown = function.countdown.get();
-            forms.heat.entries.get(&at.block).copied().flatten()
-        })
+        self.with_forms(function, |forms| forms.heat.entries.get(&at.block).copied().flatten())
     }
 
     /// Orders code for the function, or for its loop, unless this is a bad time. Then it will be asked for again.
@@ -85,6 +85,13 @@ impl Tiers {
         });
     }
 
+    /// Waits for what is on order for the function, if waiting is allowed.
+    fn wait_for(&self, function: &Function) {
+        while self.pace.may_wait() && self.machine_code.is_ordered(function.id()) && self.machine_code.wait() {
+            self.take_delivery(function.runtime());
+        }
+    }
+
     fn take_delivery(&self, runtime: &Runtime) {
         if self.machine_code.has_finished_any() {
             self.pace.try_to(|| {
@@ -93,7 +100,7 @@ impl Tiers {
         }
     }
 
-    fn settle(&self, function: &Function, block: Option<BlockId>, code: Option<super::Native>) {
+    fn settle(&self, function: &Function, block: Option<BlockId>, code: Option<Native>) {
         let Some(block) = block else { return self.adopt(function, code) };
         self.with_forms(function, |forms| forms.heat.entries.insert(block, code.map(|code| code.entry)));
     }

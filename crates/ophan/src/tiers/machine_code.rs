@@ -98,6 +98,11 @@ impl MachineCode {
         self.worker.borrow().as_ref().map_or_else(|| !self.finished.borrow().is_empty(), Worker::has_finished_any)
     }
 
+    /// Waits until something is finished, unless there is no worker to wait for. There must be an order.
+    pub fn wait(&self) -> bool {
+        self.worker.borrow().as_ref().map(Worker::wait).is_some()
+    }
+
     /// Installs what is finished, and gives `settle` each function, its loop if that was ordered, and the code.
     pub fn deliver(&self, runtime: &Runtime, mut settle: impl FnMut(FuncId, Option<BlockId>, Option<Native>)) {
         let finished = self.worker.borrow().as_ref().map_or_else(|| self.finished.take(), Worker::take_finished);

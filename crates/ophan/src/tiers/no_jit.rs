@@ -44,6 +44,10 @@ impl MachineCode {
         false
     }
 
+    pub fn wait(&self) -> bool {
+        false
+    }
+
     pub fn deliver(&self, _: &Runtime, _: impl FnMut(FuncId, Option<BlockId>, Option<Native>)) {}
 
     pub fn free(&self, _: impl Fn(super::discard::Batch) -> bool) {}

@@ -6,24 +6,36 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 /// How much may be done at once.
-const BURST: Duration = Duration::from_micros(750);
+const BURST: Duration = Duration::from_micros(500);
 /// After that, it may take one part in so many of the time: half a millisecond of a frame at 60 Hz.
 const SHARE: u32 = 32;
 
 pub(super) struct Pace {
-    is_limited: bool,
+    is_limited: Cell<bool>,
     /// When the work so far will have been no more than its share.
     paid_off: Cell<Option<Instant>>,
 }
 
 impl Pace {
     pub fn new(is_limited: bool) -> Self {
-        Self { is_limited, paid_off: Cell::new(None) }
+        Self { is_limited: is_limited.into(), paid_off: Cell::new(None) }
+    }
+
+    /// Whether pauses do no harm.
+    pub fn may_wait(&self) -> bool {
+        !self.is_limited.get()
+    }
+
+    pub fn unlimited<R>(&self, run: impl FnOnce() -> R) -> R {
+        let was_limited = self.is_limited.replace(false);
+        let result = run();
+        self.is_limited.set(was_limited);
+        result
     }
 
     /// Does `work`, unless too much has been done lately.
     pub fn try_to(&self, work: impl FnOnce()) {
-        if !self.is_limited {
+        if self.may_wait() {
             return work();
         }
         let start = Instant::now();

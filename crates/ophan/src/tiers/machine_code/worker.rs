@@ -45,11 +45,16 @@ impl Worker {
     pub fn submit(&self, job: &Arc<Job>) {
         let push = if job.block().is_some() { VecDeque::push_front } else { VecDeque::push_back };
         push(&mut self.shared.trays().waiting, Arc::downgrade(job));
-        self.shared.has_changed.notify_one();
+        self.shared.has_changed.notify_all();
     }
 
     pub fn has_finished_any(&self) -> bool {
         !self.shared.trays().finished.is_empty()
+    }
+
+    /// Returns once a job is finished.
+    pub fn wait(&self) {
+        drop(self.shared.has_changed.wait_while(self.shared.trays(), |trays| trays.finished.is_empty()));
     }
 
     pub fn take_finished(&self) -> Vec<Finished> {
@@ -60,7 +65,7 @@ impl Worker {
 impl Drop for Worker {
     fn drop(&mut self) {
         self.shared.trays().is_closed = true;
-        self.shared.has_changed.notify_one();
+        self.shared.has_changed.notify_all();
         drop(self.thread.take().map(JoinHandle::join));
     }
 }
@@ -75,6 +80,7 @@ impl Shared {
         while let Some(job) = self.next_job() {
             let code = job.upgrade().zip(compiler.as_mut()).and_then(|(job, compiler)| job.compile(compiler));
             self.trays().finished.push((job, code));
+            self.has_changed.notify_all();
         }
     }
 

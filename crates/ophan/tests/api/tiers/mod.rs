@@ -74,6 +74,21 @@ fn hot_functions_and_long_loops_reach_machine_code() -> Result<()> {
 }
 
 #[test]
+fn a_program_waits_for_the_compiler_instead_of_spending_its_fuel() -> Result<()> {
+    let engine = engine(Engine::builder())?;
+    let module = engine.load(PROBES)?;
+    let fuel = [0; 2].map(|_| {
+        let module = engine.load(PROBES).unwrap();
+        engine.set_budget(100_000);
+        module.run("untilLoopIsNative", |_| {}).unwrap();
+        engine.budget()
+    });
+    assert_eq!(fuel[0], fuel[1]);
+    engine.set_budget(100_000);
+    module.run("untilNative", |_| {}).map(drop)
+}
+
+#[test]
 fn a_loop_is_found_whatever_fuel_each_turn_takes() -> Result<()> {
     for calls in 1..8 {
         let engine = engine(Engine::builder().compiler_thread(false).optimize(false))?;
