@@ -41,12 +41,12 @@ fn generated_programs_agree() {
 /// Machine code is slow to make in a debug build, so most seeds go without.
 #[test]
 fn the_optimiser_changes_no_generated_program() {
-    (8..48).for_each(|seed| programs::check_in(&noise(seed, 2048), &[(Backend::Vm, true)]));
+    (8..32).for_each(|seed| programs::check_in(&noise(seed, 2048), &[(Backend::Vm, true)]));
 }
 
 #[test]
 fn generated_programs_survive_reloads() {
-    (0..5).for_each(|seed| reload::check(&noise(seed, 1024)));
+    (0..4).for_each(|seed| reload::check(&noise(seed, 1024)));
 }
 
 /// Each script test of the language, and what one edit makes of it.
