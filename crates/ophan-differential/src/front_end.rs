@@ -72,7 +72,6 @@ fn observe(bytes: &[u8], text: &str, mode: Mode) -> Option<String> {
         module.dump(Stage::Bytecode).unwrap_or_else(|error| panic!("\n{text}\n// {error}"));
     }
     transcript.run(&engine, &module, BUDGET);
-    tear_down(&engine, &module);
-    drop(engine);
+    tear_down(engine, &module);
     Some(transcript.text())
 }

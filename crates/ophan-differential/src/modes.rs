@@ -61,13 +61,11 @@ impl Transcript {
     }
 }
 
-/// Discards a module, and gives the bytes that are not freed.
-pub fn tear_down(engine: &Engine, module: &Module) -> usize {
+/// Runs the last destructors, and gives the bytes that are never freed.
+pub fn tear_down(engine: Engine, module: &Module) -> usize {
     engine.set_budget(100_000);
     module.discard().expect("it is there");
-    // A destructor may leave more garbage.
-    (0..3).for_each(|_| engine.collect_garbage());
-    engine.memory_used()
+    engine.shut_down()
 }
 
 #[track_caller]

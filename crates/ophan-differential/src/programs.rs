@@ -16,6 +16,7 @@ pub struct Case {
     budget: u64,
     /// With one, where `auto` moves to machine code is a matter of timing.
     has_compiler_thread: bool,
+    stresses_heap: bool,
 }
 
 impl Case {
@@ -23,17 +24,21 @@ impl Case {
         let choices = &mut Choices::new(bytes);
         let style = Style { is_portable: choices.one_in(3), waits: choices.one_in(6) };
         let budget = if choices.one_in(5) { choices.below(2000) as u64 } else { AMPLE_BUDGET };
-        let has_compiler_thread = choices.one_in(2);
-        Self { text: Program::new(style, choices).text(), style, budget, has_compiler_thread }
+        let (has_compiler_thread, stresses_heap) = (choices.one_in(2), choices.one_in(2));
+        Self { text: Program::new(style, choices).text(), style, budget, has_compiler_thread, stresses_heap }
     }
 
     fn observe(&self, mode: Mode) -> String {
         let transcript = Transcript::default();
-        let engine =
-            transcript.builder(mode).compiler_thread(self.has_compiler_thread).build().expect("it needs no folder");
+        let engine = transcript
+            .builder(mode)
+            .compiler_thread(self.has_compiler_thread)
+            .stress_heap(self.stresses_heap)
+            .build()
+            .expect("it needs no folder");
         let module = engine.load(&self.text).unwrap_or_else(|error| panic!("\n{}\n// {error}", self.text));
         transcript.run(&engine, &module, self.budget);
-        transcript.note(format_args!("{} bytes stay", tear_down(&engine, &module)));
+        assert_eq!(tear_down(engine, &module), 0, "\n{}\n// {mode:?} leaks", self.text);
         transcript.text()
     }
 

@@ -102,7 +102,7 @@ impl Case {
     /// What the scripts print, and what the host sees. There is nothing if the first version does not load.
     fn observe(&self, mode: Mode, reloads: &[String]) -> Option<(String, Events)> {
         let (transcript, mut events) = (Transcript::default(), Events::default());
-        let builder = transcript.builder(mode).dialect(dialect(&self.versions[0]));
+        let builder = transcript.builder(mode).dialect(dialect(&self.versions[0])).stress_heap(self.stresses_heap());
         let engine = builder.time_slicing(self.slice.is_some()).build().expect("it needs no folder");
         engine.set_budget(BUDGET);
         let mut module = engine.load(&self.versions[0]).inspect_err(|it| assert!(!self.is_generated, "{it}")).ok()?;
@@ -121,10 +121,9 @@ impl Case {
         }
         drop(tasks);
         events.is_cut_short |= engine.budget() == 0;
-        let kept = tear_down(&engine, &module);
+        let kept = tear_down(engine, &module);
         // A written destructor can make garbage for ever.
         assert!(kept == 0 || !self.is_generated, "\n{}\n// {kept} bytes are never freed", self.script());
-        drop(engine);
         Some((transcript.text(), events))
     }
 
@@ -138,6 +137,10 @@ impl Case {
             Ok(_) => {}
         }
         matches!(turn, Ok(Poll::Pending))
+    }
+
+    fn stresses_heap(&self) -> bool {
+        self.versions[0].len().is_multiple_of(2)
     }
 
     fn script(&self) -> String {

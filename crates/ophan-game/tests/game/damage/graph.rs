@@ -56,7 +56,7 @@ pub fn check(game: &Game, bytes: &[u8]) -> bool {
     let saved = graph.to_json();
     assert_eq!(Graph::from_json(&saved).map(|graph| graph.to_json()).ok().as_ref(), Some(&saved), "{text}");
 
-    let analysis = library.analyse(&graph);
+    let analysis = library.analyze(&graph);
     if analysis.errors().next().is_some() {
         return false;
     }
@@ -98,7 +98,7 @@ impl Maker<'_> {
     fn attempt(&mut self, edit: fn(&mut Self)) {
         let before = self.graph.clone();
         edit(self);
-        if self.library.analyse(&self.graph).errors().next().is_some() {
+        if self.library.analyze(&self.graph).errors().next().is_some() {
             self.graph = before;
         }
     }
@@ -177,7 +177,7 @@ impl Maker<'_> {
     }
 
     fn pins(&self) -> Pins {
-        let (analysis, mut pins) = (self.library.analyse(&self.graph), Pins::default());
+        let (analysis, mut pins) = (self.library.analyze(&self.graph), Pins::default());
         let typed = |id: NodeId| Some((id, analysis.node_type(id)?));
         for (id, ty) in self.graph.nodes.iter().filter_map(|node| typed(node.id)) {
             pins.0.extend(ty.inputs().iter().map(|pin| (Socket::new(id, pin.name()), pin.clone())));
