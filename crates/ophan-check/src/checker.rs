@@ -1,12 +1,12 @@
 //! The entry point, and what the checker remembers from one module to the next.
 
-use ophan_syntax::{Diagnostic, Parsed, SourceMap, with_stack};
+use ophan_syntax::{Diagnostic, Parsed, SourceMap, fits_stack, with_stack};
 use ophan_types::{Declarations, FuncId, FuncRole, Mark, ModuleId, Registry, TypeId, TypeKind};
 
 use crate::context::Context;
 use crate::defaults::Defaults;
 use crate::symbols::Symbols;
-use crate::{CheckedModule, Options};
+use crate::{CheckedModule, MAX_DEFAULT_ARGUMENT_DEPTH, Options};
 
 /// Checks the modules of one engine.
 #[derive(Clone, Debug, Default)]
@@ -34,10 +34,14 @@ impl Checker {
         self.index(registry, options);
         // Default arguments add to the depth of the tree that uses them.
         let depth = parsed.ast.depth + ophan_syntax::MAX_NESTING;
+        // Fields' initialisers can stand inside a constructor's statement.
+        let deepest_default = parsed.ast.default_depth.max(self.defaults.ast().depth);
+        let reached = 2 * parsed.ast.depth + MAX_DEFAULT_ARGUMENT_DEPTH * (deepest_default + 1);
+        let mut run = || Context::new(self, registry, parsed, sources, id, options, depth).run();
         let (module, mut diagnostics) =
-            with_stack(depth, || Context::new(self, registry, parsed, sources, id, options, depth).run());
+            if fits_stack(reached.min(depth), options.stack_left) { run() } else { with_stack(depth, run) };
         options.warnings.apply(&mut diagnostics);
-        if diagnostics.iter().any(Diagnostic::is_error) {
+        if options.only_diagnose || diagnostics.iter().any(Diagnostic::is_error) {
             registry.roll_back(self.indexed);
             return (None, diagnostics);
         }

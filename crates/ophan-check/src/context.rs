@@ -10,7 +10,7 @@ use ophan_types::{FuncId, ModuleId, Registry, Type, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Observer;
-use crate::body::{self, PendingBody};
+use crate::body::{self, PendingBody, Workspace};
 use crate::declare::{Class, FieldSyntax, Mixin, Unresolved};
 use crate::members::Members;
 use crate::symbols::Symbols;
@@ -44,6 +44,8 @@ pub(crate) struct Context<'a> {
     pub pending_bodies: VecDeque<PendingBody<'a>>,
     /// The function made for each lambda in the initialiser of a global, which may be checked more than once.
     pub global_lambdas: FxHashMap<(Span, TypeId), FuncId>,
+
+    pub workspace: Workspace,
 
     /// How deep the native stack lets expressions nest.
     pub max_depth: usize,
@@ -84,6 +86,7 @@ impl<'a> Context<'a> {
             unvalidated_instances: Some(Vec::new()),
             pending_bodies: VecDeque::new(),
             global_lambdas: FxHashMap::default(),
+            workspace: Workspace::default(),
             max_depth,
             call_site: None,
             diagnostics: Vec::new(),
@@ -103,8 +106,11 @@ impl<'a> Context<'a> {
             cx.diagnostics.extend_from_slice(cx.syntax_diagnostics);
             cx.initialise_globals(variables);
             cx.options.snippet.iter().for_each(|snippet| body::check_snippet(cx, snippet));
+            if !cx.options.only_diagnose {
+                cx.module.bodies.reserve(cx.pending_bodies.len());
+            }
             while let Some(pending) = cx.pending_bodies.pop_front() {
-                if !pending.block().is_some_and(|block| broken_bodies.contains(&block)) {
+                if broken_bodies.is_empty() || !pending.block().is_some_and(|block| broken_bodies.contains(&block)) {
                     body::check(cx, pending);
                 }
             }

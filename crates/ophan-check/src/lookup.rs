@@ -139,7 +139,7 @@ impl<'a> Context<'a> {
         } else if let Some(global) = entry.global {
             Some(Symbol::Global(global))
         } else if !entry.functions.is_empty() {
-            Some(Symbol::Functions(entry.functions.clone()))
+            Some(Symbol::Functions(Functions::from_slice(&entry.functions)))
         } else if let Some(ty @ TypeName::Type(_)) = entry.ty {
             Some(Symbol::Type(ty))
         } else if !entry.enum_values.is_empty() && !self.options.require_enum_scope {
@@ -165,7 +165,11 @@ impl<'a> Context<'a> {
 
     /// Those of `functions` that make a property in this dialect. Inside one of them there is no property, so that it
     /// can use a variable of the same name.
+    #[inline]
     pub(crate) fn usable_accessors(&self, functions: &[FuncId], user: Option<FuncId>) -> Functions {
+        if functions.is_empty() {
+            return Functions::new();
+        }
         let is_accessor = |&function: &FuncId| {
             let def = &self.registry[function];
             let is_allowed = match self.options.property_accessors {
@@ -188,8 +192,17 @@ impl<'a> Context<'a> {
         wanted: Wanted,
         find: impl Fn(&Self, Container) -> Option<Symbol>,
     ) -> Result<Symbol, LookupError> {
-        let mut next = Some(if path.global { NamespaceId::GLOBAL } else { scope.namespace });
-        let mut usings = &scope.usings[..];
+        let innermost = if path.global { NamespaceId::GLOBAL } else { scope.namespace };
+        // Most names are found where they are written, with nothing there to compete with them.
+        if path.scope.is_empty()
+            && scope.usings.is_empty()
+            && self.symbols[innermost].usings.is_empty()
+            && let Some(symbol) = find(self, Container::Namespace(innermost))
+        {
+            self.observe_symbol(scope, path.name, &symbol);
+            return Ok(symbol);
+        }
+        let (mut next, mut usings) = (Some(innermost), &scope.usings[..]);
         while let Some(namespace) = next {
             let (mut found, mut has_namespace) = (None, false);
             // Elsewhere, the first namespace that knows the name has it.

@@ -1,9 +1,10 @@
 //! A type's members by name, inherited ones included.
 
+use std::ops::Deref;
 use std::rc::Rc;
 
 use ophan_types::{FuncId, Registry, Signature, TypeId, TypeKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::context::Context;
 use crate::symbols::{Functions, property_name};
@@ -17,12 +18,35 @@ pub(crate) struct Member {
     pub accessors: Functions,
 }
 
-pub(crate) type Members = FxHashMap<String, Member>;
+#[derive(Debug)]
+pub(crate) struct Members {
+    by_name: FxHashMap<String, Member>,
+    /// Whether one of them is a conversion or a cast, which ranking asks of every argument that does not fit.
+    pub converts: bool,
+}
+
+impl Deref for Members {
+    type Target = FxHashMap<String, Member>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.by_name
+    }
+}
+
+/// Whether methods of this name convert their object to another type.
+pub(crate) fn is_conversion(name: &str) -> bool {
+    matches!(name, "opConv" | "opImplConv" | "opCast" | "opImplCast")
+}
 
 impl Context<'_> {
     /// The table is built on first use, so this must wait until the module's classes are complete.
     pub(crate) fn members(&self, id: TypeId) -> Rc<Members> {
-        self.member_tables.borrow_mut().entry(id).or_insert_with(|| Rc::new(collect(self.registry, id))).clone()
+        let known = self.member_tables.borrow().get(&id).cloned();
+        known.unwrap_or_else(|| {
+            let members = Rc::new(collect(self.registry, id));
+            self.member_tables.borrow_mut().insert(id, members.clone());
+            members
+        })
     }
 
     pub(crate) fn methods_named(&self, id: TypeId, name: &str) -> Functions {
@@ -36,9 +60,11 @@ impl Context<'_> {
     }
 }
 
+#[cold]
 fn collect(registry: &Registry, id: TypeId) -> Members {
     let def = &registry[id];
-    let mut members = Members::default();
+    let size = def.fields.len() + def.vtable.len().max(def.methods.len());
+    let mut members = FxHashMap::<_, Member>::with_capacity_and_hasher(size, FxBuildHasher);
     for (index, field) in (0..).zip(&def.fields) {
         members.entry(field.name.clone()).or_default().index = Some(index);
     }
@@ -67,10 +93,10 @@ fn collect(registry: &Registry, id: TypeId) -> Members {
             }
         }
     }
-    members
+    Members { converts: members.keys().any(|name| is_conversion(name)), by_name: members }
 }
 
-fn add_method(registry: &Registry, members: &mut Members, method: FuncId) {
+fn add_method(registry: &Registry, members: &mut FxHashMap<String, Member>, method: FuncId) {
     let name = &registry[method].name;
     members.entry(name.clone()).or_default().methods.push(method);
     if let Some(property) = property_name(name) {

@@ -31,6 +31,10 @@ pub struct Options {
     pub api_groups: Option<Vec<String>>,
     /// Statements that the module has in the place of declarations.
     pub snippet: Option<crate::Snippet>,
+    /// Only the diagnostics are wanted, so no tree is kept and there is never a module.
+    pub only_diagnose: bool,
+    /// How many bytes of the caller's stack are known to be free. Where that may be too few, checking takes a thread.
+    pub stack_left: usize,
 }
 
 /// Which functions named `get_x` or `set_x` make a property `x`.

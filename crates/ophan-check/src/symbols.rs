@@ -170,7 +170,8 @@ impl IndexMut<NamespaceId> for Symbols {
 }
 
 fn segments(path: &str) -> impl Iterator<Item = &str> {
-    path.split("::").filter(|name| !name.is_empty())
+    // Most paths are empty, and even preparing a search costs more than the lookup that follows.
+    (!path.is_empty()).then(|| path.split(':')).into_iter().flatten().filter(|name| !name.is_empty())
 }
 
 /// The `x` of `get_x` or `set_x`.

@@ -124,7 +124,7 @@ pub enum ExprKind {
     },
     /// Evaluates and drops each of `effects`, then gives `result`.
     Sequence {
-        effects: Vec<ExprId>,
+        effects: Box<[ExprId]>,
         result: ExprId,
     },
 }

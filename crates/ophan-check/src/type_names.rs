@@ -181,9 +181,11 @@ impl<'a> Context<'a> {
 
     /// Gives `ty` if a variable can have it, or else reports why not and gives [`Type::ERROR`].
     pub(crate) fn require_storable(&mut self, ty: Type, span: Span) -> Type {
+        if ty.is_handle || ty.id.primitive().is_some() {
+            return ty;
+        }
         let def = &self.registry[ty.id];
         let what = match def.kind {
-            _ if ty.is_handle => return ty,
             TypeKind::Void => {
                 self.error(span, "nothing can be of type `void`");
                 return Type::ERROR;
@@ -229,9 +231,10 @@ impl<'a> Context<'a> {
     }
 
     /// Whether the type can have fields and methods.
+    #[inline]
     pub(crate) fn has_members(&self, id: TypeId) -> bool {
         use TypeKind::{Class, Host, Interface, Plain, String};
-        matches!(self.registry[id].kind, String | Plain | Host | Class | Interface)
+        id.primitive().is_none() && matches!(self.registry[id].kind, String | Plain | Host | Class | Interface)
     }
 }
 

@@ -106,7 +106,7 @@ impl Printer<'_> {
 
     fn path(&mut self, path: &Path) -> &mut Self {
         self.flag(path.global, "::");
-        for segment in &path.scope {
+        for segment in path.scope.iter() {
             self.segment(segment.name, &segment.template_args).text("::");
         }
         self.segment(path.name, &path.template_args)

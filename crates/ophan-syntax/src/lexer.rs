@@ -7,7 +7,18 @@ use crate::Options;
 use crate::token::{Kind, Token};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
-const LONGEST_KEYWORD: usize = "interface".len();
+
+/// Which bytes a word is made of: without the letters beyond ASCII, and with them.
+static WORD_BYTES: [[bool; 256]; 2] = {
+    let mut tables = [[false; 256]; 2];
+    let mut byte = 0;
+    while byte < 256 {
+        tables[0][byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
+        tables[1][byte] = tables[0][byte] || !(byte as u8).is_ascii();
+        byte += 1;
+    }
+    tables
+};
 
 /// Whether two texts differ in nothing but blanks and comments.
 pub fn have_same_tokens<'a>(a: &'a [u8], b: &'a [u8], options: &'a Options) -> bool {
@@ -23,13 +34,15 @@ pub fn have_same_tokens<'a>(a: &'a [u8], b: &'a [u8], options: &'a Options) -> b
 #[derive(Clone)]
 pub(crate) struct Lexer<'a> {
     text: &'a [u8],
-    options: &'a Options,
+    word_bytes: &'static [bool; 256],
+    multiline_strings: bool,
     position: usize,
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a [u8], position: usize, options: &'a Options) -> Self {
-        Self { text, options, position }
+    pub fn new(text: &'a [u8], position: usize, options: &Options) -> Self {
+        let word_bytes = &WORD_BYTES[usize::from(options.unicode_identifiers)];
+        Self { text, word_bytes, multiline_strings: options.multiline_strings, position }
     }
 
     pub fn position(&self) -> usize {
@@ -44,7 +57,26 @@ impl<'a> Lexer<'a> {
         line
     }
 
+    /// Adds tokens to `tokens` until one is of a kind that `stops`, and gives that one.
+    pub fn take_until(&mut self, tokens: &mut Vec<Token>, stops: impl Fn(Kind) -> bool) -> Token {
+        // A copy of its own can live in registers.
+        let mut lexer = self.clone();
+        loop {
+            let token = lexer.token();
+            if stops(token.kind) {
+                *self = lexer;
+                return token;
+            }
+            tokens.push(token);
+        }
+    }
+
     pub fn next(&mut self) -> Token {
+        self.token()
+    }
+
+    #[inline(always)]
+    fn token(&mut self) -> Token {
         self.skip_blanks();
         let start = self.position;
         let (kind, length) = self.scan();
@@ -56,8 +88,10 @@ impl<'a> Lexer<'a> {
         &self.text[self.position..]
     }
 
+    #[inline(always)]
     fn skip_blanks(&mut self) {
         loop {
+            self.position += leading_spaces(self.rest());
             match self.rest() {
                 [b' ' | b'\t' | b'\n', ..] => self.position += 1,
                 [b'/', b'/', ..] => drop(self.rest_of_line()),
@@ -72,6 +106,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline(always)]
     fn scan(&self) -> (Kind, usize) {
         let rest = self.rest();
         let kind = match rest {
@@ -96,20 +131,19 @@ impl<'a> Lexer<'a> {
     }
 
     fn is_word_byte(&self, byte: u8) -> bool {
-        byte.is_ascii_alphanumeric() || byte == b'_' || (!byte.is_ascii() && self.options.unicode_identifiers)
+        self.word_bytes[usize::from(byte)]
     }
 
+    #[inline(always)]
     fn word(&self, rest: &[u8]) -> (Kind, usize) {
         let length = rest.iter().position(|&byte| !self.is_word_byte(byte)).unwrap_or(rest.len());
-        let could_be_keyword = rest[0].is_ascii_lowercase() && (2..=LONGEST_KEYWORD).contains(&length);
-        let word = could_be_keyword.then(|| str::from_utf8(&rest[..length]).ok()).flatten();
-        (word.map_or(Kind::Name, Kind::of_word), length)
+        (Kind::of_word(&rest[..length]), length)
     }
 
     fn string(&self, rest: &[u8]) -> (Kind, usize) {
         let mut escaped = false;
         for (at, &byte) in rest.iter().enumerate().skip(1) {
-            if byte == b'\n' && !self.options.multiline_strings {
+            if byte == b'\n' && !self.multiline_strings {
                 return (Kind::UnclosedString, at);
             }
             if byte == rest[0] && !escaped {
@@ -121,6 +155,13 @@ impl<'a> Lexer<'a> {
     }
 }
 
+/// Counts up to eight at once, with no branch on how many there are.
+fn leading_spaces(text: &[u8]) -> usize {
+    const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
+    text.first_chunk().map_or(0, |&chunk| (u64::from_le_bytes(chunk) ^ SPACES).trailing_zeros() as usize / 8)
+}
+
+#[inline(always)]
 fn sign(rest: &[u8]) -> Option<Kind> {
     Some(match rest {
         [b'(', ..] => Kind::OpenParen,

@@ -29,5 +29,5 @@ pub use lexer::have_same_tokens;
 pub use module::{Parsed, Pragma, parse, parse_expression};
 pub use options::{Form, MAX_DIAGNOSTICS, MAX_NESTING, MAX_SOURCE_BYTES, MAX_TREE_DEPTH, NamedArguments, Options};
 pub use source::{FileId, LineColumn, SourceFile, SourceMap, Span};
-pub use stack::with_stack;
+pub use stack::{fits_stack, with_stack};
 pub use symbol::{Interner, Symbol};

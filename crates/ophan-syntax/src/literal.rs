@@ -7,6 +7,9 @@ use crate::source::to_text;
 
 /// The value of an `Integer` or `Bits` token, if it fits in 64 bits.
 pub(crate) fn integer(text: &[u8]) -> Option<u64> {
+    if let [digit @ b'0'..=b'9'] = text {
+        return Some(u64::from(digit - b'0'));
+    }
     let (radix, digits) = radix_prefix(text).map_or((10, text), |radix| (radix, &text[2..]));
     let mut values = digits.iter().filter_map(|&byte| char::from(byte).to_digit(radix));
     values.try_fold(0u64, |value, digit| value.checked_mul(radix.into())?.checked_add(digit.into()))

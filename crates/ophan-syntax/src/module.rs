@@ -5,7 +5,7 @@ use crate::lexer::Lexer;
 use crate::parser;
 use crate::preprocess::{FileTokens, Preprocessed, preprocess};
 use crate::token::Kind;
-use crate::{Diagnostic, FileId, Loader, MAX_DIAGNOSTICS, Options, SourceMap, Span};
+use crate::{Diagnostic, FileId, Form, Loader, MAX_DIAGNOSTICS, Options, SourceMap, Span};
 
 /// A module's tree, which is there even if the source has mistakes.
 #[derive(Clone, Debug, Default)]
@@ -35,9 +35,16 @@ pub struct Pragma {
 pub fn parse(sources: &mut SourceMap, roots: &[FileId], options: &Options, loader: &mut dyn Loader) -> Parsed {
     let Preprocessed { files, pragmas, mut skipped, mut diagnostics } = preprocess(sources, roots, options, loader);
     let mut ast = Ast::default();
+    if options.form == Form::Script {
+        ast.reserve(files.iter().map(|file| file.tokens.len()).sum());
+    }
     for file in files {
         let (items, found) = parser::run(&mut ast, sources.file(file.file), &file, options, |parser| parser.file());
-        ast.items.extend(items);
+        if ast.items.is_empty() {
+            ast.items = items;
+        } else {
+            ast.items.extend(items);
+        }
         diagnostics.extend(found);
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span);

@@ -11,6 +11,8 @@ use crate::token::{Kind, Token};
 use crate::{Diagnostic, FileId, Loader, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES, Options, Pragma, SourceMap, Span};
 
 const MAX_CONDITION_NESTING: usize = 64;
+/// Fewer than most scripts have, so that a list of tokens seldom has to be moved as it grows.
+const BYTES_PER_TOKEN: usize = 3;
 const DIRECTIVES: &str =
     "`#include`, `#if`, `#ifdef`, `#ifndef`, `#elif`, `#else`, `#endif`, `#define`, `#undef`, `#pragma`";
 
@@ -97,7 +99,8 @@ impl Module<'_> {
             self.output.diagnostics.push(Diagnostic::error(Span::new(file, 0, 0), message));
             return None;
         }
-        self.output.files.push(FileTokens { file, tokens: Vec::new() });
+        let tokens = Vec::with_capacity(sources.file(file).text().len() / BYTES_PER_TOKEN);
+        self.output.files.push(FileTokens { file, tokens });
         Some(OpenFile { index: self.output.files.len() - 1, position: 0, conditionals: Vec::new() })
     }
 
@@ -126,7 +129,9 @@ impl Module<'_> {
         let text = sources.file(file).text();
         let mut lexer = Lexer::new(text, open.position, self.options);
         loop {
-            let token = lexer.next();
+            let is_special = |kind| matches!(kind, Kind::Hash | Kind::UnclosedComment | Kind::End);
+            let tokens = &mut self.output.files[open.index].tokens;
+            let token = if open.is_active() { lexer.take_until(tokens, is_special) } else { lexer.next() };
             let span = Span::new(file, token.start, token.end);
             match token.kind {
                 Kind::Hash => {
@@ -161,7 +166,6 @@ impl Module<'_> {
                     self.output.files[open.index].tokens.push(token);
                     return None;
                 }
-                _ if open.is_active() => self.output.files[open.index].tokens.push(token),
                 // Only a directive makes text inactive, so the latest span is that one's.
                 _ => self.output.skipped.last_mut().into_iter().for_each(|skipped| skipped.end = token.end),
             }

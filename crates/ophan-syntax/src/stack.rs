@@ -7,6 +7,11 @@ const BORROWED_BYTES: usize = 128 << 10;
 /// What a pass needs apart from its recursion.
 const BASE_BYTES: usize = 8 << 20;
 
+/// Whether so many bytes of stack are enough to recurse over a tree that is `depth` levels deep.
+pub fn fits_stack(depth: usize, bytes: usize) -> bool {
+    depth.saturating_mul(BYTES_PER_LEVEL).saturating_add(BORROWED_BYTES) <= bytes
+}
+
 /// Calls `f` with enough stack to recurse over a tree that is `depth` levels deep.
 ///
 /// A shallow tree is handled on the caller's stack, any other on a thread of its own. Only the pages that `f` touches

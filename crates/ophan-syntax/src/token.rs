@@ -32,6 +32,7 @@ macro_rules! kinds {
             }
 
             /// How a token of this kind is usually spelt, or what it is called if it has no one spelling.
+            #[inline]
             pub fn as_str(self) -> &'static str {
                 match self {
                     Kind::Primitive(primitive) => primitive.as_str(),
@@ -40,19 +41,9 @@ macro_rules! kinds {
                     $(Kind::$keyword => $keyword_text,)*
                 }
             }
-
-            /// The kind of a word: a keyword's, or else `Name`.
-            pub fn of_word(word: &str) -> Kind {
-                match word {
-                    $($keyword_text => Kind::$keyword,)*
-                    "and" => Kind::AmpAmp,
-                    "or" => Kind::PipePipe,
-                    "xor" => Kind::CaretCaret,
-                    "not" => Kind::Bang,
-                    _ => primitive(word).map_or(Kind::Name, Kind::Primitive),
-                }
-            }
         }
+
+        const KEYWORDS: &[(&str, Kind)] = &[$(($keyword_text, Kind::$keyword)),*];
     };
 }
 
@@ -80,31 +71,72 @@ kinds! {
     }
 }
 
-fn primitive(word: &str) -> Option<Primitive> {
-    Some(match word {
-        "void" => Primitive::Void,
-        "bool" => Primitive::Bool,
-        "int8" => Primitive::Int8,
-        "int16" => Primitive::Int16,
-        "int" | "int32" => Primitive::Int32,
-        "int64" => Primitive::Int64,
-        "uint8" => Primitive::Uint8,
-        "uint16" => Primitive::Uint16,
-        "uint" | "uint32" => Primitive::Uint32,
-        "uint64" => Primitive::Uint64,
-        "float" => Primitive::Float,
-        "double" => Primitive::Double,
-        _ => return None,
-    })
+/// The reserved words that are not the spelling of a kind of their own.
+const OTHER_WORDS: &[(&str, Kind)] = &[
+    ("and", Kind::AmpAmp),
+    ("or", Kind::PipePipe),
+    ("xor", Kind::CaretCaret),
+    ("not", Kind::Bang),
+    ("void", Kind::Primitive(Primitive::Void)),
+    ("bool", Kind::Primitive(Primitive::Bool)),
+    ("int8", Kind::Primitive(Primitive::Int8)),
+    ("int16", Kind::Primitive(Primitive::Int16)),
+    ("int", Kind::Primitive(Primitive::Int32)),
+    ("int32", Kind::Primitive(Primitive::Int32)),
+    ("int64", Kind::Primitive(Primitive::Int64)),
+    ("uint8", Kind::Primitive(Primitive::Uint8)),
+    ("uint16", Kind::Primitive(Primitive::Uint16)),
+    ("uint", Kind::Primitive(Primitive::Uint32)),
+    ("uint32", Kind::Primitive(Primitive::Uint32)),
+    ("uint64", Kind::Primitive(Primitive::Uint64)),
+    ("float", Kind::Primitive(Primitive::Float)),
+    ("double", Kind::Primitive(Primitive::Double)),
+];
+
+/// The reserved words, each at its [`bucket`] or the next that was free. The rest are empty names.
+static RESERVED: [(&str, Kind); 256] = {
+    let mut table = [("", Kind::Name); 256];
+    let mut index = 0;
+    while index < KEYWORDS.len() + OTHER_WORDS.len() {
+        let entry = if index < KEYWORDS.len() { KEYWORDS[index] } else { OTHER_WORDS[index - KEYWORDS.len()] };
+        let mut at = bucket(entry.0.as_bytes());
+        while !table[at as usize].0.is_empty() {
+            at = at.wrapping_add(1);
+        }
+        table[at as usize] = entry;
+        index += 1;
+    }
+    table
+};
+
+const fn bucket(word: &[u8]) -> u8 {
+    (word[0] as usize * 31 + word[word.len() - 1] as usize * 7 + word.len() * 13) as u8
+}
+
+impl Kind {
+    /// The kind of a word, which is not empty: a keyword's, or else `Name`.
+    #[inline]
+    pub fn of_word(word: &[u8]) -> Kind {
+        let mut at = bucket(word);
+        loop {
+            let (reserved, kind) = RESERVED[usize::from(at)];
+            if reserved.is_empty() || reserved.as_bytes() == word {
+                return kind;
+            }
+            at = at.wrapping_add(1);
+        }
+    }
 }
 
 /// The operator that starts `tokens`, and how many tokens it takes.
 ///
 /// The lexer gives each `>` on its own, because `>>` may close two templates. This joins them again.
+#[inline]
 pub(crate) fn operator(tokens: &[Token]) -> (Kind, usize) {
-    if tokens[0].kind != Kind::Greater {
-        return (tokens[0].kind, 1);
-    }
+    if tokens[0].kind == Kind::Greater { joined_angles(tokens) } else { (tokens[0].kind, 1) }
+}
+
+fn joined_angles(tokens: &[Token]) -> (Kind, usize) {
     let joins =
         |at: usize, kind| tokens.get(at).is_some_and(|next| next.kind == kind && next.start == tokens[at - 1].end);
     let angles = 1 + (1..3).take_while(|&at| joins(at, Kind::Greater)).count();

@@ -37,6 +37,7 @@ macro_rules! index_type {
         pub struct $name(pub u32);
 
         impl $name {
+            #[inline]
             pub fn new(index: usize) -> Self {
                 Self(u32::try_from(index).expect("the limits on a source keep tables below 2^32 entries"))
             }

@@ -144,6 +144,7 @@ impl Registry {
     }
 
     /// The signature of a funcdef.
+    #[inline]
     pub fn funcdef(&self, id: TypeId) -> Option<&Signature> {
         match &self[id].kind {
             TypeKind::Funcdef(signature) => Some(signature),
@@ -152,16 +153,19 @@ impl Registry {
     }
 
     /// The number that a primitive type or an enum is stored as.
+    #[inline]
     pub fn primitive(&self, id: TypeId) -> Option<Primitive> {
-        match self[id].kind {
-            TypeKind::Primitive(primitive) | TypeKind::Enum { underlying: primitive, .. } => Some(primitive),
+        id.primitive().or_else(|| match self[id].kind {
+            TypeKind::Enum { underlying, .. } => Some(underlying),
             _ => None,
-        }
+        })
     }
 
     /// Whether `ty` is an object rather than a value; see [`TypeKind`].
+    #[inline]
     pub fn is_object(&self, ty: Type) -> bool {
         !ty.is_handle
+            && !ty.id.is_built_in()
             && matches!(self[ty.id].kind, TypeKind::Class | TypeKind::Interface | TypeKind::Host | TypeKind::Funcdef(_))
     }
 

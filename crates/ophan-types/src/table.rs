@@ -2,7 +2,19 @@
 
 const PAGE: usize = 64;
 
-type Page<T> = Box<[Option<T>; PAGE]>;
+#[derive(Clone, Debug)]
+struct Page<T> {
+    entries: Box<[Option<T>; PAGE]>,
+    used: usize,
+}
+
+impl<T> Page<T> {
+    /// It is made on the heap: a page is too large to pass through the stack.
+    fn new() -> Self {
+        let entries: Box<[_]> = std::iter::repeat_with(|| None).take(PAGE).collect();
+        Self { entries: entries.try_into().unwrap_or_else(|_| unreachable!("it has a page's length")), used: 0 }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Table<T> {
@@ -26,14 +38,16 @@ impl<T> Table<T> {
     pub fn push(&mut self, entry: T) -> usize {
         let index = self.next;
         self.pages.resize_with(index / PAGE + 1, || None);
-        self.pages[index / PAGE].get_or_insert_with(|| Box::new([const { None }; PAGE]))[index % PAGE] = Some(entry);
+        let page = self.pages[index / PAGE].get_or_insert_with(Page::new);
+        page.entries[index % PAGE] = Some(entry);
+        page.used += 1;
         self.next += 1;
         index
     }
 
     #[inline]
     pub fn get(&self, index: usize) -> Option<&T> {
-        self.pages.get(index / PAGE)?.as_ref()?[index % PAGE].as_ref()
+        self.pages.get(index / PAGE)?.as_ref()?.entries[index % PAGE].as_ref()
     }
 
     #[inline]
@@ -42,13 +56,15 @@ impl<T> Table<T> {
     }
 
     pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
-        self.pages.get_mut(index / PAGE)?.as_mut()?[index % PAGE].as_mut()
+        self.pages.get_mut(index / PAGE)?.as_mut()?.entries[index % PAGE].as_mut()
     }
 
     pub fn remove(&mut self, index: usize) {
         self.pages[index / PAGE].take_if(|page| {
-            page[index % PAGE] = None;
-            page.iter().all(Option::is_none)
+            let entry = &mut page.entries[index % PAGE];
+            page.used -= usize::from(entry.is_some());
+            *entry = None;
+            page.used == 0
         });
     }
 
@@ -65,6 +81,6 @@ impl<T> Table<T> {
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.pages.iter_mut().flatten().flat_map(|page| page.iter_mut().flatten())
+        self.pages.iter_mut().flatten().flat_map(|page| page.entries.iter_mut().flatten())
     }
 }

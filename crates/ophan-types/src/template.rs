@@ -49,8 +49,9 @@ impl Registry {
     }
 
     /// Gives an instance its members, if it was too deep in other instances' signatures to get them at once.
+    #[inline]
     pub fn complete_instance(&mut self, id: TypeId) {
-        if self[id].methods.is_empty() {
+        if !id.is_built_in() && self[id].methods.is_empty() {
             self.add_members(id);
         }
     }
@@ -95,7 +96,8 @@ impl Registry {
     }
 
     fn instance(&mut self, template: TypeId, arguments: &[Type]) -> TypeId {
-        if self.template_parameters(template).into_iter().map(Type::of).eq(arguments.iter().copied()) {
+        let parameters = self[template].template.iter().flat_map(|template| &template.parameters);
+        if parameters.map(|&id| Type::of(id)).eq(arguments.iter().copied()) {
             return template;
         }
         let key = (template, arguments.to_vec());
@@ -204,7 +206,7 @@ impl Registry {
     }
 
     fn substitute_within(&mut self, id: TypeId, substitution: Substitution) -> TypeId {
-        if !self.is_generic(id) {
+        if id.is_built_in() || !self.is_generic(id) {
             return id;
         }
         if let Some(parent) = self[id].parent {

@@ -24,6 +24,17 @@ impl TypeId {
     /// The type of an expression whose error was already reported.
     pub const ERROR: Self = Self(14);
     pub const STRING: Self = Self(15);
+
+    /// Whether it is one of those above.
+    pub const fn is_built_in(self) -> bool {
+        self.0 <= Self::STRING.0
+    }
+
+    /// The primitive type that this is. An enum is none.
+    #[inline]
+    pub fn primitive(self) -> Option<Primitive> {
+        Primitive::ALL.get(self.index()).copied()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ophan_check::Options;
+use ophan_check::{CheckedModule, Options};
 use ophan_syntax::{Diagnostic, Parsed, SourceMap};
 use ophan_types::ModuleId;
 
@@ -11,7 +11,7 @@ use crate::debug::Tracker;
 use crate::engine::Core;
 use crate::module::Compiled;
 use crate::source::reports;
-use crate::{Data, Error, Module, Result, Source};
+use crate::{Data, Error, Module, Report, Result, Source};
 
 /// The function that is written around a snippet.
 const SNIPPET: &str = "__eval";
@@ -19,16 +19,45 @@ const SNIPPET: &str = "__eval";
 impl Core {
     /// With `outer`, the source also sees what that module declares.
     pub(crate) fn compile(self: &Rc<Self>, mut source: Source<'_>, outer: Option<&Rc<Compiled>>) -> Result<Module> {
+        let name = std::mem::take(&mut source.name);
+        let (sources, parsed, options) = self.parse(source);
+        Ok(Module::new(self, self.check(name, sources, &parsed, options, outer.map_or(&[], std::slice::from_ref))?))
+    }
+
+    /// What compiling the source would report. Nothing of it is kept.
+    pub(crate) fn diagnose(&self, source: Source<'_>) -> Vec<Report> {
+        let (sources, parsed, mut options) = self.parse(source);
+        options.only_diagnose = true;
+        self.run_checker(&sources, &parsed, &mut options, &[]).1
+    }
+
+    fn parse(&self, mut source: Source<'_>) -> (SourceMap, Parsed, Options) {
         self.reclaim();
         let mut options = self.dialect.0.clone();
         options.api_groups = source.groups.take();
-        let name = std::mem::take(&mut source.name);
         let (sources, mut parsed) = source.parse(&self.dialect);
         for pragma in &parsed.pragmas {
             let refusal = self.pragma.as_ref().and_then(|hook| hook(&pragma.text).err());
             parsed.diagnostics.extend(refusal.map(|message| Diagnostic::error(pragma.span, message)));
         }
-        Ok(Module::new(self, self.check(name, sources, &parsed, options, outer.map_or(&[], std::slice::from_ref))?))
+        (sources, parsed, options)
+    }
+
+    fn run_checker(
+        &self,
+        sources: &SourceMap,
+        parsed: &Parsed,
+        options: &mut Options,
+        outer: &[Rc<Compiled>],
+    ) -> (Option<CheckedModule>, Vec<Report>) {
+        let id = ModuleId::new(self.modules.borrow().len());
+        options.stack_left = self.runtime.stack_left();
+        let (mut checker, registry) = (self.checker.borrow_mut(), &mut *self.runtime.registry_mut());
+        let (checked, diagnostics) = match &outer.iter().map(|module| &module.checked).collect::<Vec<_>>()[..] {
+            [] => checker.check(registry, parsed, sources, id, options),
+            outer => checker.check_within(outer, registry, parsed, sources, id, options),
+        };
+        (checked, reports(&diagnostics, sources))
     }
 
     /// Adds a module that also sees what the `outer` ones declare.
@@ -37,18 +66,10 @@ impl Core {
         name: String,
         sources: SourceMap,
         parsed: &Parsed,
-        options: Options,
+        mut options: Options,
         outer: &[Rc<Compiled>],
     ) -> Result<Rc<Compiled>> {
-        let id = ModuleId::new(self.modules.borrow().len());
-        let (checked, diagnostics) = {
-            let (mut checker, registry) = (self.checker.borrow_mut(), &mut *self.runtime.registry_mut());
-            match &outer.iter().map(|module| &module.checked).collect::<Vec<_>>()[..] {
-                [] => checker.check(registry, parsed, &sources, id, &options),
-                outer => checker.check_within(outer, registry, parsed, &sources, id, &options),
-            }
-        };
-        let reports = reports(&diagnostics, &sources);
+        let (checked, reports) = self.run_checker(&sources, parsed, &mut options, outer);
         let Some(mut checked) = checked else { return Err(Error::Compile(reports.into())) };
         let (bodies, depth) = (std::mem::take(&mut checked.bodies), checked.depth);
         let tracker = self.tracker.as_ref().filter(|_| outer.is_empty());

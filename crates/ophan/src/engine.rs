@@ -194,11 +194,7 @@ impl Engine {
 
     /// Compiles a module only for its errors and warnings.
     pub fn check<'a>(&self, source: impl Into<Source<'a>>) -> Vec<Report> {
-        match self.compile(source) {
-            Ok(module) => module.discard().map(|()| module.warnings().to_vec()).unwrap_or_default(),
-            Err(Error::Compile(reports)) => reports.into(),
-            Err(_) => unreachable!("compiling runs nothing"),
-        }
+        self.core.diagnose(source.into())
     }
 
     /// Moves a value of a bound type to the script heap.

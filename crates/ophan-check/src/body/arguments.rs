@@ -27,6 +27,9 @@ impl Arg<'_> {
 impl<'a> BodyChecker<'_, 'a> {
     /// Named arguments come after the positional ones, or there is an error among the results.
     pub(super) fn arguments(&mut self, written: &[ast::Argument]) -> Vec<Arg<'a>> {
+        if written.iter().all(|argument| argument.name.is_none()) {
+            return written.iter().map(|argument| Arg::positional(self.expr(argument.value))).collect();
+        }
         let mut names = FxHashSet::default();
         let check = |argument: &ast::Argument| {
             let value = self.expr(argument.value);
@@ -54,6 +57,13 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         let signature = self.signature(routine);
         let fixed = signature.params.len() - usize::from(signature.is_variadic);
+        if args.len() >= fixed && args.iter().all(|arg| arg.name.is_none()) {
+            let mut passed = Vec::with_capacity(args.len());
+            for (index, arg) in args.into_iter().enumerate() {
+                passed.push(self.pass(arg.value, self.param(routine, index)));
+            }
+            return passed;
+        }
         let mut ordered: Vec<_> = std::iter::repeat_with(|| None).take(fixed.max(args.len())).collect();
         for (position, Arg { name, value }) in args.into_iter().enumerate() {
             let named = name.and_then(|name| signature.params.iter().position(|param| param.name == name));
@@ -63,7 +73,9 @@ impl<'a> BodyChecker<'_, 'a> {
             (None, Routine::Function(function)) => self.default_argument(function, index, span),
             (value, _) => self.pass(value.unwrap_or(Operand::error(span)), self.param(routine, index)),
         };
-        ordered.into_iter().enumerate().map(pass).collect()
+        let mut passed = Vec::with_capacity(ordered.len());
+        passed.extend(ordered.into_iter().enumerate().map(pass));
+        passed
     }
 
     /// An object is copied unless the callee may share it: through `const &in` or `&inout`.

@@ -7,7 +7,7 @@ use ophan_types::{Primitive, Type, TypeId};
 use super::BodyChecker;
 use super::numbers::integer_value;
 use super::operand::{Form, Operand};
-use super::operators::{comparison, method_name};
+use super::operators::{comparison, methods};
 use super::ranking::Target;
 use crate::tree::ExprKind;
 
@@ -56,6 +56,17 @@ impl BodyChecker<'_, '_> {
         if left.is_error() || right.is_error() {
             return Operand::error(span);
         }
+        self.binary_primitives(op, left, right, span)
+    }
+
+    /// The operands are values, and need no more than to be brought to one type.
+    pub(super) fn binary_primitives(
+        &mut self,
+        op: ast::BinaryOp,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Operand {
         let number = |operand: &Operand| Some(Number { ty: self.number(operand)?, bits: operand.bits() });
         let are_bools = left.ty.id == TypeId::BOOL && right.ty.id == TypeId::BOOL;
         match (number(&left).zip(number(&right)), comparison(op), operation(op)) {
@@ -72,7 +83,7 @@ impl BodyChecker<'_, '_> {
             (Some((a, b)), _, Some(operation)) if let Some(ty) = self.operation_type(operation, a, b) => {
                 self.operate(operation, ty, left, right, span)
             }
-            _ => self.no_operator(op.as_str(), method_name(op).unwrap_or("opCmp"), &left, &right, span),
+            _ => self.no_operator(op.as_str(), methods(op).plain, &left, &right, span),
         }
     }
 
@@ -131,7 +142,8 @@ impl BodyChecker<'_, '_> {
     }
 
     fn compare(&mut self, test: Comparison, ty: Primitive, left: Operand, right: Operand, span: Span) -> Operand {
-        let [left, right] = [left, right].map(|operand| self.convert_number(operand, ty.id(), ty.is_integer()));
+        let left = self.convert_number(left, ty.id(), ty.is_integer());
+        let right = self.convert_number(right, ty.id(), ty.is_integer());
         if let (Some(a), Some(b)) = (left.bits(), right.bits()) {
             return Operand::constant(TypeId::BOOL, u64::from(numeric::compare(test, ty, a, b)), span);
         }
@@ -143,6 +155,9 @@ impl BodyChecker<'_, '_> {
 /// Constants give way to variables: `x * 0.5` stays a `float`, and `count - 1` a `uint`. Between a signed and an
 /// unsigned variable, the signed one wins.
 fn common_type(a: Number, b: Number) -> Primitive {
+    if a.ty == b.ty && a.ty.size() >= 4 {
+        return a.ty;
+    }
     let any = |test: fn(Number) -> bool| test(a) || test(b);
     let has_float_variable = any(|n| n.ty == Primitive::Float && n.bits.is_none());
     if any(|n| n.ty == Primitive::Double && n.bits.is_none())
@@ -163,8 +178,13 @@ fn may_change_sign(Number { ty, bits }: Number, to: Primitive) -> bool {
 }
 
 pub(super) fn integer(size: u32, is_signed: bool) -> Primitive {
-    let fits = |ty: &Primitive| ty.is_integer() && ty.size() == size && ty.is_signed() == is_signed;
-    Primitive::ALL.into_iter().find(fits).unwrap_or(Primitive::Int)
+    let [unsigned, signed] = match size {
+        1 => [Primitive::Uint8, Primitive::Int8],
+        2 => [Primitive::Uint16, Primitive::Int16],
+        4 => [Primitive::Uint, Primitive::Int],
+        _ => [Primitive::Uint64, Primitive::Int64],
+    };
+    if is_signed { signed } else { unsigned }
 }
 
 fn operation(op: ast::BinaryOp) -> Option<BinaryOp> {

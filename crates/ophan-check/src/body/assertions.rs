@@ -41,7 +41,7 @@ impl BodyChecker<'_, '_> {
                     let side = this.assertion(functions, side, this.scope.ast[side].span);
                     this.node(side)
                 });
-                this.temporary(ExprKind::Sequence { effects: vec![first], result: second }, Type::VOID, span)
+                this.temporary(ExprKind::Sequence { effects: [first].into(), result: second }, Type::VOID, span)
             }
             Syntax::Binary { op, op_span, left, right }
                 if comparison(op).is_some() || matches!(op, BinaryOp::Is | BinaryOp::IsNot) =>

@@ -8,7 +8,7 @@ use super::BodyChecker;
 use super::calls::Receiver;
 use super::names::Meaning;
 use super::operand::{Bindings, Form, Operand, Storage};
-use super::operators::{Attempt, method_name};
+use super::operators::{Attempt, methods};
 use super::properties::Property;
 use super::ranking::Target;
 use crate::tree::ExprKind;
@@ -183,11 +183,11 @@ impl BodyChecker<'_, '_> {
                 self.modify_property(*property, op, value, span)
             }
             _ if self.cx.has_members(target.ty.id) => {
-                let name = format!("{}Assign", method_name(op).unwrap_or_default());
-                match self.try_operator(&name, None, target, value, false, span) {
+                let name = methods(op).assigning;
+                match self.try_operator(name, None, target, value, false, span) {
                     Attempt::Done(result) => result,
                     Attempt::NoMethod(target, value) => {
-                        self.no_operator(&format!("{}=", op.as_str()), &name, &target, &value, span)
+                        self.no_operator(&format!("{}=", op.as_str()), name, &target, &value, span)
                     }
                 }
             }
@@ -206,7 +206,7 @@ impl BodyChecker<'_, '_> {
 
     /// `++` or `--` on a number.
     pub(super) fn step(&mut self, target: Operand, op: BinaryOp, gives_old_value: bool, span: Span) -> Operand {
-        let symbol = op.as_str().repeat(2);
+        let symbol = if op == BinaryOp::Add { "++" } else { "--" };
         let Some(primitive) =
             self.number(&target).filter(|primitive| primitive.id() == target.ty.id || gives_old_value)
         else {

@@ -71,7 +71,7 @@ impl<'a> BodyChecker<'_, 'a> {
         if !matches!(args[..], [Arg { name: None, value: Operand { form: Form::Node(..), ty: Type::VOID, .. } }]) {
             return call(self, args);
         }
-        let effects = vec![self.node(args.remove(0).value)];
+        let effects = [self.node(args.remove(0).value)].into();
         let result = call(self, args);
         let (ty, storage, span) = (result.ty, result.storage(), result.span);
         let result = self.node(result);
@@ -125,6 +125,9 @@ impl<'a> BodyChecker<'_, 'a> {
         span: Span,
     ) -> bool {
         let first = functions[0];
+        if written.is_empty() && functions.iter().all(|&id| self.cx.registry[id].type_parameters.is_empty()) {
+            return true;
+        }
         functions.retain(|id| self.cx.registry[*id].type_parameters.len() == written.len());
         let types: Vec<_> = written.iter().map(|&ty| self.cx.resolve_type(&self.scope, ty)).collect();
         if functions.is_empty() {
@@ -213,21 +216,25 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     fn is_in_group(&self, function: FuncId) -> bool {
-        let group = &self.cx.registry[function].group;
-        group.is_empty() || self.cx.options.api_groups.as_ref().is_none_or(|groups| groups.contains(group))
+        self.cx.options.api_groups.as_ref().is_none_or(|groups| {
+            let group = &self.cx.registry[function].group;
+            group.is_empty() || groups.contains(group)
+        })
     }
 
     /// Reports a function that this one may not call or take a handle to.
     pub(super) fn check_access(&mut self, function: FuncId, span: Span) {
         let registry = &self.cx.registry;
         let def = &registry[function];
-        let is_inside = self.cx.options.is_privileged()
-            || self.scope.class.zip(def.owner).is_some_and(|(class, owner)| {
-                class == owner || def.access == Access::Protected && registry.is_subtype(class, owner)
-            });
+        let is_inside = || {
+            self.cx.options.is_privileged()
+                || self.scope.class.zip(def.owner).is_some_and(|(class, owner)| {
+                    class == owner || def.access == Access::Protected && registry.is_subtype(class, owner)
+                })
+        };
         let problem = match def.access {
-            Access::Private if !is_inside => "is private".into(),
-            Access::Protected if !is_inside => "is protected".into(),
+            Access::Private if !is_inside() => "is private".into(),
+            Access::Protected if !is_inside() => "is protected".into(),
             _ if self.is_shared && def.module.is_some() && !def.traits.is_shared => {
                 "is not shared, so shared code cannot use it".into()
             }

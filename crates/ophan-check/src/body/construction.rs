@@ -9,6 +9,7 @@ use super::calls::Receiver;
 use super::operand::{Bindings, Form, Operand, Storage};
 use super::overloads::Routine;
 use super::ranking::{Request, Target, cost};
+use crate::symbols::Functions;
 use crate::tree::{Argument, ExprKind};
 
 impl<'a> BodyChecker<'_, 'a> {
@@ -67,7 +68,7 @@ impl<'a> BodyChecker<'_, 'a> {
     /// Strings and plain values need no constructor to be copied, or to start as zeros.
     pub(super) fn construct(&mut self, ty: Type, mut args: Vec<Arg<'a>>, span: Span) -> Operand {
         let (ty, def) = (Type::of(ty.id), &self.cx.registry[ty.id]);
-        let constructors = def.constructors.clone();
+        let constructors = Functions::from_slice(&def.constructors);
         if ty.id == TypeId::ERROR {
             return Operand::error(span);
         } else if !self.cx.registry.is_object(ty) {

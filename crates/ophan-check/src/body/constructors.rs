@@ -168,7 +168,7 @@ impl BodyChecker<'_, '_> {
         }
         let name = match ast[target].kind {
             Syntax::Member { object, name, .. } if bare(object).is_some_and(|name| name.symbol == Symbol::THIS) => name,
-            _ => bare(target).filter(|&name| self.locals.find(self.text(name)).is_none())?,
+            _ => bare(target).filter(|&name| self.locals.find(name.symbol).is_none())?,
         };
         let members = self.cx.members(self.class());
         let member = members
@@ -208,8 +208,9 @@ impl BodyChecker<'_, '_> {
     }
 
     pub(super) fn note_field_use(&mut self, index: u32, span: Span) {
-        let is_inherited = (index as usize) < self.cx.inherited_fields(self.class());
+        let class = self.class();
         let Some(state) = &mut self.construction else { return };
+        let is_inherited = (index as usize) < self.cx.inherited_fields(class);
         if is_inherited && !state.has_called_super && !self.cx.options.legacy_member_initialization {
             state.early_inherited_use.get_or_insert((index, span));
         }

@@ -13,11 +13,21 @@ use crate::tree::{Argument, ExprKind};
 
 impl BodyChecker<'_, '_> {
     /// Converts implicitly. An object is not copied, and stays `const` if it was.
+    #[inline(always)]
     pub(super) fn convert(&mut self, operand: Operand, ty: Type) -> Operand {
         self.convert_to(operand, Target::value(ty))
     }
 
+    #[inline(always)]
     pub(super) fn convert_to(&mut self, operand: Operand, to: Target) -> Operand {
+        if operand.ty.id == to.ty.id && operand.primitive().is_some() {
+            operand
+        } else {
+            self.convert_as_planned(operand, to)
+        }
+    }
+
+    fn convert_as_planned(&mut self, operand: Operand, to: Target) -> Operand {
         match self.plan(&operand, to) {
             Some(plan) => self.apply(operand, plan, to),
             None => self.cannot_convert(operand, to),
@@ -194,7 +204,7 @@ impl BodyChecker<'_, '_> {
         let effects = vec![self.node(call)];
         let zero = self.add_expr(ExprKind::Zero, kept, span);
         let output = self.sequence(effects, result, span);
-        let output = self.within(vec![(result, zero)], output);
+        let output = self.within(Bindings::from_slice(&[(result, zero)]), output);
         self.view_as(output, ty).stored(Storage::Temporary)
     }
 

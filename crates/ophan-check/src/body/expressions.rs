@@ -2,7 +2,7 @@
 
 use ophan_syntax::ast::{self, ExprKind as Syntax, Literal};
 use ophan_syntax::{Diagnostic, Span};
-use ophan_types::{Type, TypeId};
+use ophan_types::{Primitive, Type, TypeId};
 
 use super::BodyChecker;
 use super::operand::{Form, Operand};
@@ -27,7 +27,7 @@ impl BodyChecker<'_, '_> {
         if self.depth > self.cx.max_depth {
             return self.fail(span, "this is nested too deeply");
         }
-        let operand = self.nested(|this| match kind {
+        let mut operand = self.nested(|this| match kind {
             Syntax::Literal(literal) => this.literal(literal, span),
             Syntax::Void => Operand::untyped(Form::Discard, span),
             Syntax::Name(path) => this.name(path, span, is_indexed),
@@ -58,7 +58,8 @@ impl BodyChecker<'_, '_> {
             Syntax::Lambda { params, .. } => this.lambda(id, params, span),
             Syntax::Error => Operand::error(span),
         });
-        Operand { span, ..operand }
+        operand.span = span;
+        operand
     }
 
     /// An integer has the smallest type of at least 32 bits that holds it.
@@ -83,6 +84,9 @@ impl BodyChecker<'_, '_> {
     /// An object that can have handles never converts to `bool` here: the reader could not tell whether it or the
     /// handle is tested.
     pub(super) fn truth(&mut self, operand: Operand) -> Operand {
+        if operand.primitive() == Some(Primitive::Bool) {
+            return operand;
+        }
         let operand = self.read(operand);
         let has_handles = self.cx.supports_handles(operand.ty.id);
         match self.plan(&operand, Target::value(Type::BOOL)).filter(|_| !has_handles) {

@@ -87,8 +87,8 @@ impl BodyChecker<'_, '_> {
 
     /// A lone word in a lambda's parameters is a type if there is one of that name.
     fn type_called(&mut self, name: ast::Ident) -> Option<TypeId> {
-        let path = ast::Path { global: false, scope: Box::default(), name, template_args: Box::default() };
-        if let Ok(TypeName::Type(id)) = self.cx.find_type(&self.scope, &path, Wanted::Type) { Some(id) } else { None }
+        let found = self.cx.find_type(&self.scope, &name.into(), Wanted::Type);
+        if let Ok(TypeName::Type(id)) = found { Some(id) } else { None }
     }
 
     /// Makes the lambda a global function, whose body is checked later.

@@ -1,6 +1,6 @@
 //! The local variables that are in scope.
 
-use ophan_syntax::{Diagnostic, Span, ast};
+use ophan_syntax::{Diagnostic, Span, Symbol, ast};
 use ophan_types::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,8 +8,8 @@ use super::BodyChecker;
 use crate::tree::{Local, LocalId};
 
 #[derive(Clone, Copy)]
-pub(super) struct Visible<'a> {
-    name: &'a str,
+pub(super) struct Visible {
+    name: Symbol,
     pub local: LocalId,
     /// The value of a `const` number that is known when compiling.
     pub constant: Option<u64>,
@@ -19,37 +19,44 @@ pub(super) struct Visible<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Locals<'a> {
+pub(super) struct Locals {
     /// Oldest first.
-    visible: Vec<Visible<'a>>,
-    positions: FxHashMap<&'a str, usize>,
+    visible: Vec<Visible>,
+    positions: FxHashMap<Symbol, usize>,
     /// The position at which the innermost block's variables start.
     block_start: usize,
     /// Numbers that were declared without a value, and not used since.
     unassigned: FxHashSet<LocalId>,
 }
 
-impl<'a> Locals<'a> {
+impl Locals {
     pub(super) fn len(&self) -> usize {
         self.visible.len()
+    }
+
+    /// Leaves only the memory, for another function.
+    pub(super) fn clear(&mut self) {
+        self.truncate(0);
+        self.unassigned = FxHashSet::default();
     }
 
     pub(super) fn truncate(&mut self, len: usize) {
         for variable in self.visible.drain(len..).rev() {
             match variable.hidden {
                 Some(position) => self.positions.insert(variable.name, position),
-                None => self.positions.remove(variable.name),
+                None => self.positions.remove(&variable.name),
             };
         }
     }
 
-    pub(super) fn find(&mut self, name: &str) -> Option<Visible<'a>> {
-        let variable = &mut self.visible[*self.positions.get(name)?];
+    #[inline]
+    pub(super) fn find(&mut self, name: Symbol) -> Option<Visible> {
+        let variable = &mut self.visible[*self.positions.get(&name)?];
         variable.is_mentioned = true;
         Some(*variable)
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = &'a str> {
+    pub(super) fn names(&self) -> impl Iterator<Item = Symbol> {
         self.visible.iter().map(|variable| variable.name)
     }
 
@@ -71,9 +78,13 @@ impl<'a> Locals<'a> {
         self.unassigned.insert(local);
     }
 
+    pub(super) fn has_unassigned(&self) -> bool {
+        !self.unassigned.is_empty()
+    }
+
     /// Whether it was unassigned until now.
     pub(super) fn mark_assigned(&mut self, local: LocalId) -> bool {
-        !self.unassigned.is_empty() && self.unassigned.remove(&local)
+        self.has_unassigned() && self.unassigned.remove(&local)
     }
 }
 
@@ -99,8 +110,8 @@ impl BodyChecker<'_, '_> {
         let name = self.text(ident);
         let local = self.add_local(name, ty, ident.span);
         self.observe_local(ident.span, local);
-        let hidden = self.locals.positions.insert(name, self.locals.len());
-        self.locals.visible.push(Visible { name, local, constant: None, is_mentioned: false, hidden });
+        let hidden = self.locals.positions.insert(ident.symbol, self.locals.len());
+        self.locals.visible.push(Visible { name: ident.symbol, local, constant: None, is_mentioned: false, hidden });
         if let Some(position) = hidden {
             let diagnostic = if position >= self.locals.block_start {
                 Diagnostic::error(ident.span, format!("`{name}` is already declared"))

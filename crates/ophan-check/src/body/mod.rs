@@ -43,7 +43,7 @@ pub(crate) use self::snippet::check_snippet;
 pub(crate) use self::variables::{GlobalValue, enum_value, global_value};
 use crate::context::{Context, start_of};
 use crate::lookup::Scope;
-use crate::tree::{Body, Expr, ExprId, ExprKind, LocalId, Stmt, StmtId, StmtKind};
+use crate::tree::{Body, Expr, ExprId, ExprKind, Local, LocalId, Stmt, StmtId, StmtKind};
 
 /// A function that is declared, and whose body is still to be checked.
 pub(crate) struct PendingBody<'a> {
@@ -79,6 +79,15 @@ impl PendingBody<'_> {
     }
 }
 
+/// The memory in which one body after another is built, so that each is allocated once, at its final size.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    visible: Locals,
+    locals: Vec<Local>,
+    exprs: Vec<Expr>,
+    stmts: Vec<Stmt>,
+}
+
 struct BodyChecker<'c, 'a> {
     cx: &'c mut Context<'a>,
     scope: Scope<'a>,
@@ -88,7 +97,7 @@ struct BodyChecker<'c, 'a> {
     enclosing_enum: Option<TypeId>,
     is_shared: bool,
     body: Body,
-    locals: Locals<'a>,
+    locals: Locals,
     /// How many loops, and how many switches, enclose the current statement.
     loops: u32,
     switches: u32,
@@ -118,15 +127,18 @@ pub(crate) fn check<'a>(cx: &mut Context<'a>, PendingBody { function, scope, spa
         Source::CopyConstructor => checker.generate_copy_constructor(span),
         Source::Assignment { written } => checker.generate_assignment(written, span),
     };
-    let body = checker.finish(statements, span);
+    if checker.cx.options.only_diagnose {
+        checker.vacate();
+    } else {
+        let body = checker.finish(statements, span);
+        cx.module.bodies.push((function, body));
+    }
     cx.call_site = None;
-    cx.module.bodies.push((function, body));
 }
 
 impl<'c, 'a> BodyChecker<'c, 'a> {
     fn new(cx: &'c mut Context<'a>, scope: Scope<'a>, function: Option<FuncId>, span: Span) -> Self {
-        // Room for an ordinary function. What is left over is given back at the end.
-        let (params, locals, exprs, stmts) = (Vec::new(), Vec::new(), Vec::with_capacity(128), Vec::with_capacity(32));
+        let Workspace { visible, locals, exprs, stmts } = std::mem::take(&mut cx.workspace);
         let span = cx.call_site.unwrap_or(span);
         Self {
             is_shared: function.is_some_and(|function| cx.registry[function].traits.is_shared),
@@ -134,8 +146,8 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
             scope,
             function,
             enclosing_enum: None,
-            body: Body { span, this: None, params, locals, exprs, stmts, root: StmtId(0) },
-            locals: Locals::default(),
+            body: Body { span, this: None, params: Vec::new(), locals, exprs, stmts, root: StmtId(0) },
+            locals: visible,
             loops: 0,
             switches: 0,
             construction: None,
@@ -146,10 +158,27 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
     }
 
     fn finish(mut self, statements: Vec<StmtId>, span: Span) -> Body {
-        self.body.root = self.add_stmt(StmtKind::Block(statements), span);
-        self.body.exprs.shrink_to_fit();
-        self.body.stmts.shrink_to_fit();
-        self.body
+        fn moved<T>(nodes: &mut Vec<T>) -> Vec<T> {
+            let mut exact = Vec::with_capacity(nodes.len());
+            exact.append(nodes);
+            exact
+        }
+        let root = self.add_stmt(StmtKind::Block(statements), span);
+        let Body { span, this, params, locals, exprs, stmts, .. } = &mut self.body;
+        let (params, locals, exprs, stmts) = (std::mem::take(params), moved(locals), moved(exprs), moved(stmts));
+        let body = Body { span: *span, this: *this, params, locals, exprs, stmts, root };
+        self.vacate();
+        body
+    }
+
+    /// Leaves its memory to the next body.
+    fn vacate(self) {
+        let Self { cx, body: Body { mut locals, mut exprs, mut stmts, .. }, locals: mut visible, .. } = self;
+        visible.clear();
+        locals.clear();
+        exprs.clear();
+        stmts.clear();
+        cx.workspace = Workspace { visible, locals, exprs, stmts };
     }
 
     fn declare_parameters(&mut self, function: FuncId, names: &[Option<ast::Ident>], span: Span) {
@@ -212,6 +241,7 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
     }
 
     /// Checks something that stands inside the current expression or statement.
+    #[inline(always)]
     fn nested<R>(&mut self, check: impl FnOnce(&mut Self) -> R) -> R {
         /// How many levels of the typed tree one level of syntax is allowed for.
         const EXPANSION: usize = 2;
@@ -222,11 +252,13 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
         result
     }
 
+    #[inline(always)]
     fn add_expr(&mut self, kind: ExprKind, ty: Type, span: Span) -> ExprId {
         self.body.exprs.push(Expr { kind, ty, span: self.cx.call_site.unwrap_or(span) });
         ExprId::new(self.body.exprs.len() - 1)
     }
 
+    #[inline(always)]
     fn add_stmt(&mut self, kind: StmtKind, span: Span) -> StmtId {
         self.body.stmts.push(Stmt { kind, span: self.cx.call_site.unwrap_or(span) });
         StmtId::new(self.body.stmts.len() - 1)

@@ -3,6 +3,7 @@
 use ophan_syntax::ast::{Ident, Path};
 use ophan_syntax::{Diagnostic, Span, Symbol as Word};
 use ophan_types::{Access, GlobalId, Primitive, Type, TypeId, numeric};
+use smallvec::{SmallVec, smallvec};
 
 use super::BodyChecker;
 use super::operand::{Form, Operand, Storage};
@@ -21,7 +22,10 @@ pub(super) enum Meaning {
 
 impl BodyChecker<'_, '_> {
     pub(super) fn name(&mut self, path: &Path, span: Span, is_indexed: bool) -> Operand {
-        match self.meaning(path, span, is_indexed) {
+        if let Some(local) = self.local(path, span) {
+            return local;
+        }
+        match self.outer_meaning(path, span, is_indexed) {
             Meaning::Operand(operand) => self.without_template_arguments(operand, path),
             Meaning::Type(TypeId::ERROR) => Operand::error(span),
             Meaning::Type(_) => self.fail(span, format!("`{}` is a type, not a value", self.scope.path_text(path))),
@@ -40,18 +44,35 @@ impl BodyChecker<'_, '_> {
 
     /// Locals come first, then the members of `this`, then the namespaces. A default argument sees only the last.
     pub(super) fn meaning(&mut self, path: &Path, span: Span, is_indexed: bool) -> Meaning {
-        let name = self.text(path.name);
-        if !path.global && path.scope.is_empty() && self.open_defaults.is_empty() {
-            self.offer_own_names(path.name.span);
-            if let Some(variable) = self.locals.find(name) {
-                self.observe_local(path.name.span, variable.local);
-                return Meaning::Operand(match variable.constant {
-                    Some(bits) => Operand::constant(self.body[variable.local].ty.id, bits, span),
-                    None => self.variable(variable.local, span),
-                });
-            } else if let Some(member) = self.own_member(path.name, is_indexed) {
+        self.local(path, span).map_or_else(|| self.outer_meaning(path, span, is_indexed), Meaning::Operand)
+    }
+
+    fn sees_own_names(&self, path: &Path) -> bool {
+        !path.global && path.scope.is_empty() && self.open_defaults.is_empty()
+    }
+
+    #[inline(always)]
+    fn local(&mut self, path: &Path, span: Span) -> Option<Operand> {
+        if !self.sees_own_names(path) {
+            return None;
+        }
+        self.offer_own_names(path.name.span);
+        let variable = self.locals.find(path.name.symbol)?;
+        self.observe_local(path.name.span, variable.local);
+        Some(match variable.constant {
+            Some(bits) => Operand::constant(self.body[variable.local].ty.id, bits, span),
+            None => self.variable(variable.local, span),
+        })
+    }
+
+    /// The meaning of a name that is not a local's.
+    fn outer_meaning(&mut self, path: &Path, span: Span, is_indexed: bool) -> Meaning {
+        if self.sees_own_names(path) {
+            if let Some(member) = self.own_member(path.name, is_indexed) {
                 return Meaning::Operand(member);
-            } else if let Some(child) = self.scope.class.and_then(|class| self.cx.child_type(class, name)) {
+            } else if let Some(child) =
+                self.scope.class.and_then(|class| self.cx.child_type(class, self.text(path.name)))
+            {
                 self.cx.observe(path.name.span, |_| Target::Type(child));
                 return Meaning::Type(child);
             }
@@ -65,7 +86,7 @@ impl BodyChecker<'_, '_> {
                 return Meaning::Type(self.cx.apply_template(&self.scope, id, &path.template_args, span));
             }
             Ok(Symbol::Member(owner)) => {
-                let methods = self.cx.methods_named(owner, name);
+                let methods = self.cx.methods_named(owner, self.text(path.name));
                 if !methods.is_empty()
                     && self.scope.class.is_some_and(|class| self.cx.registry.lineage(class).any(|id| id == owner))
                 {
@@ -95,9 +116,10 @@ impl BodyChecker<'_, '_> {
         }
         let is_bare = path.scope.is_empty() && self.cx.diagnostics.len() <= ophan_syntax::MAX_DIAGNOSTICS;
         let members = self.scope.class.filter(|_| is_bare).map(|class| self.cx.members(class));
-        let locals = is_bare.then(|| self.locals.names()).into_iter().flatten();
+        let ast = self.scope.ast;
+        let locals = is_bare.then(|| self.locals.names().map(|name| &ast[name])).into_iter().flatten();
         let members = members.iter().flat_map(|members| members.keys()).map(String::as_str);
-        let nearby: Vec<&str> = members.chain(locals.map(|name| name as &str)).collect();
+        let nearby: Vec<&str> = members.chain(locals).collect();
         self.cx.report_unknown(&self.scope, path, "variable, function or type", |_| true, nearby.into_iter());
         Operand::error(span)
     }
@@ -120,9 +142,9 @@ impl BodyChecker<'_, '_> {
     fn enum_values(&mut self, values: &[EnumValue], span: Span) -> Operand {
         let own = values.iter().filter(|value| Some(value.ty) == self.enclosing_enum);
         let resolved = values.iter().filter(|&&value| !self.cx.unresolved.contains(Dependency::EnumValue(value)));
-        let mut chosen: Vec<_> = resolved.collect();
+        let mut chosen: SmallVec<[_; 2]> = resolved.collect();
         if let Some(own) = own.clone().find(|own| chosen.contains(own)) {
-            chosen = vec![own];
+            chosen = smallvec![own];
         }
         let bits = |value: &EnumValue| {
             let underlying = self.cx.registry.primitive(value.ty).unwrap_or(Primitive::Int);
@@ -161,7 +183,10 @@ impl BodyChecker<'_, '_> {
             let this = self.this(span)?;
             Some(self.field(this, index, span))
         } else if !member.methods.is_empty() {
-            Some(Operand::untyped(Form::Method(Box::new(self.this(span)?), member.methods.clone()), span))
+            Some(Operand::untyped(
+                Form::Method(Box::new(self.this(span)?), Functions::from_slice(&member.methods)),
+                span,
+            ))
         } else {
             None
         }
@@ -184,7 +209,7 @@ impl BodyChecker<'_, '_> {
                 let is_visible = is_public || self.scope.class == Some(id) || self.cx.options.is_privileged();
                 return if is_visible { self.field(object, index, span) } else { self.hidden_field(id, index, span) };
             } else if !member.methods.is_empty() {
-                return Operand::untyped(Form::Method(Box::new(object), member.methods.clone()), span);
+                return Operand::untyped(Form::Method(Box::new(object), Functions::from_slice(&member.methods)), span);
             } else if !accessors.is_empty() {
                 return self.property(Some(object), &accessors, is_indexed, span);
             }

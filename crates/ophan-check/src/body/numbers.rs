@@ -15,15 +15,18 @@ impl BodyChecker<'_, '_> {
     }
 
     /// A conversion that the script asks for is `silent`.
+    #[inline(always)]
     pub(super) fn convert_number(&mut self, operand: Operand, id: TypeId, is_silent: bool) -> Operand {
+        if operand.ty.id == id { operand } else { self.change_number(operand, id, is_silent) }
+    }
+
+    fn change_number(&mut self, operand: Operand, id: TypeId, is_silent: bool) -> Operand {
         let registry = &self.cx.registry;
         let (Some(from), Some(to)) = (registry.primitive(operand.ty.id), registry.primitive(id)) else {
             return operand;
         };
         let span = operand.span;
-        if operand.ty.id == id {
-            return operand;
-        } else if let Some(bits) = operand.bits() {
+        if let Some(bits) = operand.bits() {
             let converted = numeric::convert(from, to, bits);
             if let Some(loss) = loss(from, to, bits, converted).filter(|_| !is_silent) {
                 self.cx.warn(span, format!("this value {loss} `{}`", to.name()));
@@ -41,7 +44,7 @@ impl BodyChecker<'_, '_> {
     /// The operand of a built-in operator. An object gives the widest number that it implicitly converts to.
     pub(super) fn as_primitive(&mut self, operand: Operand) -> Operand {
         let operand = self.read(operand);
-        if !self.cx.has_members(operand.ty.id) {
+        if !self.cx.has_members(operand.ty.id) || !self.cx.members(operand.ty.id).converts {
             return operand;
         }
         let methods = self.conversion_methods(&operand, "opConv", "opImplConv", false);

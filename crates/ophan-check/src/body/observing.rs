@@ -31,10 +31,14 @@ impl BodyChecker<'_, '_> {
         Target::Local(Local { name: local.span, ty: local.ty, is_parameter: id.index() < first_variable })
     }
 
+    #[inline]
     pub(super) fn observe_local(&mut self, span: Span, id: LocalId) {
-        if self.cx.observer.is_none() {
-            return;
+        if self.cx.observer.is_some() {
+            self.mention_local(span, id);
         }
+    }
+
+    fn mention_local(&mut self, span: Span, id: LocalId) {
         let target = self.local_target(id);
         if span != self.body[id].span {
             self.cx.observe(span, |_| target);
@@ -45,10 +49,14 @@ impl BodyChecker<'_, '_> {
     }
 
     /// Offers what a lone name finds before any namespace.
+    #[inline]
     pub(super) fn offer_own_names(&mut self, span: Span) {
-        if !self.cx.is_at_cursor(span) {
-            return;
+        if self.cx.is_at_cursor(span) {
+            self.cx.offer(self.own_names());
         }
+    }
+
+    fn own_names(&self) -> Vec<Candidate> {
         let local = |id: LocalId| Candidate { name: self.body[id].name.as_str().into(), target: self.local_target(id) };
         let mut candidates: Vec<_> = self.locals.ids().rev().map(local).collect();
         if let Some(class) = self.scope.class {
@@ -56,7 +64,7 @@ impl BodyChecker<'_, '_> {
             candidates.extend(self.cx.member_candidates(class, Some(class)));
             candidates.extend(self.cx.child_candidates(class));
         }
-        self.cx.offer(candidates);
+        candidates
     }
 
     pub(super) fn offer_members(&mut self, span: Span, ty: TypeId) {

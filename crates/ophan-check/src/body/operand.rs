@@ -1,7 +1,8 @@
 //! An expression that has been checked, and whose use is not yet known.
 
 use ophan_syntax::{Diagnostic, Span, ast};
-use ophan_types::{Passing, Type, TypeId};
+use ophan_types::{Passing, Primitive, Type, TypeId};
+use smallvec::SmallVec;
 
 use super::BodyChecker;
 use super::properties::Property;
@@ -91,6 +92,17 @@ impl Operand {
         self.ty.id == TypeId::ERROR
     }
 
+    /// Whether it is a value of its own type, whatever its use.
+    pub(super) fn is_value(&self) -> bool {
+        matches!(self.form, Form::Error | Form::Node(..) | Form::Constant(_) | Form::Null)
+    }
+
+    /// The type of a number or a `bool` that is already a value. Most operands are such, and take short cuts.
+    #[inline]
+    pub(super) fn primitive(&self) -> Option<Primitive> {
+        self.ty.id.primitive().filter(|_| matches!(self.form, Form::Node(..) | Form::Constant(_)))
+    }
+
     pub(super) fn is_null(&self) -> bool {
         self.ty.id == TypeId::NULL
     }
@@ -116,23 +128,31 @@ impl Operand {
 }
 
 /// Temporaries that are bound, in this order, around an expression.
-pub(super) type Bindings = Vec<(LocalId, ExprId)>;
+pub(super) type Bindings = SmallVec<[(LocalId, ExprId); 2]>;
 
 impl BodyChecker<'_, '_> {
+    #[inline(always)]
     pub(super) fn make(&mut self, kind: ExprKind, ty: Type, storage: Storage, span: Span) -> Operand {
         Operand::new(Form::Node(self.add_expr(kind, ty, span), storage), ty, span)
     }
 
+    #[inline(always)]
     pub(super) fn temporary(&mut self, kind: ExprKind, ty: Type, span: Span) -> Operand {
         self.make(kind, ty, Storage::Temporary, span)
     }
 
+    #[inline]
     pub(super) fn variable(&mut self, local: LocalId, span: Span) -> Operand {
         self.make(ExprKind::Local(local), self.body[local].ty, Storage::Variable(local), span)
     }
 
     /// The operand as a value of its own type, where its use asks for no particular one.
+    #[inline(always)]
     pub(super) fn read(&mut self, operand: Operand) -> Operand {
+        if operand.is_value() { operand } else { self.make_value(operand) }
+    }
+
+    fn make_value(&mut self, operand: Operand) -> Operand {
         let span = operand.span;
         let diagnostic = match &operand.form {
             Form::Error | Form::Node(..) | Form::Constant(_) | Form::Null => return operand,
@@ -158,7 +178,16 @@ impl BodyChecker<'_, '_> {
     }
 
     /// The node that gives the operand's value.
+    #[inline(always)]
     pub(super) fn node(&mut self, operand: Operand) -> ExprId {
+        match operand.form {
+            Form::Node(id, _) if !self.locals.has_unassigned() => id,
+            Form::Constant(bits) => self.add_expr(ExprKind::Number(bits), operand.ty, operand.span),
+            _ => self.make_node(operand),
+        }
+    }
+
+    fn make_node(&mut self, operand: Operand) -> ExprId {
         let Operand { form, ty, span, .. } = self.read(operand);
         match form {
             Form::Node(id, storage) => {
@@ -215,7 +244,7 @@ impl BodyChecker<'_, '_> {
     pub(super) fn sequence(&mut self, effects: Vec<ExprId>, result: LocalId, span: Span) -> Operand {
         let ty = self.body[result].ty;
         let result = self.add_expr(ExprKind::Local(result), ty, span);
-        self.temporary(ExprKind::Sequence { effects, result }, ty, span)
+        self.temporary(ExprKind::Sequence { effects: effects.into(), result }, ty, span)
     }
 
     /// Where a diagnostic about the operand points. For a lambda, which may be long, that is the start of its body.

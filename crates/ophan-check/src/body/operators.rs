@@ -10,7 +10,6 @@ use super::arguments::Arg;
 use super::calls::Receiver;
 use super::operand::{Form, Operand};
 use super::ranking::Target;
-use crate::symbols::Functions;
 use crate::tree::ExprKind;
 
 pub(super) enum Attempt {
@@ -68,13 +67,15 @@ impl BodyChecker<'_, '_> {
             return Operand::error(span);
         } else if matches!(op, BinaryOp::Is | BinaryOp::IsNot) || is_handle(&left) || is_handle(&right) {
             return self.identity(op, left, right, span);
+        } else if left.primitive().is_some() && right.primitive().is_some() {
+            return self.binary_primitives(op, left, right, span);
         } else if !self.cx.has_members(left.ty.id) && !self.cx.has_members(right.ty.id) {
             return self.binary_numbers(op, left, right, span);
         }
         match self.binary_method(op, left, right, span) {
             Attempt::Done(result) => result,
             Attempt::NoMethod(left, right) if self.cx.has_members(left.ty.id) && self.cx.has_members(right.ty.id) => {
-                self.no_operator(op.as_str(), method_name(op).unwrap_or("opCmp"), &left, &right, span)
+                self.no_operator(op.as_str(), methods(op).plain, &left, &right, span)
             }
             Attempt::NoMethod(left, right) => self.binary_numbers(op, left, right, span),
         }
@@ -83,8 +84,8 @@ impl BodyChecker<'_, '_> {
     /// The left operand's method is tried before the right one's, and `opEquals` before `opCmp`.
     fn binary_method(&mut self, op: BinaryOp, mut left: Operand, mut right: Operand, span: Span) -> Attempt {
         let Some(comparison) = comparison(op) else {
-            let name = method_name(op).unwrap_or_default();
-            return self.try_both([name, &format!("{name}_r")], None, left, right, span).0;
+            let Methods { plain, reversed, .. } = methods(op);
+            return self.try_both([plain, reversed], None, left, right, span).0;
         };
         if matches!(comparison, Comparison::Eq | Comparison::Ne) {
             match self.try_equals(comparison, left, right, span) {
@@ -148,10 +149,10 @@ impl BodyChecker<'_, '_> {
                 && result.is_none_or(|result| signature.result.id == result && !signature.returns_reference)
         };
         let members = self.cx.members(object.ty.id);
-        let methods: Functions =
-            members.get(name).iter().flat_map(|member| &member.methods).copied().filter(fits).collect();
+        let Some(member) = members.get(name) else { return Attempt::NoMethod(object, argument) };
+        let methods = member.methods.iter().copied().filter(fits);
         let args = [Arg::positional(argument)];
-        match self.best_overloads(&methods, Some(&object), &args)[..] {
+        match self.best_among(methods, Some(&object), &args)[..] {
             [] => {
                 let [Arg { value, .. }] = args;
                 Attempt::NoMethod(object, value)
@@ -278,22 +279,35 @@ impl BodyChecker<'_, '_> {
     }
 }
 
-pub(super) fn method_name(op: BinaryOp) -> Option<&'static str> {
-    Some(match op {
-        BinaryOp::Add => "opAdd",
-        BinaryOp::Sub => "opSub",
-        BinaryOp::Mul => "opMul",
-        BinaryOp::Div => "opDiv",
-        BinaryOp::Rem => "opMod",
-        BinaryOp::Pow => "opPow",
-        BinaryOp::BitAnd => "opAnd",
-        BinaryOp::BitOr => "opOr",
-        BinaryOp::BitXor => "opXor",
-        BinaryOp::Shl => "opShl",
-        BinaryOp::Shr => "opShr",
-        BinaryOp::Sar => "opUShr",
-        _ => return None,
-    })
+/// The names of the methods that provide an operator.
+pub(super) struct Methods {
+    pub plain: &'static str,
+    /// That of the right operand.
+    pub reversed: &'static str,
+    pub assigning: &'static str,
+}
+
+pub(super) fn methods(op: BinaryOp) -> Methods {
+    macro_rules! named {
+        ($name:literal) => {
+            Methods { plain: $name, reversed: concat!($name, "_r"), assigning: concat!($name, "Assign") }
+        };
+    }
+    match op {
+        BinaryOp::Add => named!("opAdd"),
+        BinaryOp::Sub => named!("opSub"),
+        BinaryOp::Mul => named!("opMul"),
+        BinaryOp::Div => named!("opDiv"),
+        BinaryOp::Rem => named!("opMod"),
+        BinaryOp::Pow => named!("opPow"),
+        BinaryOp::BitAnd => named!("opAnd"),
+        BinaryOp::BitOr => named!("opOr"),
+        BinaryOp::BitXor => named!("opXor"),
+        BinaryOp::Shl => named!("opShl"),
+        BinaryOp::Shr => named!("opShr"),
+        BinaryOp::Sar => named!("opUShr"),
+        _ => named!("opCmp"),
+    }
 }
 
 pub(super) fn comparison(op: BinaryOp) -> Option<Comparison> {

@@ -9,7 +9,7 @@ use ophan_types::{FuncId, FuncRole, Param, Passing, Signature, Type, TypeId};
 use super::BodyChecker;
 use super::arguments::Arg;
 use super::operand::{Form, Operand};
-use super::ranking::{Target, cost};
+use super::ranking::{Request, Target, cost};
 use crate::symbols::Functions;
 use crate::type_names::count;
 
@@ -61,13 +61,25 @@ impl BodyChecker<'_, '_> {
 
     /// The candidates that fit best: none, one, or several that tie.
     pub(super) fn best_overloads(&self, candidates: &[FuncId], object: Option<&Operand>, args: &[Arg]) -> Functions {
+        self.best_among(candidates.iter().copied(), object, args)
+    }
+
+    pub(super) fn best_among(
+        &self,
+        candidates: impl Iterator<Item = FuncId>,
+        object: Option<&Operand>,
+        args: &[Arg],
+    ) -> Functions {
         let (mut best, mut least) = (Functions::new(), u32::MAX);
-        for &candidate in candidates {
+        for candidate in candidates {
             let Ok(cost) = self.rank(Routine::Function(candidate), object, args) else { continue };
             if cost < least {
-                (best, least) = (Functions::new(), cost);
+                best.clear();
+                least = cost;
             }
-            best.extend((cost == least).then_some(candidate));
+            if cost == least {
+                best.push(candidate);
+            }
         }
         prefer(&mut best, |id| !self.cx.registry[id].traits.is_const);
         prefer(&mut best, |id| !self.cx.registry[id].signature.is_variadic);
@@ -165,7 +177,8 @@ impl BodyChecker<'_, '_> {
                     found => found.ok_or(Mismatch::UnknownName { arg })?,
                 },
             };
-            let cost = self.argument_cost(value, self.param(routine, param)).ok_or(Mismatch::Type { arg, param })?;
+            let Param { ty, passing, .. } = signature.params[param.min(signature.params.len() - 1)];
+            let cost = self.argument_cost(value, (ty, passing)).ok_or(Mismatch::Type { arg, param })?;
             total = total.saturating_add(cost);
         }
         let is_given = |param: &Param| {
@@ -182,6 +195,9 @@ impl BodyChecker<'_, '_> {
 
     /// An output must convert in both directions, and an `&inout` to a value in neither.
     pub(super) fn argument_cost(&self, arg: &Operand, (ty, passing): (Type, Passing)) -> Option<u32> {
+        if matches!(passing, Passing::Value | Passing::In) && arg.primitive().is_some() && ty.id.primitive().is_some() {
+            return self.number_cost(arg.ty.id, ty.id, Request::Implicit);
+        }
         let is_open = ty.id == TypeId::ANY || ty.id == TypeId::ERROR || arg.is_error() || arg.is_null();
         match (passing, &arg.form) {
             (Passing::Out, Form::Discard) => return Some(cost::NONE),

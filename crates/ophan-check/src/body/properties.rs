@@ -50,7 +50,7 @@ impl BodyChecker<'_, '_> {
         is_indexed: bool,
         span: Span,
     ) -> Operand {
-        let name = self.cx.registry[accessors[0]].name[4..].to_owned();
+        let name = &self.cx.registry[accessors[0]].name[4..];
         if !self.has_accessors_for(accessors, is_indexed) {
             return self.fail(span, format!("the property `{name}` needs an index"));
         }
@@ -86,7 +86,12 @@ impl BodyChecker<'_, '_> {
     }
 
     /// Calls the getter if the operand is a property, and leaves any other alone.
+    #[inline(always)]
     pub(super) fn get_property(&mut self, operand: Operand) -> Operand {
+        if matches!(operand.form, Form::Property(_)) { self.call_getter(operand) } else { operand }
+    }
+
+    fn call_getter(&mut self, operand: Operand) -> Operand {
         let Operand { form: Form::Property(property), span, is_explicit_handle, .. } = operand else { return operand };
         let value = self.read_property(*property, span);
         if is_explicit_handle && !value.is_error() { self.handle_of(value, span) } else { value }
@@ -223,6 +228,6 @@ impl BodyChecker<'_, '_> {
         let Some(member) = members.get("opIndex") else { return Default::default() };
         let mut accessors = self.cx.usable_accessors(&member.accessors, None);
         accessors.retain(|accessor| self.takes_index(*accessor));
-        (member.methods.clone(), accessors)
+        (Functions::from_slice(&member.methods), accessors)
     }
 }

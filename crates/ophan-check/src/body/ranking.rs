@@ -3,6 +3,7 @@
 //! Nothing here builds a node or reports an error, so overload resolution can try every candidate.
 
 use ophan_types::{FuncId, Param, Passing, Primitive, Signature, Type, TypeId, TypeKind};
+use smallvec::SmallVec;
 
 use super::BodyChecker;
 use super::operand::{Form, Operand};
@@ -129,7 +130,7 @@ impl BodyChecker<'_, '_> {
     fn plan_number(&self, from: &Operand, to: Target) -> Option<Plan> {
         if self.cx.registry.primitive(from.ty.id).is_some() {
             return Some(plan(Step::Number, self.number_cost(from.ty.id, to.ty.id, to.request)?));
-        } else if from.is_explicit_handle {
+        } else if from.is_explicit_handle || !self.cx.members(from.ty.id).converts {
             return None;
         }
         // Between two that give the same number, the one that is declared first wins.
@@ -146,7 +147,7 @@ impl BodyChecker<'_, '_> {
         Some(plan(Step::Conversion(method), cost::OBJECT_TO_NUMBER + rest.unwrap_or(cost::NONE)))
     }
 
-    fn number_cost(&self, from_id: TypeId, to_id: TypeId, request: Request) -> Option<u32> {
+    pub(super) fn number_cost(&self, from_id: TypeId, to_id: TypeId, request: Request) -> Option<u32> {
         let (from, to) = (self.cx.registry.primitive(from_id)?, self.cx.registry.primitive(to_id)?);
         let (is_from_enum, is_to_enum) = (from.id() != from_id, to.id() != to_id);
         Some(match (from.is_float(), to.is_float()) {
@@ -172,11 +173,14 @@ impl BodyChecker<'_, '_> {
             let signature = &registry[method].signature;
             finish(step, cost, if gives_anything(signature) { to.ty } else { signature.result }, false)
         };
-        let is_same_funcdef =
-            registry.funcdef(from.ty.id).zip(registry.funcdef(to.ty.id)).is_some_and(|(a, b)| is_same_signature(a, b));
+        let is_same_funcdef = || {
+            registry.funcdef(from.ty.id).zip(registry.funcdef(to.ty.id)).is_some_and(|(a, b)| is_same_signature(a, b))
+        };
         if from.ty.id == to.ty.id {
             return finish(Step::Direct, cost::NONE, from.ty, from.is_explicit_handle);
-        } else if is_same_funcdef || registry.is_subtype(from.ty.id, to.ty.id) || self.cx.orphans.contains(&from.ty.id)
+        } else if is_same_funcdef()
+            || registry.is_subtype(from.ty.id, to.ty.id)
+            || self.cx.orphans.contains(&from.ty.id)
         {
             return finish(Step::Direct, cost::REFERENCE_CAST, from.ty, from.is_explicit_handle);
         }
@@ -234,7 +238,7 @@ impl BodyChecker<'_, '_> {
             Some((is_allowed.then(|| self.plan(from, inner))??.cost, constructor))
         };
         let constructors = registry[to.ty.id].constructors.iter().filter(|_| to.may_construct);
-        let mut ranked: Vec<_> = constructors.filter_map(rank).collect();
+        let mut ranked: SmallVec<[_; 4]> = constructors.filter_map(rank).collect();
         ranked.sort_unstable();
         match ranked[..] {
             [(best, _), (next, _), ..] if best == next => None,
@@ -252,12 +256,18 @@ impl BodyChecker<'_, '_> {
         is_explicit: bool,
     ) -> Functions {
         let members = self.cx.members(from.ty.id);
+        if !members.converts {
+            return Functions::new();
+        }
         let names = is_explicit.then_some(explicit).into_iter().chain([implicit]);
         names.filter_map(|name| members.get(name)).flat_map(|member| &member.methods).copied().collect()
     }
 
     /// Only a cast respects `const` strictly: reading a const `dictionaryValue` depends on that.
     fn best_conversion(&self, methods: &[FuncId], from: &Operand, fits: impl Fn(&Signature) -> bool) -> Option<FuncId> {
+        if methods.is_empty() {
+            return None;
+        }
         let is_usable = |&id: &FuncId| {
             let def = &self.cx.registry[id];
             let is_cast = def.name.ends_with("Cast") && def.signature.params.is_empty();

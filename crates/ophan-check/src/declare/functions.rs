@@ -3,13 +3,14 @@
 use ophan_syntax::ast::{self, AccessorKind, ClassKind, FunctionKind, Item, ItemKind, Modifiers, RefKind, Visibility};
 use ophan_syntax::{Diagnostic, Span, source};
 use ophan_types::{Access, FuncDef, FuncId, FuncKind, FuncRole, Passing, Signature, Type, TypeId};
+use smallvec::{SmallVec, smallvec};
 
 use super::{Mixin, Special, members_of, metadata_of};
 use crate::analysis::Target;
 use crate::body::{PendingBody, Source};
 use crate::context::{Context, start_of};
 use crate::lookup::Scope;
-use crate::members::{has_same_params, has_same_result};
+use crate::members::{has_same_params, has_same_result, is_conversion};
 use crate::symbols::{Functions, property_name};
 use crate::{MAX_PARAMETERS, PropertyAccessors};
 
@@ -24,6 +25,8 @@ pub(super) struct Header<'a> {
     modifiers: Modifiers,
     body: Option<ast::StmtId>,
 }
+
+type Headers<'a> = SmallVec<[Header<'a>; 1]>;
 
 impl<'a> Context<'a> {
     pub(super) fn resolve_signature(&mut self, scope: &Scope<'a>, syntax: &ast::Signature) -> Signature {
@@ -82,7 +85,7 @@ impl<'a> Context<'a> {
     pub(super) fn declare_methods(&mut self, index: usize) {
         let class = &self.classes[index];
         let (id, scope) = (class.id, class.scope.clone());
-        for item in members_of(class.syntax) {
+        for item in members_of(class.syntax).iter().filter(|item| !matches!(item.kind, ItemKind::Variables(_))) {
             for header in self.headers(item, &scope) {
                 self.declare_method(index, header, &scope, false);
             }
@@ -137,7 +140,7 @@ impl<'a> Context<'a> {
             return;
         }
         let is_property = |&id: &FuncId| self.registry[id].traits.is_property;
-        let accessors = |name: &str| [named(&format!("get_{name}")), named(&format!("set_{name}"))].concat();
+        let accessors = |name: &str| self.classes[index].accessors.get(name).cloned().unwrap_or_default();
         let property = property_name(&header.def.name).filter(|_| header.def.traits.is_property);
         let siblings = property.map(accessors).unwrap_or_default();
         if let Some(property) = property.filter(|property| !named(property).is_empty()) {
@@ -150,6 +153,9 @@ impl<'a> Context<'a> {
 
         let (name, role, is_override) = (header.def.name.clone(), header.def.role, header.modifiers.is_override);
         let id = self.add_function(header, scope);
+        if let Some(property) = property_name(&name) {
+            self.classes[index].accessors.entry(property.into()).or_default().push(id);
+        }
         self.classes[index].functions.entry(name).or_default().push(id);
         match role {
             FuncRole::Constructor => self.registry[owner].constructors.push(id),
@@ -162,14 +168,14 @@ impl<'a> Context<'a> {
     }
 
     /// The functions that an item declares: one, none, or a virtual property's accessors.
-    pub(super) fn headers(&mut self, item: &'a Item, scope: &Scope<'a>) -> Vec<Header<'a>> {
+    pub(super) fn headers(&mut self, item: &'a Item, scope: &Scope<'a>) -> Headers<'a> {
         let (syntax, kind, function_kind, body) = match &item.kind {
             ItemKind::Function(function) => (&function.signature, FuncKind::Script, function.kind, function.body),
             ItemKind::Import { signature, module } => {
                 (signature, FuncKind::Import { from: module.clone() }, FunctionKind::Plain, None)
             }
             ItemKind::Property(property) => return self.accessor_headers(item, property, scope),
-            _ => return Vec::new(),
+            _ => return Headers::new(),
         };
         let signature = self.resolve_signature(scope, syntax);
         let mut def =
@@ -187,7 +193,7 @@ impl<'a> Context<'a> {
         if let Some(excess) = syntax.params.get(MAX_PARAMETERS) {
             self.error(excess.span, format!("a function can have at most {MAX_PARAMETERS} parameters"));
         }
-        vec![Header {
+        smallvec![Header {
             def,
             span: syntax.name.span,
             name: syntax.name.span,
@@ -197,10 +203,10 @@ impl<'a> Context<'a> {
         }]
     }
 
-    fn accessor_headers(&mut self, item: &Item, property: &ast::Property, scope: &Scope<'a>) -> Vec<Header<'a>> {
+    fn accessor_headers(&mut self, item: &Item, property: &ast::Property, scope: &Scope<'a>) -> Headers<'a> {
         if matches!(self.options.property_accessors, PropertyAccessors::Disabled | PropertyAccessors::Host) {
             self.error(property.name.span, "the host does not allow scripts to declare properties");
-            return Vec::new();
+            return Headers::new();
         } else if property.accessors.is_empty() {
             self.error(property.name.span, "a property needs `get`, `set` or both");
         }
@@ -416,11 +422,9 @@ impl Special {
 
 /// Whether two functions of one name are duplicates, or one overrides the other.
 pub(super) fn has_same_slot(a: &FuncDef, b: &FuncDef) -> bool {
-    let is_conversion =
-        a.owner.is_some() && matches!(a.name.as_str(), "opConv" | "opImplConv" | "opCast" | "opImplCast");
     a.traits.is_const == b.traits.is_const
         && has_same_params(&a.signature, &b.signature)
-        && (!is_conversion || has_same_result(&a.signature, &b.signature))
+        && (has_same_result(&a.signature, &b.signature) || a.owner.is_none() || !is_conversion(&a.name))
 }
 
 /// A getter may give a handle to what the setter takes.

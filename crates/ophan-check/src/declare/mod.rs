@@ -34,6 +34,8 @@ pub(crate) struct Class<'a> {
     pub mixins: Vec<usize>,
     /// Its own methods, constructors and destructor by name.
     pub functions: FxHashMap<String, Functions>,
+    /// Those that are called `get_` or `set_` and some name, by that name.
+    pub accessors: FxHashMap<String, Functions>,
     /// Its own methods that are marked `override`.
     pub overriding: Vec<FuncId>,
     /// The generated functions that it does without, and where it says so.
@@ -97,6 +99,8 @@ impl<'a> Context<'a> {
     fn start_declaring(&mut self) -> Vec<(&'a Item, Scope<'a>)> {
         let mut items = Vec::new();
         self.symbols = self.checker.host.clone();
+        // An item has one name, and an enum has several more.
+        self.symbols[NamespaceId::GLOBAL].entries.reserve(self.ast.items.len() * 3 / 2);
         self.flatten(&self.ast.items, NamespaceId::GLOBAL, &mut items);
         items
     }

@@ -129,6 +129,7 @@ impl<'a> Context<'a> {
             is_redeclared: original.is_some(),
             mixins: Vec::new(),
             functions: FxHashMap::default(),
+            accessors: FxHashMap::default(),
             overriding: Vec::new(),
             deleted: Vec::new(),
         });

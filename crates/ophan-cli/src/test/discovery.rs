@@ -106,13 +106,16 @@ fn search(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), String> {
 /// Other scripts are not compiled, as they may be only parts of modules. One that cannot be read is reported later.
 pub fn may_have_tests(file: &Path) -> bool {
     const MARK: &[u8] = b"[test]";
-    let Ok(mut text) = DiskLoader::default().read(&file.to_string_lossy()) else { return true };
+    let Ok(text) = DiskLoader::default().read(&file.to_string_lossy()) else { return true };
     // The zeros are those of UTF-16.
-    text.retain(|byte| *byte != 0 && !byte.is_ascii_whitespace());
-    let is_index = |at: usize| at > 0 && (text[at - 1].is_ascii_alphanumeric() || text[at - 1] == b'_');
-    let is_mark =
-        |(at, window): (usize, &[u8])| window.eq_ignore_ascii_case(MARK) && (window[1] == b'T' || !is_index(at));
-    text.windows(MARK.len()).enumerate().any(is_mark)
+    let is_visible = |byte: &&u8| **byte != 0 && !byte.is_ascii_whitespace();
+    memchr::memchr_iter(b'[', &text).any(|at| {
+        let mut from_here = text[at..].iter().filter(is_visible);
+        let mut before = text[..at].iter().rev().filter(is_visible);
+        let is_capital = from_here.clone().nth(1) == Some(&b'T');
+        MARK.iter().all(|wanted| from_here.next().is_some_and(|byte| byte.eq_ignore_ascii_case(wanted)))
+            && (is_capital || !before.next().is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_'))
+    })
 }
 
 fn cannot_read(path: &Path, error: &std::io::Error) -> String {

@@ -1,6 +1,6 @@
 //! Expressions.
 
-use super::{ExprId, Ident, Path, RefKind, StmtId, TypeId};
+use super::{ExprId, Ident, Path, Rare, RefKind, StmtId, TypeId};
 use crate::Span;
 
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub enum ExprKind {
     Member {
         object: ExprId,
         name: Ident,
-        template_args: Box<[TypeId]>,
+        template_args: Rare<TypeId>,
     },
     /// `callee(args)`. It constructs or converts if the callee is a `Name` that means a type.
     Call {

@@ -8,6 +8,7 @@
 
 mod expr;
 mod item;
+mod rare;
 mod stmt;
 mod types;
 
@@ -15,6 +16,7 @@ use std::ops::Index;
 
 pub use expr::*;
 pub use item::*;
+pub use rare::Rare;
 pub use stmt::*;
 pub use types::*;
 
@@ -27,6 +29,8 @@ pub struct Ast {
     pub names: Interner,
     /// The longest path from a declaration to a leaf. A pass that recurses gives it to [`crate::with_stack`].
     pub depth: usize,
+    /// A bound on the same for its default arguments.
+    pub default_depth: usize,
     pub(crate) exprs: Vec<Expr>,
     pub(crate) stmts: Vec<Stmt>,
     pub(crate) types: Vec<Type>,
@@ -37,6 +41,13 @@ pub struct Ast {
 pub struct Mark([usize; 3]);
 
 impl Ast {
+    /// Makes room for what so many tokens are likely to give. Memory that is not used is never touched.
+    pub(crate) fn reserve(&mut self, tokens: usize) {
+        self.exprs.reserve(tokens * 2 / 3);
+        self.stmts.reserve(tokens / 6);
+        self.types.reserve(tokens / 8);
+    }
+
     pub fn mark(&self) -> Mark {
         Mark([self.exprs.len(), self.stmts.len(), self.types.len()])
     }
@@ -103,9 +114,15 @@ pub struct Path {
     /// Whether it starts with `::`.
     pub global: bool,
     /// The namespaces or types before the last `::`.
-    pub scope: Box<[Segment]>,
+    pub scope: Rare<Segment>,
     pub name: Ident,
-    pub template_args: Box<[TypeId]>,
+    pub template_args: Rare<TypeId>,
+}
+
+impl From<Ident> for Path {
+    fn from(name: Ident) -> Self {
+        Self { global: false, scope: Rare::default(), name, template_args: Rare::default() }
+    }
 }
 
 impl Path {
@@ -118,5 +135,5 @@ impl Path {
 #[derive(Clone, Debug)]
 pub struct Segment {
     pub name: Ident,
-    pub template_args: Box<[TypeId]>,
+    pub template_args: Rare<TypeId>,
 }

@@ -1,7 +1,9 @@
 //! Operators, by precedence climbing.
 
+use smallvec::SmallVec;
+
 use super::{Parse, Parser};
-use crate::ast::{Argument, BinaryOp, ExprId, ExprKind, UnaryOp};
+use crate::ast::{Argument, BinaryOp, ExprId, ExprKind, Rare, UnaryOp};
 use crate::token::{self, Kind};
 use crate::{Diagnostic, NamedArguments, Span};
 
@@ -22,8 +24,14 @@ impl Parser<'_> {
     }
 
     fn assignment(&mut self) -> Parse<ExprId> {
-        let mut pending = Vec::new();
-        let mut last = self.binary(0)?;
+        let first = self.binary(0)?;
+        let is_whole = matches!(self.kind(), Kind::Semicolon | Kind::CloseParen | Kind::Comma | Kind::CloseBracket);
+        if is_whole { Ok(first) } else { self.assignment_to(first) }
+    }
+
+    /// The chain of assignments and `?:` that starts with this operand, if there is one.
+    fn assignment_to(&mut self, mut last: ExprId) -> Parse<ExprId> {
+        let mut pending = SmallVec::<[_; 2]>::new();
         loop {
             let (kind, length) = token::operator(&self.tokens[self.position..]);
             if let Some(op) = assignment_operator(kind) {
@@ -71,7 +79,7 @@ impl Parser<'_> {
     fn prefixed(&mut self) -> Parse<ExprId> {
         let first = self.position;
         while prefix_operator(self.kind()).is_some() {
-            self.bump();
+            self.position += 1;
         }
         let operators = first..self.position;
         let mut operand = self.postfixed()?;
@@ -122,7 +130,7 @@ impl Parser<'_> {
     fn member(&mut self, object: ExprId) -> Parse<ExprKind> {
         self.bump();
         let name = self.ident()?;
-        let template_args = if self.at_template_args_in_expression() { self.template_args()? } else { Box::default() };
+        let template_args = if self.at_template_args_in_expression() { self.template_args()? } else { Rare::default() };
         Ok(ExprKind::Member { object, name, template_args })
     }
 

@@ -14,7 +14,9 @@ pub(super) fn template_ends(tokens: &[Token]) -> FxHashMap<usize, usize> {
     let mut ends = FxHashMap::default();
     let mut open = Vec::new();
     for (position, pair) in (1..).zip(tokens.windows(2)) {
-        if !follows_in_type_list(pair[0].kind, pair[1].kind) {
+        if open.is_empty() && pair[1].kind != Kind::Less {
+            continue;
+        } else if !follows_in_type_list(pair[0].kind, pair[1].kind) {
             open.clear();
         } else if pair[1].kind == Kind::Less {
             open.push(position);
@@ -123,7 +125,12 @@ impl Parser<'_> {
     }
 
     /// Whether the `<` here, inside an expression, opens template arguments.
+    #[inline]
     pub(super) fn at_template_args_in_expression(&self) -> bool {
+        self.at(Kind::Less) && self.opens_template_args()
+    }
+
+    fn opens_template_args(&self) -> bool {
         let Some(end) = self.after_template_args(self.position) else { return false };
         if self.is_list_assignment(end) {
             return true;

@@ -16,6 +16,7 @@ mod statements;
 mod types;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::ast::{Ast, Expr, ExprId, ExprKind, Ident, Item, Stmt, StmtId, StmtKind, Type, TypeId, TypeKind};
 use crate::preprocess::FileTokens;
@@ -31,12 +32,19 @@ pub(crate) struct Failed;
 
 type Parse<T> = Result<T, Failed>;
 
+/// Gathers a short list of ids, so that it is allocated once its length is known.
+type Few<T> = SmallVec<[T; 16]>;
+
 pub(crate) struct Parser<'a> {
     ast: &'a mut Ast,
     options: &'a Options,
     file: FileId,
     source: &'a SourceFile,
+    /// The source, if all of it is UTF-8.
+    text: Option<&'a str>,
     tokens: &'a [Token],
+    /// The last of the tokens, which also stands for all after it.
+    end: Token,
     /// For each `<` that could open template arguments, where its `>` is.
     template_ends: &'a FxHashMap<usize, usize>,
     position: usize,
@@ -82,7 +90,9 @@ pub(crate) fn run<R: Send>(
             options,
             file: file.file,
             source,
+            text: str::from_utf8(source.text()).ok(),
             tokens: &file.tokens,
+            end: file.tokens[file.tokens.len() - 1],
             template_ends: &template_ends,
             position: 0,
             nesting: 0,
@@ -126,7 +136,7 @@ impl<'a> Parser<'a> {
     }
 
     fn token_at(&self, position: usize) -> Token {
-        self.tokens[position.min(self.tokens.len() - 1)]
+        *self.tokens.get(position).unwrap_or(&self.end)
     }
 
     fn kind_at(&self, position: usize) -> Kind {
@@ -143,7 +153,7 @@ impl<'a> Parser<'a> {
     }
 
     fn kind(&self) -> Kind {
-        self.tokens[self.position].kind
+        self.kind_at(self.position)
     }
 
     /// The kind of the token `ahead` places after the current one.
@@ -170,7 +180,9 @@ impl<'a> Parser<'a> {
     }
 
     fn bump(&mut self) -> Span {
-        self.bump_by(1)
+        let span = self.span();
+        self.position += usize::from(!self.at(Kind::End));
+        span
     }
 
     fn bump_by(&mut self, count: usize) -> Span {
@@ -185,8 +197,14 @@ impl<'a> Parser<'a> {
         found
     }
 
+    #[inline]
     fn expect(&mut self, kind: Kind) -> Parse<()> {
-        if self.eat(kind) || self.at_cut() { Ok(()) } else { Err(self.expected(&format!("`{}`", kind.as_str()))) }
+        if self.eat(kind) || self.at_cut() { Ok(()) } else { Err(self.missing(kind)) }
+    }
+
+    #[cold]
+    fn missing(&mut self, kind: Kind) -> Failed {
+        self.expected(&format!("`{}`", kind.as_str()))
     }
 
     fn ident(&mut self) -> Parse<Ident> {
@@ -194,14 +212,18 @@ impl<'a> Parser<'a> {
     }
 
     fn optional_ident(&mut self) -> Option<Ident> {
-        self.at(Kind::Name).then(|| {
-            let text = self.text_at(self.position);
-            let symbol = match str::from_utf8(text) {
-                Ok(name) => self.ast.names.intern(name),
-                Err(_) => self.ast.names.intern(&to_text(text)),
-            };
-            Ident { symbol, span: self.bump() }
-        })
+        self.at(Kind::Name).then(|| self.name())
+    }
+
+    /// Takes the current token, which is a name.
+    #[inline]
+    fn name(&mut self) -> Ident {
+        let span = self.bump();
+        let symbol = match self.text.and_then(|text| text.get(span.range())) {
+            Some(name) => self.ast.names.intern(name),
+            None => self.ast.names.intern(&to_text(&self.source.text()[span.range()])),
+        };
+        Ident { symbol, span }
     }
 
     /// One or more of `element`, with `separator` between them.
@@ -210,7 +232,13 @@ impl<'a> Parser<'a> {
         if !self.at(separator) {
             return Ok(Box::new([first]));
         }
-        let mut elements = vec![first];
+        self.bump();
+        let second = element(self)?;
+        if !self.at(separator) {
+            return Ok(Box::new([first, second]));
+        }
+        let mut elements = Vec::with_capacity(4);
+        elements.extend([first, second]);
         while self.eat(separator) {
             elements.push(element(self)?);
         }
@@ -250,6 +278,7 @@ impl<'a> Parser<'a> {
         if self.height > MAX_TREE_DEPTH { Err(self.too_long(span)) } else { Ok(()) }
     }
 
+    #[inline(always)]
     fn add_expr(&mut self, start: Span, kind: ExprKind) -> Parse<ExprId> {
         let span = self.since(start);
         self.grow(span)?;
@@ -257,6 +286,7 @@ impl<'a> Parser<'a> {
         Ok(ExprId(self.ast.exprs.len() as u32 - 1))
     }
 
+    #[inline(always)]
     fn add_stmt(&mut self, start: Span, kind: StmtKind) -> Parse<StmtId> {
         let span = self.since(start);
         self.grow(span)?;
@@ -264,6 +294,7 @@ impl<'a> Parser<'a> {
         Ok(StmtId(self.ast.stmts.len() as u32 - 1))
     }
 
+    #[inline(always)]
     fn add_type(&mut self, start: Span, kind: TypeKind) -> Parse<TypeId> {
         let span = self.since(start);
         self.grow(span)?;

@@ -10,6 +10,9 @@ impl Parser<'_> {
         let start = self.span();
         let kind = match self.kind() {
             Kind::Name if self.at_lambda() => self.lambda()?,
+            Kind::Name if !matches!(self.peek(1), Kind::ColonColon | Kind::Less | Kind::OpenBracket | Kind::At) => {
+                ExprKind::Name(self.name().into())
+            }
             Kind::Name | Kind::ColonColon if !self.at_type_with_suffix() => {
                 ExprKind::Name(self.path(Self::at_template_args_in_expression)?)
             }
@@ -106,7 +109,7 @@ impl Parser<'_> {
 
     /// A run of strings, or one character literal.
     fn string(&mut self) -> ExprKind {
-        let mut value = Vec::new();
+        let mut value = Vec::with_capacity(self.text_at(self.position).len() - "''".len());
         if (self.options.character_literals || self.is_host_character()) && self.text_at(self.position)[0] == b'\'' {
             self.append_string(&mut value);
             let character = literal::character(&value).map(Literal::Char);
@@ -124,7 +127,7 @@ impl Parser<'_> {
     /// Appends the value of the current token, which is a string.
     fn append_string(&mut self, value: &mut Vec<u8>) {
         let (text, span) = (self.text_at(self.position), self.span());
-        if str::from_utf8(text).is_err() {
+        if self.text.is_none() && str::from_utf8(text).is_err() {
             self.warn(|| Diagnostic::warning(span, "this string is not valid UTF-8, so it is read as Latin-1"));
         }
         if self.at(Kind::Heredoc) {

@@ -1,6 +1,6 @@
 //! Statements.
 
-use super::{Parse, Parser};
+use super::{Few, Parse, Parser};
 use crate::Diagnostic;
 use crate::ast::{
     Case, Declarator, ExprId, ExprKind, ForeachVariable, Ident, Initializer, StmtId, StmtKind, TypeId, Variables,
@@ -28,14 +28,14 @@ impl Parser<'_> {
     fn block_contents(&mut self) -> Parse<StmtKind> {
         self.expect(Kind::OpenBrace)?;
         self.open_blocks += 1;
-        let mut statements = Vec::new();
+        let mut statements = Few::new();
         while !matches!(self.kind(), Kind::CloseBrace | Kind::End) {
             statements.push(self.statement(Within::Block)?);
         }
         // An unclosed block is kept: it is what an editor sees while a function is being typed.
         let _ = self.expect(Kind::CloseBrace);
         self.open_blocks -= 1;
-        Ok(StmtKind::Block(statements.into()))
+        Ok(StmtKind::Block(statements[..].into()))
     }
 
     /// Fails only past a limit: a statement with a mistake is skipped, and stands in the tree as an `Error`.
@@ -236,7 +236,7 @@ impl Parser<'_> {
         };
         self.expect(Kind::Colon)?;
         let span = self.since(start);
-        let (mut body, mut after_break) = (Vec::new(), false);
+        let (mut body, mut after_break) = (Few::new(), false);
         while !matches!(self.kind(), Kind::Case | Kind::Default | Kind::CloseBrace | Kind::End) {
             if after_break {
                 self.error(
@@ -246,7 +246,7 @@ impl Parser<'_> {
             after_break = self.at(Kind::Break);
             body.push(self.statement(Within::Case)?);
         }
-        Ok(Case { value, span, body: body.into() })
+        Ok(Case { value, span, body: body[..].into() })
     }
 
     fn try_catch(&mut self) -> Parse<StmtKind> {

@@ -1,7 +1,7 @@
 //! Types, paths and parameters.
 
 use super::{Parse, Parser};
-use crate::ast::{Ident, Param, Path, Primitive, RefKind, Segment, TypeId, TypeKind};
+use crate::ast::{Ident, Param, Path, Primitive, Rare, RefKind, Segment, TypeId, TypeKind};
 use crate::token::Kind;
 use crate::{Diagnostic, MAX_NESTING};
 
@@ -76,20 +76,20 @@ impl Parser<'_> {
         let mut scope = Vec::new();
         loop {
             let name = self.ident()?;
-            let template_args = if at_template_args(self) { self.template_args()? } else { Box::default() };
+            let template_args = if at_template_args(self) { self.template_args()? } else { Rare::default() };
             if !self.eat(Kind::ColonColon) {
-                return Ok(Path { global, scope: scope.into(), name, template_args });
+                return Ok(Path { global, scope: scope.into_boxed_slice().into(), name, template_args });
             }
             scope.push(Segment { name, template_args });
         }
     }
 
-    pub(super) fn template_args(&mut self) -> Parse<Box<[TypeId]>> {
+    pub(super) fn template_args(&mut self) -> Parse<Rare<TypeId>> {
         self.expect(Kind::Less)?;
         if self.at(Kind::Greater) {
             return Err(self.expected("a type"));
         }
-        self.list(Kind::Greater, Self::ty)
+        self.list(Kind::Greater, Self::ty).map(Rare::from)
     }
 
     /// `a::b::c`
@@ -131,6 +131,9 @@ impl Parser<'_> {
             return Err(self.error(error.with_hint("take an array instead")));
         }
         let default = self.eat(Kind::Eq).then(|| self.expression()).transpose()?;
+        if default.is_some() {
+            self.ast.default_depth = self.ast.default_depth.max(self.height);
+        }
         Ok(Param { ty, reference, name, default, is_repeated: false, span: self.since(start) })
     }
 }
