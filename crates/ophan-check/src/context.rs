@@ -10,7 +10,7 @@ use ophan_types::{FuncId, ModuleId, Registry, Type, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Observer;
-use crate::body::{self, PendingBody, Workspace};
+use crate::body::{self, PendingBody, Shortlists, Workspace};
 use crate::declare::{Class, FieldSyntax, Mixin, Unresolved};
 use crate::members::Members;
 use crate::symbols::Symbols;
@@ -35,6 +35,7 @@ pub(crate) struct Context<'a> {
     pub orphans: FxHashSet<TypeId>,
     pub mixins: Vec<Mixin<'a>>,
     pub member_tables: RefCell<FxHashMap<TypeId, Rc<Members>>>,
+    pub shortlists: RefCell<Shortlists>,
     /// Where each of the module's functions is named, and its parameters.
     pub declared_functions: FxHashMap<FuncId, (Span, Box<[ast::Param]>)>,
     /// Globals and enum values that no expression may use yet.
@@ -81,6 +82,7 @@ impl<'a> Context<'a> {
             orphans: FxHashSet::default(),
             mixins: Vec::new(),
             member_tables: RefCell::default(),
+            shortlists: RefCell::default(),
             declared_functions: FxHashMap::default(),
             unresolved: Unresolved::default(),
             unvalidated_instances: Some(Vec::new()),

@@ -116,7 +116,7 @@ pub(crate) fn is_same_signature(a: &Signature, b: &Signature) -> bool {
 
 /// Unlike [`Signature::has_params_of`], this tells `const int` from `int`, as declarations do.
 pub(crate) fn has_same_params(a: &Signature, b: &Signature) -> bool {
-    a.has_params_of(b) && a.params.iter().zip(&b.params).all(|(a, b)| a.ty == b.ty)
+    a.params.iter().zip(&b.params).all(|(a, b)| a.ty == b.ty) && a.has_params_of(b)
 }
 
 pub(crate) fn has_same_result(a: &Signature, b: &Signature) -> bool {

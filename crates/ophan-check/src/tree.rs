@@ -10,31 +10,39 @@
 //! place gets a temporary.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use ophan_syntax::Span;
 use ophan_types::numeric::{BinaryOp, Comparison, UnaryOp};
 use ophan_types::{FuncId, GlobalId, Type, index_type};
+use smallvec::SmallVec;
 
 index_type!(ExprId);
 index_type!(StmtId);
 index_type!(LocalId);
+
+/// Most lists are short enough to need no memory of their own.
+pub type Statements = SmallVec<[StmtId; 4]>;
+pub type Arguments = SmallVec<[Argument; 1]>;
 
 #[derive(Clone, Debug)]
 pub struct Body {
     /// Where the function is declared.
     pub span: Span,
     pub this: Option<LocalId>,
-    pub params: Vec<LocalId>,
+    pub params: SmallVec<[LocalId; 4]>,
     pub locals: Vec<Local>,
     pub exprs: Vec<Expr>,
     pub stmts: Vec<Stmt>,
     pub root: StmtId,
+    /// Whether it calls, or takes a handle to, a binding that suspends.
+    pub mentions_suspending: bool,
 }
 
 /// A variable, a parameter, or a temporary that the checker introduced, which has no name.
 #[derive(Clone, Debug)]
 pub struct Local {
-    pub name: String,
+    pub name: Arc<str>,
     pub ty: Type,
     pub span: Span,
 }
@@ -136,7 +144,7 @@ pub struct Call {
     /// place; if it returns a reference to its own type, that is the same place.
     pub receiver: Option<ExprId>,
     /// In the order of the parameters, defaults included. They are evaluated from last to first.
-    pub args: Vec<Argument>,
+    pub args: Arguments,
     /// The receiver, or the function handle, comes after the arguments unless this is set, as it is for the left
     /// operand of an operator.
     pub receiver_first: bool,
@@ -174,7 +182,7 @@ pub struct Stmt {
 #[derive(Clone, Debug, PartialEq)]
 pub enum StmtKind {
     /// Its locals die when it is left, the latest first.
-    Block(Vec<StmtId>),
+    Block(Statements),
     /// Lives to the end of the enclosing `Block`, whose direct child it is. A value without `initial` is zero. An
     /// object always has `initial`, and is that very object.
     Declare {
@@ -191,7 +199,7 @@ pub enum StmtKind {
     Loop {
         condition: Option<ExprId>,
         body: StmtId,
-        step: Vec<ExprId>,
+        step: Box<[ExprId]>,
         tests_first: bool,
     },
     /// The value has at least 32 bits. A case runs on into the next.

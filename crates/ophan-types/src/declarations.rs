@@ -48,8 +48,9 @@ impl Registry {
             let mut parts = def.type_arguments.iter().map(|ty| ty.id).chain(def.owner);
             is_listed(def.module) || parts.any(|part| types.contains(&part))
         });
+        let functions: Vec<_> = functions.map(|(id, _)| id).collect();
         Declarations {
-            functions: functions.map(|(id, _)| id).collect(),
+            functions: functions.into_iter().collect(),
             globals: self.globals().filter(|(_, def)| is_listed(def.module)).map(|(id, _)| id).collect(),
             types,
         }

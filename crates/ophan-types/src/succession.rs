@@ -1,5 +1,7 @@
 //! Says which declaration of a new build of some modules stands for each one of the old build.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::numeric::{from_integer, to_integer};
@@ -14,8 +16,9 @@ pub struct Succession {
 }
 
 impl Succession {
+    #[inline]
     pub fn id(&self, old: TypeId) -> Option<TypeId> {
-        if self.old.types.contains(&old) { self.types.get(&old).copied() } else { Some(old) }
+        if !old.is_built_in() && self.old.types.contains(&old) { self.types.get(&old).copied() } else { Some(old) }
     }
 
     pub fn ty(&self, old: Type) -> Option<Type> {
@@ -48,6 +51,7 @@ impl Succession {
 
     /// Follows `pair_types`: pairs the instances of templates, which it makes if need be, and the members of all types.
     pub fn complete_types(&mut self, registry: &mut Registry) {
+        self.functions.reserve(self.old.functions.len());
         let mut old: Vec<_> = self.old.types.iter().copied().collect();
         old.sort_unstable();
         for &id in &old {
@@ -77,11 +81,16 @@ impl Succession {
     /// Pairs the functions that have one name and one signature.
     pub fn pair_functions(&mut self, registry: &Registry, old: &[FuncId], new: &[FuncId]) {
         let key = |id: FuncId| (&registry[id].namespace, &registry[id].name);
-        let mut by_name = FxHashMap::<_, Vec<_>>::default();
-        new.iter().for_each(|&id| by_name.entry(key(id)).or_default().push(id));
-        for &id in old.iter().filter(|id| self.old.functions.contains(id)) {
-            let mut namesakes = by_name.get(&key(id)).into_iter().flatten();
-            let found = namesakes.find(|&&new| self.is_same_function(&registry[id], &registry[new]));
+        let by_name = LazyCell::new(|| {
+            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            new.iter().for_each(|&id| by_name.entry(key(id)).or_default().push(id));
+            by_name
+        });
+        for (position, &id) in old.iter().enumerate().filter(|(_, id)| self.old.functions.contains(id)) {
+            let is_same = |&&new: &&FuncId| self.is_same_function(&registry[id], &registry[new]);
+            // An edit leaves nearly all of them in their places.
+            let in_place = new.get(position).filter(|&&new| key(new) == key(id)).filter(is_same);
+            let found = in_place.or_else(|| by_name.get(&key(id))?.iter().find(is_same));
             self.functions.extend(found.map(|&new| (id, new)));
         }
     }
@@ -127,8 +136,13 @@ impl Renumbering {
         else {
             return None;
         };
-        let by_name: FxHashMap<_, _> = new.iter().map(|(name, value)| (name, *value)).collect();
-        let mut values: Vec<_> = old.iter().map(|(name, value)| (*value, by_name.get(name).copied())).collect();
+        let by_name = LazyCell::new(|| new.iter().map(|(name, value)| (name, *value)).collect::<FxHashMap<_, _>>());
+        let successor = |position: usize, name: &String| {
+            let in_place = new.get(position).filter(|(other, _)| other == name);
+            in_place.map(|&(_, value)| value).or_else(|| by_name.get(name).copied())
+        };
+        let mut values: Vec<_> =
+            old.iter().enumerate().map(|(at, (name, value))| (*value, successor(at, name))).collect();
         // Of two names for one value, one that is still there counts.
         values.sort_by_key(|&(old, new)| (old, new.is_none()));
         values.dedup_by_key(|&mut (old, _)| old);

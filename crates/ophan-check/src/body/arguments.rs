@@ -10,7 +10,7 @@ use super::overloads::Routine;
 use super::ranking::Target;
 use crate::lookup::Scope;
 use crate::symbols::NamespaceId;
-use crate::tree::{Argument, ExprId, ExprKind};
+use crate::tree::{Argument, Arguments, ExprId, ExprKind};
 use crate::{MAX_DEFAULT_ARGUMENT_DEPTH, MAX_DEFAULT_ARGUMENT_USES};
 
 pub(super) struct Arg<'a> {
@@ -51,14 +51,14 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// The arguments are known to fit.
-    pub(super) fn pass_all(&mut self, routine: Routine, args: Vec<Arg<'a>>, span: Span) -> Vec<Argument> {
+    pub(super) fn pass_all(&mut self, routine: Routine, args: Vec<Arg<'a>>, span: Span) -> Arguments {
         if let Routine::Function(function) = routine {
             self.cx.observe_named_arguments(function, args.iter().map(|arg| arg.value.span));
         }
         let signature = self.signature(routine);
         let fixed = signature.params.len() - usize::from(signature.is_variadic);
         if args.len() >= fixed && args.iter().all(|arg| arg.name.is_none()) {
-            let mut passed = Vec::with_capacity(args.len());
+            let mut passed = Arguments::with_capacity(args.len());
             for (index, arg) in args.into_iter().enumerate() {
                 passed.push(self.pass(arg.value, self.param(routine, index)));
             }
@@ -73,9 +73,7 @@ impl<'a> BodyChecker<'_, 'a> {
             (None, Routine::Function(function)) => self.default_argument(function, index, span),
             (value, _) => self.pass(value.unwrap_or(Operand::error(span)), self.param(routine, index)),
         };
-        let mut passed = Vec::with_capacity(ordered.len());
-        passed.extend(ordered.into_iter().enumerate().map(pass));
-        passed
+        ordered.into_iter().enumerate().map(pass).collect()
     }
 
     /// An object is copied unless the callee may share it: through `const &in` or `&inout`.
@@ -117,7 +115,7 @@ impl<'a> BodyChecker<'_, 'a> {
             _ => declared,
         };
         (ty.is_const, ty.is_const_handle) = (ty.is_const && ty.is_handle, false);
-        let temporary = self.add_local("", ty, span);
+        let temporary = self.add_temporary(ty, span);
         let initial = self.initial_output(ty, span);
 
         target.is_explicit_handle |= ty.is_handle && target.ty.is_handle || self.only_assigns_handles(target.ty.id);

@@ -241,7 +241,7 @@ impl BodyChecker<'_, '_> {
     ) -> Operand {
         let ty = target.ty;
         let storage = if gives_old_value { Storage::Temporary } else { target.storage().part() };
-        let (place, current) = (self.node(target), self.add_local("", ty, span));
+        let (place, current) = (self.node(target), self.add_temporary(ty, span));
         let operand = self.variable(current, span);
         let value = compute(self, operand);
         let value = self.convert(value, ty);

@@ -10,7 +10,7 @@ use super::names::Meaning;
 use super::operand::{Form, Operand, Storage};
 use super::overloads::Routine;
 use crate::symbols::Functions;
-use crate::tree::{Argument, Call, Callee, ExprKind};
+use crate::tree::{Arguments, Call, Callee, ExprKind};
 use crate::type_names::count;
 
 /// The object of a call, and when it is evaluated.
@@ -180,15 +180,10 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// A script's constructor without a receiver makes a new object.
-    pub(super) fn emit_call(
-        &mut self,
-        function: FuncId,
-        receiver: Receiver,
-        args: Vec<Argument>,
-        span: Span,
-    ) -> Operand {
+    pub(super) fn emit_call(&mut self, function: FuncId, receiver: Receiver, args: Arguments, span: Span) -> Operand {
         let is_virtual = self.cx.registry[function].slot.is_some() && !matches!(receiver, Receiver::Exact(_));
         self.check_access(if is_virtual { self.first_declaration(function) } else { function }, span);
+        self.mention(function);
         let def = &self.cx.registry[function];
         let callee = if is_virtual { Callee::Virtual(function) } else { Callee::Direct(function) };
         let is_new = def.role == FuncRole::Constructor && !def.is_host() && receiver.object().is_none();

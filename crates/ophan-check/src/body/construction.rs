@@ -2,6 +2,7 @@
 
 use ophan_syntax::{Diagnostic, Span, ast};
 use ophan_types::{FuncId, Type, TypeId, TypeKind};
+use smallvec::smallvec;
 
 use super::BodyChecker;
 use super::arguments::Arg;
@@ -10,7 +11,7 @@ use super::operand::{Bindings, Form, Operand, Storage};
 use super::overloads::Routine;
 use super::ranking::{Request, Target, cost};
 use crate::symbols::Functions;
-use crate::tree::{Argument, ExprKind};
+use crate::tree::{Argument, Arguments, ExprKind};
 
 impl<'a> BodyChecker<'_, 'a> {
     /// `Type(args)`, which converts if the type is a number or a funcdef.
@@ -100,7 +101,7 @@ impl<'a> BodyChecker<'_, 'a> {
         self.emit_constructor(constructor, args, span)
     }
 
-    fn emit_constructor(&mut self, constructor: FuncId, args: Vec<Argument>, span: Span) -> Operand {
+    fn emit_constructor(&mut self, constructor: FuncId, args: Arguments, span: Span) -> Operand {
         if let Some(class) = self.cx.registry[constructor].owner {
             self.cx.require_storable(Type::of(class), span);
         }
@@ -145,7 +146,7 @@ impl<'a> BodyChecker<'_, 'a> {
                     "declared here",
                 ));
             }
-            let args = vec![self.pass_original(source, constructor)];
+            let args = smallvec![self.pass_original(source, constructor)];
             return self.emit_constructor(constructor, args, span);
         }
         let (Some(assign), Some(_)) = (self.cx.registry[ty.id].behaviours.assign, self.default_constructor(ty.id))
@@ -165,7 +166,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     pub(super) fn call_assignment(&mut self, assign: FuncId, target: Receiver, source: Operand, span: Span) -> Operand {
-        let args = vec![self.pass_original(source, assign)];
+        let args = smallvec![self.pass_original(source, assign)];
         self.emit_call(assign, target, args, span)
     }
 

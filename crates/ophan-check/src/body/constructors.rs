@@ -13,7 +13,7 @@ use super::BodyChecker;
 use super::calls::Receiver;
 use super::operand::Operand;
 use crate::declare::FieldSyntax;
-use crate::tree::{Argument, ExprKind, StmtId};
+use crate::tree::{Arguments, ExprKind, Statements};
 
 /// What a constructor's statements have done so far. The sets grow with their logs, so that an `if` can rewind them.
 #[derive(Default)]
@@ -62,7 +62,7 @@ impl BodyChecker<'_, '_> {
         (self.cx.inherited_fields(self.class()) as u32..).zip(fields.into_iter().flatten().cloned()).collect()
     }
 
-    pub(super) fn constructor_prologue(&mut self, construction: &Construction, span: Span) -> Vec<StmtId> {
+    pub(super) fn constructor_prologue(&mut self, construction: &Construction, span: Span) -> Statements {
         let mut fields = self.own_fields();
         fields.retain(|(index, _)| !construction.built.contains(index));
         let (initialised, plain): (Vec<_>, Vec<_>) =
@@ -98,7 +98,7 @@ impl BodyChecker<'_, '_> {
 
     pub(super) fn default_super(&mut self, base: TypeId, span: Span) -> Operand {
         match (self.cx.registry[base].behaviours.default_constructor, self.this(span)) {
-            (Some(constructor), Some(this)) => self.call_base_constructor(constructor, this, Vec::new(), span),
+            (Some(constructor), Some(this)) => self.call_base_constructor(constructor, this, Arguments::new(), span),
             _ => {
                 let message =
                     format!("the base class `{}` has no default constructor", self.cx.type_name(Type::of(base)));
@@ -112,7 +112,7 @@ impl BodyChecker<'_, '_> {
         &mut self,
         constructor: FuncId,
         this: Operand,
-        args: Vec<Argument>,
+        args: Arguments,
         span: Span,
     ) -> Operand {
         let class = std::mem::replace(&mut self.scope.class, self.cx.registry[constructor].owner);

@@ -3,6 +3,7 @@
 use ophan_syntax::{Diagnostic, Span, ast};
 use ophan_types::numeric::Comparison;
 use ophan_types::{FuncId, Type, TypeId};
+use smallvec::smallvec;
 
 use super::BodyChecker;
 use super::arguments::Arg;
@@ -187,7 +188,7 @@ impl BodyChecker<'_, '_> {
         let ty = Type { is_const: ty.is_const && ty.is_handle, is_const_handle: false, ..ty };
         let is_object = self.cx.registry.is_object(ty);
         let kept = if is_object { Type::handle(ty.id) } else { ty };
-        let (temporary, result) = (self.add_local("", ty, span), self.add_local("", kept, span));
+        let (temporary, result) = (self.add_temporary(ty, span), self.add_temporary(kept, span));
         let initial = self.initial_output(ty, span);
         let mut value = self.add_expr(ExprKind::Local(temporary), ty, span);
         if is_object {
@@ -198,7 +199,7 @@ impl BodyChecker<'_, '_> {
         let call = self.emit_call(
             method,
             Receiver::Last(object),
-            vec![Argument::Out { temporary, initial, write_back }],
+            smallvec![Argument::Out { temporary, initial, write_back }],
             span,
         );
         let effects = vec![self.node(call)];

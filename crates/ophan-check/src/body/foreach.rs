@@ -2,13 +2,14 @@
 
 use ophan_syntax::{Diagnostic, Span, ast};
 use ophan_types::{FuncId, Signature, Type, TypeId};
+use smallvec::smallvec;
 
 use super::BodyChecker;
 use super::arguments::Arg;
 use super::calls::Receiver;
 use super::operand::Operand;
 use crate::context::start_of;
-use crate::tree::{LocalId, StmtId, StmtKind};
+use crate::tree::{LocalId, Statements, StmtId, StmtKind};
 use crate::type_names::{Auto, Declared};
 
 struct Protocol {
@@ -40,7 +41,7 @@ impl BodyChecker<'_, '_> {
             Ok(protocol) => protocol,
             Err(missing) => return self.broken_foreach(variables, &range, &missing, body),
         };
-        let (at, mut outer) = (range.span, Vec::new());
+        let (at, mut outer) = (range.span, Statements::new());
         let range = self.as_handle(range);
         let container = self.hidden_variable(range, &mut outer);
         let object = self.variable(container, at);
@@ -54,9 +55,9 @@ impl BodyChecker<'_, '_> {
         let iterator = self.variable(cursor.iterator, at);
         let is_handle = iterator.ty.is_handle;
         let advance = self.assign(iterator.explicit_handle(is_handle), next, at);
-        let step = vec![self.node(advance)];
+        let step = [self.node(advance)].into();
 
-        let mut inner: Vec<_> = variables
+        let mut inner: Statements = variables
             .iter()
             .zip(protocol.values)
             .map(|(variable, method)| self.loop_variable(variable, method, cursor))
@@ -89,13 +90,13 @@ impl BodyChecker<'_, '_> {
         for variable in variables {
             self.declare_local(variable.name, Type::ERROR);
         }
-        StmtKind::Block(vec![self.loop_body(body)])
+        StmtKind::Block(smallvec![self.loop_body(body)])
     }
 
-    fn hidden_variable(&mut self, value: Operand, statements: &mut Vec<StmtId>) -> LocalId {
+    fn hidden_variable(&mut self, value: Operand, statements: &mut Statements) -> LocalId {
         let (span, value) = (value.span, self.owned(value));
         let ty = Type { is_const: value.ty.is_const && value.ty.is_handle, is_const_handle: false, ..value.ty };
-        let (local, initial) = (self.add_local("", ty, span), Some(self.node(value)));
+        let (local, initial) = (self.add_temporary(ty, span), Some(self.node(value)));
         statements.push(self.add_stmt(StmtKind::Declare { local, initial }, span));
         local
     }

@@ -14,6 +14,7 @@ use crate::tree::ExprKind;
 impl BodyChecker<'_, '_> {
     pub(super) fn function_handle(&mut self, function: FuncId, funcdef: TypeId, span: Span) -> Operand {
         self.check_access(function, span);
+        self.mention(function);
         self.cx.observe_choice(span, function);
         self.temporary(ExprKind::Function(function), Type::handle(funcdef), span).explicit_handle(true)
     }
@@ -131,6 +132,7 @@ impl BodyChecker<'_, '_> {
     }
 
     pub(super) fn delegate(&mut self, object: Operand, method: FuncId, funcdef: TypeId, span: Span) -> Operand {
+        self.mention(method);
         self.cx.observe_choice(span, method);
         let object = self.node(object);
         self.temporary(ExprKind::Delegate { object, method }, Type::handle(funcdef), span)

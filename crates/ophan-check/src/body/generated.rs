@@ -3,11 +3,12 @@
 use ophan_syntax::Span;
 use ophan_types::numeric::Comparison;
 use ophan_types::{FuncId, Type, TypeId};
+use smallvec::smallvec;
 
 use super::BodyChecker;
 use super::calls::Receiver;
 use super::operand::Operand;
-use crate::tree::{ExprKind, LocalId, StmtId, StmtKind};
+use crate::tree::{ExprKind, LocalId, Statements, StmtKind};
 
 const MISMATCH: &str = "Mismatching types in value assignment";
 
@@ -19,9 +20,9 @@ impl BodyChecker<'_, '_> {
     }
 
     /// The class's own fields are copied before its base is.
-    pub(super) fn generate_copy_constructor(&mut self, span: Span) -> Vec<StmtId> {
+    pub(super) fn generate_copy_constructor(&mut self, span: Span) -> Statements {
         let (this, class, other) = self.copy_operands();
-        let mut statements = Vec::new();
+        let mut statements = Statements::new();
         for (index, _) in self.own_fields() {
             let source = self.field_of(other, index, span);
             let copy = self.owned(source);
@@ -33,7 +34,7 @@ impl BodyChecker<'_, '_> {
         let behaviours = self.cx.registry[base].behaviours;
         let call = match (behaviours.copy_constructor, behaviours.assign) {
             (Some(constructor), _) => {
-                let args = vec![self.pass_original(source, constructor)];
+                let args = smallvec![self.pass_original(source, constructor)];
                 self.call_base_constructor(constructor, target, args, span)
             }
             (None, assign) => {
@@ -47,10 +48,10 @@ impl BodyChecker<'_, '_> {
         statements
     }
 
-    pub(super) fn generate_assignment(&mut self, written: Option<FuncId>, span: Span) -> Vec<StmtId> {
+    pub(super) fn generate_assignment(&mut self, written: Option<FuncId>, span: Span) -> Statements {
         let (this, class, other) = self.copy_operands();
         let root = self.body[other].ty.id;
-        let mut statements = Vec::new();
+        let mut statements = Statements::new();
         let source = if root == class { other } else { self.require_same_class(other, class, span, &mut statements) };
 
         let whole = written.or_else(|| self.inherited_assignment(class));
@@ -95,14 +96,14 @@ impl BodyChecker<'_, '_> {
         other: LocalId,
         class: TypeId,
         span: Span,
-        statements: &mut Vec<StmtId>,
+        statements: &mut Statements,
     ) -> LocalId {
         let ty = Type::handle(class).with_const(true);
         let other = self.variable(other, span);
         let handle = self.as_handle(other);
         let handle = self.node(handle);
         let (local, initial) =
-            (self.add_local("", ty, span), Some(self.add_expr(ExprKind::Downcast(handle), ty, span)));
+            (self.add_temporary(ty, span), Some(self.add_expr(ExprKind::Downcast(handle), ty, span)));
         statements.push(self.add_stmt(StmtKind::Declare { local, initial }, span));
         let [cast, null] = [ExprKind::Local(local), ExprKind::Zero].map(|kind| self.add_expr(kind, ty, span));
         let condition = self.add_expr(ExprKind::Compare(Comparison::Eq, cast, null), Type::BOOL, span);

@@ -1,5 +1,7 @@
 //! The local variables that are in scope.
 
+use std::sync::Arc;
+
 use ophan_syntax::{Diagnostic, Span, Symbol, ast};
 use ophan_types::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -100,15 +102,23 @@ impl BodyChecker<'_, '_> {
         result
     }
 
-    /// A local that no name finds.
-    pub(super) fn add_local(&mut self, name: &str, ty: Type, span: Span) -> LocalId {
-        self.body.locals.push(Local { name: name.to_owned(), ty, span: self.cx.call_site.unwrap_or(span) });
+    /// A local that has no name.
+    pub(super) fn add_temporary(&mut self, ty: Type, span: Span) -> LocalId {
+        self.add_local(Arc::default(), ty, span)
+    }
+
+    pub(super) fn add_this(&mut self, ty: Type, span: Span) -> LocalId {
+        self.add_local(self.scope.ast.names.text(Symbol::THIS).clone(), ty, span)
+    }
+
+    fn add_local(&mut self, name: Arc<str>, ty: Type, span: Span) -> LocalId {
+        self.body.locals.push(Local { name, ty, span: self.cx.call_site.unwrap_or(span) });
         LocalId::new(self.body.locals.len() - 1)
     }
 
     pub(super) fn declare_local(&mut self, ident: ast::Ident, ty: Type) -> LocalId {
         let name = self.text(ident);
-        let local = self.add_local(name, ty, ident.span);
+        let local = self.add_local(self.scope.ast.names.text(ident.symbol).clone(), ty, ident.span);
         self.observe_local(ident.span, local);
         let hidden = self.locals.positions.insert(ident.symbol, self.locals.len());
         self.locals.visible.push(Visible { name: ident.symbol, local, constant: None, is_mentioned: false, hidden });

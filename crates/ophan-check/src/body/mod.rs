@@ -27,6 +27,7 @@ mod overloads;
 mod properties;
 mod ranking;
 mod returns;
+mod shortlist;
 mod snippet;
 mod statements;
 mod switch;
@@ -39,11 +40,12 @@ use self::constructors::Construction;
 use self::locals::Locals;
 pub(crate) use self::observing::{observe_expression, observe_statement};
 use self::operand::Operand;
+pub(crate) use self::shortlist::Shortlists;
 pub(crate) use self::snippet::check_snippet;
 pub(crate) use self::variables::{GlobalValue, enum_value, global_value};
 use crate::context::{Context, start_of};
 use crate::lookup::Scope;
-use crate::tree::{Body, Expr, ExprId, ExprKind, Local, LocalId, Stmt, StmtId, StmtKind};
+use crate::tree::{Body, Expr, ExprId, ExprKind, Local, LocalId, Statements, Stmt, StmtId, StmtKind};
 
 /// A function that is declared, and whose body is still to be checked.
 pub(crate) struct PendingBody<'a> {
@@ -146,7 +148,16 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
             scope,
             function,
             enclosing_enum: None,
-            body: Body { span, this: None, params: Vec::new(), locals, exprs, stmts, root: StmtId(0) },
+            body: Body {
+                span,
+                this: None,
+                params: Default::default(),
+                locals,
+                exprs,
+                stmts,
+                root: StmtId(0),
+                mentions_suspending: false,
+            },
             locals: visible,
             loops: 0,
             switches: 0,
@@ -157,16 +168,16 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
         }
     }
 
-    fn finish(mut self, statements: Vec<StmtId>, span: Span) -> Body {
+    fn finish(mut self, statements: Statements, span: Span) -> Body {
         fn moved<T>(nodes: &mut Vec<T>) -> Vec<T> {
             let mut exact = Vec::with_capacity(nodes.len());
             exact.append(nodes);
             exact
         }
         let root = self.add_stmt(StmtKind::Block(statements), span);
-        let Body { span, this, params, locals, exprs, stmts, .. } = &mut self.body;
+        let Body { params, locals, exprs, stmts, .. } = &mut self.body;
         let (params, locals, exprs, stmts) = (std::mem::take(params), moved(locals), moved(exprs), moved(stmts));
-        let body = Body { span: *span, this: *this, params, locals, exprs, stmts, root };
+        let body = Body { params, locals, exprs, stmts, root, ..self.body };
         self.vacate();
         body
     }
@@ -187,7 +198,7 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
         let returned = (!signature.result.is_void() && !signature.returns_reference).then_some(signature.result);
         if let Some(class) = def.receiver() {
             let ty = Type::of(class).with_const(def.traits.is_const);
-            self.body.this = Some(self.add_local("this", ty, span));
+            self.body.this = Some(self.add_this(ty, span));
         }
         if let Some(result) = returned {
             self.cx.require_storable(result, span);
@@ -199,16 +210,16 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
             }
             let local = match names.get(index).copied().flatten() {
                 Some(name) => self.declare_local(name, ty),
-                None => self.add_local("", ty, span),
+                None => self.add_temporary(ty, span),
             };
             self.body.params.push(local);
         }
     }
 
     /// The outermost block shares its scope with the parameters.
-    fn written_body(&mut self, function: FuncId, block: ast::StmtId) -> Vec<StmtId> {
+    fn written_body(&mut self, function: FuncId, block: ast::StmtId) -> Statements {
         let ast::Stmt { kind: ast::StmtKind::Block(statements), span } = &self.scope.ast[block] else {
-            return Vec::new();
+            return Statements::new();
         };
         let def = &self.cx.registry[function];
         let (result, start) = (def.signature.result, start_of(*span));
@@ -235,7 +246,7 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
         }
         if let Some(construction) = self.construction.take() {
             self.locals.truncate(parameters);
-            checked.splice(0..0, self.constructor_prologue(&construction, start));
+            checked.insert_from_slice(0, &self.constructor_prologue(&construction, start));
         }
         checked
     }
@@ -262,6 +273,11 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
     fn add_stmt(&mut self, kind: StmtKind, span: Span) -> StmtId {
         self.body.stmts.push(Stmt { kind, span: self.cx.call_site.unwrap_or(span) });
         StmtId::new(self.body.stmts.len() - 1)
+    }
+
+    /// Notes that the body calls a function, or takes a handle to it.
+    fn mention(&mut self, function: FuncId) {
+        self.body.mentions_suspending |= self.cx.registry[function].traits.suspends;
     }
 
     /// A statement that evaluates the operand and drops the result.

@@ -19,7 +19,7 @@ pub(crate) fn observe_expression<'a>(cx: &mut Context<'a>, scope: Scope<'a>, exp
 pub(crate) fn observe_statement<'a>(cx: &mut Context<'a>, scope: Scope<'a>, statement: ast::StmtId) {
     let (span, class) = (scope.ast[statement].span, scope.class);
     let mut checker = BodyChecker::new(cx, scope, None, span);
-    checker.body.this = class.map(|class| checker.add_local("this", Type::of(class), span));
+    checker.body.this = class.map(|class| checker.add_this(Type::of(class), span));
     checker.statement(statement);
 }
 
@@ -57,7 +57,7 @@ impl BodyChecker<'_, '_> {
     }
 
     fn own_names(&self) -> Vec<Candidate> {
-        let local = |id: LocalId| Candidate { name: self.body[id].name.as_str().into(), target: self.local_target(id) };
+        let local = |id: LocalId| Candidate { name: (*self.body[id].name).into(), target: self.local_target(id) };
         let mut candidates: Vec<_> = self.locals.ids().rev().map(local).collect();
         if let Some(class) = self.scope.class {
             candidates.push(Candidate { name: "this".into(), target: Target::This(class) });

@@ -214,7 +214,7 @@ impl BodyChecker<'_, '_> {
     /// Evaluates `operand` once, into a temporary that later nodes can mention.
     pub(super) fn bind(&mut self, operand: Operand, bindings: &mut Bindings) -> LocalId {
         let operand = self.read(operand);
-        let local = self.add_local("", operand.ty, operand.span);
+        let local = self.add_temporary(operand.ty, operand.span);
         bindings.push((local, self.node(operand)));
         local
     }

@@ -150,9 +150,8 @@ impl BodyChecker<'_, '_> {
         };
         let members = self.cx.members(object.ty.id);
         let Some(member) = members.get(name) else { return Attempt::NoMethod(object, argument) };
-        let methods = member.methods.iter().copied().filter(fits);
         let args = [Arg::positional(argument)];
-        match self.best_among(methods, Some(&object), &args)[..] {
+        match self.best_fitting(&member.methods, fits, Some(&object), &args)[..] {
             [] => {
                 let [Arg { value, .. }] = args;
                 Attempt::NoMethod(object, value)

@@ -61,17 +61,20 @@ impl BodyChecker<'_, '_> {
 
     /// The candidates that fit best: none, one, or several that tie.
     pub(super) fn best_overloads(&self, candidates: &[FuncId], object: Option<&Operand>, args: &[Arg]) -> Functions {
-        self.best_among(candidates.iter().copied(), object, args)
+        self.best_fitting(candidates, |_| true, object, args)
     }
 
-    pub(super) fn best_among(
+    /// The same among those that are `wanted`.
+    pub(super) fn best_fitting(
         &self,
-        candidates: impl Iterator<Item = FuncId>,
+        candidates: &[FuncId],
+        is_wanted: impl Fn(&FuncId) -> bool,
         object: Option<&Operand>,
         args: &[Arg],
     ) -> Functions {
+        let shortlist = self.shortlist(candidates, args);
         let (mut best, mut least) = (Functions::new(), u32::MAX);
-        for candidate in candidates {
+        for candidate in shortlist.as_deref().unwrap_or(candidates).iter().copied().filter(is_wanted) {
             let Ok(cost) = self.rank(Routine::Function(candidate), object, args) else { continue };
             if cost < least {
                 best.clear();

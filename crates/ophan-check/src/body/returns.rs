@@ -6,7 +6,7 @@ use ophan_types::{Passing, Type, TypeId};
 use super::BodyChecker;
 use super::operand::{Form, Operand, Storage};
 use super::overloads::Routine;
-use crate::tree::{Argument, Callee, Expr, ExprKind, LocalId, StmtId, StmtKind};
+use crate::tree::{Argument, Callee, Expr, ExprKind, LocalId, Statements, StmtKind};
 
 impl BodyChecker<'_, '_> {
     pub(super) fn return_statement(&mut self, value: Option<ast::ExprId>, span: Span) -> StmtKind {
@@ -23,7 +23,7 @@ impl BodyChecker<'_, '_> {
                 let place = self.returned_reference(value, ty, first_node, span);
                 let place = Some(self.node(place));
                 let mut statements =
-                    if self.cx.options.unsafe_references { Vec::new() } else { self.end_local_objects(span) };
+                    if self.cx.options.unsafe_references { Statements::new() } else { self.end_local_objects(span) };
                 statements.push(self.add_stmt(StmtKind::Return(place), span));
                 return StmtKind::Block(statements);
             }
@@ -36,7 +36,7 @@ impl BodyChecker<'_, '_> {
     }
 
     /// Local objects die before a returned reference is found, so that no destructor can invalidate it.
-    fn end_local_objects(&mut self, span: Span) -> Vec<StmtId> {
+    fn end_local_objects(&mut self, span: Span) -> Statements {
         let holds_object = |&local: &LocalId| {
             self.cx.registry.is_object(Type::of(self.body[local].ty.id)) && !self.body.params.contains(&local)
         };

@@ -6,7 +6,7 @@ use ophan_syntax::{Diagnostic, Span};
 use super::BodyChecker;
 use super::operand::Form;
 use crate::symbols::NamespaceId;
-use crate::tree::{ExprId, StmtId, StmtKind};
+use crate::tree::{ExprId, Statements, StmtId, StmtKind};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Flow {
@@ -18,8 +18,8 @@ pub(super) struct Flow {
 
 impl BodyChecker<'_, '_> {
     /// Checks statements in the current block.
-    pub(super) fn statement_list(&mut self, list: &[ast::StmtId]) -> (Vec<StmtId>, Flow) {
-        let (mut checked, mut flow, mut has_warned) = (Vec::with_capacity(list.len()), Flow::default(), false);
+    pub(super) fn statement_list(&mut self, list: &[ast::StmtId]) -> (Statements, Flow) {
+        let (mut checked, mut flow, mut has_warned) = (Statements::with_capacity(list.len()), Flow::default(), false);
         for &id in list {
             let ast::Stmt { kind, span } = &self.scope.ast[id];
             if (flow.returns || flow.jumps) && !has_warned && !matches!(kind, Syntax::Empty) {
@@ -53,7 +53,7 @@ impl BodyChecker<'_, '_> {
             Syntax::Variables(_) | Syntax::Using(_) => {
                 StmtKind::Block(this.in_block(|this| this.statement_list(&[id])).0)
             }
-            Syntax::Empty | Syntax::Error => StmtKind::Block(Vec::new()),
+            Syntax::Empty | Syntax::Error => StmtKind::Block(Statements::new()),
             Syntax::If { condition, then, otherwise } => {
                 this.if_statement(*condition, *then, *otherwise, span, &mut flow)
             }

@@ -3,12 +3,13 @@
 use ophan_syntax::ast::{self, Initializer};
 use ophan_syntax::{Diagnostic, Span};
 use ophan_types::{GlobalId, Primitive, Type, TypeId, numeric};
+use smallvec::smallvec;
 
 use super::BodyChecker;
 use super::operand::{Form, Operand, Storage};
 use crate::context::Context;
 use crate::lookup::Scope;
-use crate::tree::{Body, ExprKind, StmtId, StmtKind};
+use crate::tree::{Body, ExprKind, Statements, StmtKind};
 use crate::type_names::{Auto, Declared};
 
 pub(crate) enum GlobalValue {
@@ -40,7 +41,7 @@ pub(crate) fn global_value<'a>(
         Some(value) => {
             let global = checker.make(ExprKind::Global(id), ty, Storage::Lasting, span);
             let assignment = checker.store(global, value, span);
-            let statements = vec![checker.effect(assignment)];
+            let statements = smallvec![checker.effect(assignment)];
             GlobalValue::Computed(checker.finish(statements, span))
         }
     }
@@ -60,7 +61,7 @@ pub(crate) fn enum_value<'a>(cx: &mut Context<'a>, scope: Scope<'a>, id: TypeId,
 
 impl BodyChecker<'_, '_> {
     /// With `auto`, the first variable decides the type of the others.
-    pub(super) fn local_variables(&mut self, variables: &ast::Variables, statements: &mut Vec<StmtId>) {
+    pub(super) fn local_variables(&mut self, variables: &ast::Variables, statements: &mut Statements) {
         let mut declared = self.cx.resolve_declared(&self.scope, variables.ty);
         for syntax in &variables.declarators {
             let span = syntax.name.span;

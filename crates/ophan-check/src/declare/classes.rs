@@ -59,7 +59,8 @@ impl<'a> Context<'a> {
             let overridden = named
                 .iter()
                 .copied()
-                .find(|&slot| slot < inherited && has_same_slot(def, &self.registry[vtable[slot]]));
+                .take_while(|&slot| slot < inherited)
+                .find(|&slot| has_same_slot(def, &self.registry[vtable[slot]]));
             let slot = overridden.unwrap_or(vtable.len());
             if overridden.is_some() {
                 self.check_override(index, method, std::mem::replace(&mut vtable[slot], method));

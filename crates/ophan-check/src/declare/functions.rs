@@ -12,7 +12,7 @@ use crate::context::{Context, start_of};
 use crate::lookup::Scope;
 use crate::members::{has_same_params, has_same_result, is_conversion};
 use crate::symbols::{Functions, property_name};
-use crate::{MAX_PARAMETERS, PropertyAccessors};
+use crate::{MAX_OVERLOADS, MAX_PARAMETERS, PropertyAccessors};
 
 /// A function as it is written, before it has a place in the registry.
 pub(super) struct Header<'a> {
@@ -64,11 +64,13 @@ impl<'a> Context<'a> {
                 _ => self.require_body(&header),
             }
             let entry = |name: &str| self.symbols.entry(scope.namespace, name);
-            let overloads = entry(&def.name).map(|entry| entry.functions.clone()).unwrap_or_default();
+            let overloads = entry(&def.name).map(|entry| Functions::from_slice(&entry.functions)).unwrap_or_default();
             let siblings = property_name(&def.name).and_then(entry).map(|entry| entry.accessors.clone());
             self.check_accessor(&header, &siblings.unwrap_or_default());
             if let Some(other) = self.duplicate(def, &overloads) {
                 self.report_duplicate(&header, other);
+                continue;
+            } else if !self.has_room(&header, &overloads) {
                 continue;
             }
             self.symbols.entry_mut(scope.namespace, &def.name).span.get_or_insert(*span);
@@ -131,19 +133,21 @@ impl<'a> Context<'a> {
             self.require_body(&header);
         }
 
-        let named = |name: &str| self.classes[index].functions.get(name).cloned().unwrap_or_default();
-        let overloads = named(&header.def.name);
+        let overloads = self.classes[index].functions.get(&header.def.name).map(|it| Functions::from_slice(it));
+        let overloads = overloads.unwrap_or_default();
         if let Some(other) = self.duplicate(&header.def, &overloads) {
             if !is_from_mixin {
                 self.report_duplicate(&header, other);
             }
+            return;
+        } else if !self.has_room(&header, &overloads) {
             return;
         }
         let is_property = |&id: &FuncId| self.registry[id].traits.is_property;
         let accessors = |name: &str| self.classes[index].accessors.get(name).cloned().unwrap_or_default();
         let property = property_name(&header.def.name).filter(|_| header.def.traits.is_property);
         let siblings = property.map(accessors).unwrap_or_default();
-        if let Some(property) = property.filter(|property| !named(property).is_empty()) {
+        if let Some(property) = property.filter(|property| self.classes[index].functions.contains_key(*property)) {
             self.report_conflict(header.span, property, "a method", None);
         } else if accessors(&header.def.name).iter().any(is_property) {
             self.report_conflict(header.span, &header.def.name, "a property", None);
@@ -282,7 +286,17 @@ impl<'a> Context<'a> {
 
     /// Overloads must differ in their parameters or constness. Only conversions may differ just in their result.
     fn duplicate(&self, def: &FuncDef, overloads: &Functions) -> Option<FuncId> {
-        overloads.iter().copied().find(|&other| has_same_slot(def, &self.registry[other]))
+        let compared = if overloads.len() < MAX_OVERLOADS { &overloads[..] } else { &[] };
+        compared.iter().copied().find(|&other| has_same_slot(def, &self.registry[other]))
+    }
+
+    /// Whether a name can take another overload. If not, that has been reported.
+    fn has_room(&mut self, header: &Header, overloads: &[FuncId]) -> bool {
+        let is_full = overloads.len() >= MAX_OVERLOADS;
+        if is_full {
+            self.error(header.span, format!("`{}` has more than {MAX_OVERLOADS} overloads", header.def.name));
+        }
+        !is_full
     }
 
     fn report_duplicate(&mut self, header: &Header, other: FuncId) {
@@ -422,8 +436,8 @@ impl Special {
 
 /// Whether two functions of one name are duplicates, or one overrides the other.
 pub(super) fn has_same_slot(a: &FuncDef, b: &FuncDef) -> bool {
-    a.traits.is_const == b.traits.is_const
-        && has_same_params(&a.signature, &b.signature)
+    has_same_params(&a.signature, &b.signature)
+        && a.traits.is_const == b.traits.is_const
         && (has_same_result(&a.signature, &b.signature) || a.owner.is_none() || !is_conversion(&a.name))
 }
 

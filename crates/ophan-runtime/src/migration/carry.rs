@@ -101,6 +101,20 @@ impl Migration<'_> {
             unsafe { target.copy_from_nonoverlapping(source, from.layout().size as usize) };
             return Ok(());
         }
+        if from.is_counted() && to.is_counted() {
+            // SAFETY: a counted field is there, and no script runs while it is borrowed.
+            let Some(held) = (unsafe { &*source.cast::<Option<Object>>() }) else { return Ok(()) };
+            let kept = match transit.carrier {
+                Carrier::Same => Some(held).filter(|_| from.ty() == to.ty()),
+                Carrier::Follow => self.moves.successor(held).filter(|it| to.is_type_of(it)),
+                _ => None,
+            };
+            if kept.is_some() {
+                // SAFETY: the twin's field is counted, and of a type that can hold this.
+                unsafe { *target.cast::<Option<Object>>() = kept.cloned() };
+                return Ok(());
+            }
+        }
         // SAFETY: the object has this field there.
         let Some(new) = self.carry(unsafe { from.load(source) }, to, &transit.carrier)? else {
             self.unfilled.insert((twin.bits(), transit.to));

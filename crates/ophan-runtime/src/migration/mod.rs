@@ -13,7 +13,7 @@ mod variables;
 use std::ptr::{self, NonNull};
 
 use ophan_types::{FuncId, GlobalId, Succession, TypeId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use self::carry::Carrier;
 use self::sweep::Sweep;
@@ -88,6 +88,25 @@ impl Moves {
     }
 }
 
+/// Remembers an answer for the class that was asked about last. Objects lie class by class, for the most part.
+struct ByClass<T>(Option<(*const Class, T)>);
+
+impl<T> Default for ByClass<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T: Copy> ByClass<T> {
+    fn get(&mut self, object: &Object, answer: impl FnOnce(Option<TypeId>) -> T) -> T {
+        let class = ptr::from_ref(object.class());
+        match self.0 {
+            Some((last, known)) if last == class => known,
+            _ => self.0.insert((class, answer(object.class().type_id()))).1,
+        }
+    }
+}
+
 pub struct Migration<'a> {
     runtime: &'a Runtime,
     succession: &'a Succession,
@@ -114,12 +133,18 @@ impl<'a> Migration<'a> {
     /// script runs. Even after an error, either `commit` or `roll_back` must follow.
     pub fn begin(&mut self, transits: &FxHashMap<TypeId, Vec<Transit>>, host: &mut dyn Trace) -> Result<(), Exception> {
         self.runtime.without_collecting(|| {
-            let (variables, objects): (Vec<_>, Vec<_>) =
-                self.old_objects().into_iter().partition(variables::is_variable);
-            let (delegates, others): (Vec<_>, Vec<_>) = objects.into_iter().partition(|it| Delegate::of(it).is_some());
-            self.moves.by_address.reserve(others.len() + delegates.len());
-            for object in others.into_iter().chain(delegates) {
-                self.add_twin(object)?;
+            let mut objects = self.old_objects();
+            self.moves.pairs.reserve(objects.len());
+            self.moves.by_address.reserve(objects.len());
+            let variables = objects.extract_if(.., |it| variables::is_variable(it)).collect();
+            let delegates: Vec<_> = objects.extract_if(.., |it| Delegate::of(it).is_some()).collect();
+            let mut successors = ByClass::default();
+            for object in objects.into_iter().chain(delegates) {
+                let successor = successors.get(&object, |id| {
+                    let new = self.succession.id(id?)?;
+                    self.runtime.class(new).filter(|_| !self.runtime.registry()[new].flags.is_abstract)
+                });
+                self.add_twin(object, successor)?;
             }
             self.add_variable_twins(variables)?;
             self.fill_twins(transits)
@@ -152,9 +177,9 @@ impl<'a> Migration<'a> {
         found
     }
 
-    fn add_twin(&mut self, object: Object) -> Result<(), Exception> {
+    /// `class` stands for the object's own, and is not abstract.
+    fn add_twin(&mut self, object: Object, class: Option<&Class>) -> Result<(), Exception> {
         let (runtime, id) = (self.runtime, object.class().type_id());
-        let class = id.and_then(|id| runtime.class(self.succession.id(id)?));
         if let Some(id) = id.filter(|_| class.is_some_and(|class| reclass(&object, class))) {
             self.reclassed.push((object, id));
             return Ok(());
@@ -163,7 +188,7 @@ impl<'a> Migration<'a> {
             (_, Some(delegate)) => self.twin_delegate(delegate),
             (Some(class), _) => match class.shape {
                 Shape::Array { .. } => Array::new(class).map(|array| Some(array.into_object())),
-                Shape::Fields { .. } if !is_abstract(runtime, class.type_id()) => class.instantiate().map(Some),
+                Shape::Fields { .. } => class.instantiate().map(Some),
                 _ => Ok(None),
             },
             (None, None) => Ok(None),
@@ -230,24 +255,34 @@ impl<'a> Migration<'a> {
 
     /// The old types that have an object with a twin.
     pub fn moved_classes(&self) -> FxHashSet<TypeId> {
-        self.moves.twins().filter_map(|(object, _)| object.class().type_id()).collect()
+        let (mut classes, mut latest) = (FxHashSet::default(), ByClass::default());
+        self.moves.twins().for_each(|(object, _)| latest.get(object, |id| classes.extend(id)));
+        classes
     }
 
     /// The twins of the classes that are wanted, in an order that does not depend on where they lie: as they are
     /// reached from `first`, the roots and the globals. The second list has those that are not reached.
-    pub fn twins_of(&self, classes: &FxHashSet<TypeId>, first: Vec<Object>) -> [Vec<Object>; 2] {
+    pub fn twins_of(&self, classes: &FxHashSet<TypeId>, first: impl Iterator<Item = Object>) -> [Vec<Object>; 2] {
         let is_wanted = |object: &Object| object.class().type_id().is_some_and(|id| classes.contains(&id));
         if classes.is_empty() {
             return Default::default();
         }
         let wanted: Vec<_> = self.moves.twins().map(|(_, twin)| twin).filter(|twin| is_wanted(twin)).collect();
         let mut missing: FxHashSet<_> = wanted.iter().map(|twin| twin.bits()).collect();
+        let (mut reached, mut starts) = (Vec::with_capacity(wanted.len()), Vec::new());
+        for object in first {
+            reached.extend(missing.remove(&object.bits()).then(|| object.clone()));
+            starts.push(object);
+        }
+        if missing.is_empty() {
+            return [reached, Vec::new()];
+        }
         let mut cells: Vec<_> = self.runtime.global_cells().iter().map(|(&id, cell)| (id, cell.clone())).collect();
         cells.sort_unstable_by_key(|&(id, _)| id);
-        let mut queue = std::collections::VecDeque::from(first);
+        let mut queue = std::collections::VecDeque::from(starts);
         queue.extend(self.runtime.roots.borrow().objects.iter().flatten().cloned());
         queue.extend(cells.into_iter().map(|(_, cell)| cell));
-        let (mut reached, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut seen = FxHashSet::with_capacity_and_hasher(queue.len(), FxBuildHasher);
         while let Some(object) = queue.pop_front().filter(|_| !missing.is_empty()) {
             if seen.insert(object.bits()) {
                 object.trace(|held| queue.extend(held.clone()));
@@ -286,10 +321,6 @@ impl<'a> Migration<'a> {
     }
 }
 
-fn is_abstract(runtime: &Runtime, id: Option<TypeId>) -> bool {
-    id.is_some_and(|id| runtime.registry()[id].flags.is_abstract)
-}
-
 /// Gives a bound object the class of another instance of its template, and says whether it did.
 fn reclass(object: &Object, class: &Class) -> bool {
     let fits = match (&object.class().shape, &class.shape) {
@@ -305,7 +336,7 @@ fn reclass(object: &Object, class: &Class) -> bool {
 
 /// Breaks the cycles among objects that nothing should hold any more. A delegate stays callable.
 fn empty<'o>(objects: impl Iterator<Item = &'o Object>) {
-    let mut taken = Vec::new();
+    let mut taken = Vec::with_capacity(objects.size_hint().0);
     for object in objects.filter(|object| Delegate::of(object).is_none()) {
         object.trace(|handle| taken.extend(handle.take()));
     }

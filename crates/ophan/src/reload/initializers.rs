@@ -3,7 +3,7 @@
 //! The checker has put each initialiser in the constructors, as an assignment to the field. Those assignments, and
 //! any that the script wrote there itself, are lifted into a function of their own, unless they need a variable.
 
-use ophan_check::tree::{Argument, Body, Callee, ExprId, ExprKind, Stmt, StmtId, StmtKind};
+use ophan_check::tree::{Argument, Body, Callee, ExprId, ExprKind, Statements, Stmt, StmtId, StmtKind};
 use ophan_types::{FuncDef, FuncId, Signature, Type, TypeId};
 
 use crate::engine::Core;
@@ -33,11 +33,12 @@ fn with_only_assignments(constructor: &Body, field: usize) -> Option<Body> {
         matches!(constructor[id].kind, StmtKind::Expr(expr)
             if assigned_field(constructor, expr) == Some(field) && stands_alone(constructor, expr))
     };
-    let wanted: Vec<_> = statements.iter().copied().filter(is_wanted).collect();
+    let wanted: Statements = statements.iter().copied().filter(is_wanted).collect();
     if wanted.is_empty() {
         return None;
     }
-    let mut body = Body { params: Vec::new(), root: StmtId::new(constructor.stmts.len()), ..constructor.clone() };
+    let mut body =
+        Body { params: Default::default(), root: StmtId::new(constructor.stmts.len()), ..constructor.clone() };
     body.stmts.push(Stmt { kind: StmtKind::Block(wanted), span: body.span });
     Some(body)
 }

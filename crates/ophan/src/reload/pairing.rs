@@ -48,6 +48,9 @@ impl Pairing {
     fn pair_all_lambdas(&mut self, core: &Core, registry: &Registry) {
         let bodies = core.tiers.bodies();
         let body = |id: FuncId| bodies.get(&id).map(|(body, _)| body);
+        if !self.succession.old.functions.iter().any(|&id| is_lambda(registry, id)) {
+            return;
+        }
         let mut pending: Vec<_> = self.succession.functions.iter().map(|(&old, &new)| [old, new]).collect();
         while let Some(enclosing) = pending.pop() {
             let [Some(old), Some(new)] = enclosing.map(body) else { continue };

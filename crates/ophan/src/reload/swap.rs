@@ -2,16 +2,17 @@
 
 #![allow(unsafe_code)]
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use ophan_check::Initializer;
 use ophan_runtime::{Delegate, Exception, Family, Migration, Object, Trace, Tracer};
 use ophan_types::{FuncId, ModuleId, Registry, Type, TypeId, TypeKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::imports::{self, Rebinding};
 use super::pairing::Pairing;
-use super::variables::{Origin, Plan};
+use super::variables::{ClassPlan, Origin, Plan};
 use super::{Loss, Reload, ReloadHost, Reloaded, initializers, tasks};
 use crate::engine::Core;
 use crate::{Error, Module, Result, ScriptObject, Uncaught};
@@ -44,6 +45,8 @@ struct Swap<'a> {
     pairing: &'a Pairing,
     plan: &'a Plan,
     adopted: &'a [(ScriptObject, Vec<String>)],
+    /// The number of each of those by its address, once they have moved.
+    numbers: OnceCell<FxHashMap<u64, usize>>,
     host: Host<'a>,
 }
 
@@ -55,7 +58,14 @@ pub(super) fn run(reload: &mut Reload, host: &mut dyn ReloadHost) -> Result<Relo
     let paired = if reload.keeps_state { &reload.modules[..] } else { &[] };
     let pairing = Pairing::new(core, std::mem::take(&mut reload.old), paired);
     let plan = Plan::new(core, &pairing, &reload.modules);
-    let mut swap = Swap { core, pairing: &pairing, plan: &plan, adopted: &reload.adopted, host: Host(host) };
+    let mut swap = Swap {
+        core,
+        pairing: &pairing,
+        plan: &plan,
+        adopted: &reload.adopted,
+        numbers: OnceCell::new(),
+        host: Host(host),
+    };
     let mut migration = Migration::new(&core.runtime, &pairing.succession);
 
     rebindings.iter().for_each(|rebinding| rebinding.bind(core, true));
@@ -94,45 +104,58 @@ impl Swap<'_> {
         Module::new(self.core, self.core.modules.borrow()[id.index()].clone())
     }
 
-    /// The adopted objects as they are now, and the number of each by its address.
-    fn adopted(&self) -> (Vec<Object>, FxHashMap<u64, usize>) {
-        let objects =
-            self.adopted.iter().enumerate().filter_map(|(at, (object, _))| Some((at, object.0.get().ok()?.1)));
-        objects.map(|(number, object)| (object.clone(), (object.bits(), number))).unzip()
+    /// The adopted objects as they are now.
+    fn adopted_objects(&self) -> impl Iterator<Item = (usize, Object)> {
+        let objects = self.adopted.iter().map(|(object, _)| object.0.object_in(&self.core.runtime));
+        objects.enumerate().filter_map(|(number, object)| Some((number, object.ok()?)))
+    }
+
+    /// The twins of these classes, as [`Migration::twins_of`] lists them, starting from the adopted ones.
+    fn twins_of(&self, migration: &Migration<'_>, classes: FxHashSet<TypeId>) -> [Vec<Object>; 2] {
+        migration.twins_of(&classes, self.adopted_objects().map(|(_, object)| object))
+    }
+
+    fn number_of(&self, twin: &Object) -> Option<usize> {
+        let numbers = self.numbers.get_or_init(|| {
+            let mut numbers = FxHashMap::with_capacity_and_hasher(self.adopted.len(), FxBuildHasher);
+            numbers.extend(self.adopted_objects().map(|(number, object)| (object.bits(), number)));
+            numbers
+        });
+        numbers.get(&twin.bits()).copied()
     }
 
     fn initialize_fields(&mut self, migration: &Migration<'_>) -> Result<(), Exception> {
         let (core, unfilled) = (self.core, &migration.unfilled);
-        let needs_work = |origins: &[Origin]| !unfilled.is_empty() || origins.iter().any(|&it| it != Origin::Kept);
-        let classes = self.plan.classes.values().filter(|class| needs_work(&class.origins));
-        let origins: FxHashMap<_, _> = classes.map(|class| (class.new, &class.origins)).collect();
-        if origins.is_empty() {
-            return Ok(());
-        }
-        let (first, numbers) = self.adopted();
-        let mut lifted = FxHashMap::default();
-        for twin in migration.twins_of(&origins.keys().copied().collect(), first).concat() {
-            let (Some(class), number) = (twin.class().type_id(), numbers.get(&twin.bits()).copied()) else { continue };
+        let doubtful_fields = |class: &ClassPlan| {
+            let fields =
+                class.origins.iter().enumerate().filter(|&(_, &it)| it != Origin::Kept || !unfilled.is_empty());
+            let fields: Vec<_> = fields.map(|(index, &origin)| (index, origin, OnceCell::new())).collect();
+            let module = || self.module(core.runtime.registry()[class.new].module);
+            (!fields.is_empty()).then(|| (class.new, (module(), fields)))
+        };
+        let classes: FxHashMap<_, _> = self.plan.classes.values().filter_map(doubtful_fields).collect();
+        for twin in self.twins_of(migration, classes.keys().copied().collect()).into_iter().flatten() {
+            let (Some(class), number) = (twin.class().type_id(), self.number_of(&twin)) else { continue };
             let is_pinned = |index: usize| {
                 number.is_some_and(|at| self.adopted[at].1.contains(&core.runtime.registry()[class].fields[index].name))
             };
-            let mut initialize = |(index, &origin): (usize, &Origin)| {
+            let initialize = |&(index, origin, ref lifted): &(usize, Origin, OnceCell<_>)| {
                 let is_empty =
                     origin == Origin::New || !unfilled.is_empty() && unfilled.contains(&(twin.bits(), index));
                 if !is_empty && (origin == Origin::Kept || is_pinned(index)) {
                     return Ok(());
                 }
-                match *lifted.entry((class, index)).or_insert_with(|| initializers::lift(core, class, index)) {
+                match lifted.get_or_init(|| initializers::lift(core, class, index).map(|id| core.runtime.function(id)))
+                {
                     // SAFETY: it takes only an object of this class.
-                    Some(id) => unsafe { core.runtime.function(id).call(&mut [twin.bits()]) },
+                    Some(function) => unsafe { function.call(&mut [twin.bits()]) },
                     None if is_empty => construct_field(&twin, index),
                     None => Ok(()),
                 }
             };
-            let module = self.module(core.runtime.registry()[class].module);
-            self.host.run(&module, number, || {
-                core.runtime.at_expense_of(&twin, || origins[&class].iter().enumerate().try_for_each(&mut initialize))
-            })?;
+            let (module, fields) = &classes[&class];
+            self.host
+                .run(module, number, || core.runtime.at_expense_of(&twin, || fields.iter().try_for_each(initialize)))?;
         }
         Ok(())
     }
@@ -151,8 +174,9 @@ impl Swap<'_> {
         }
 
         let hooks = self.hooks();
-        let (first, numbers) = if hooks.is_empty() { Default::default() } else { self.adopted() };
-        let [mut hooked, unreached] = migration.twins_of(&hooks.keys().copied().collect(), first);
+        let [mut hooked, unreached] = self.twins_of(&migration, hooks.keys().copied().collect());
+        // The host calls those that it has adopted.
+        hooked.retain(|twin| self.number_of(twin).is_none());
         let unreached: Vec<_> = unreached.into_iter().map(|twin| twin.downgrade()).collect();
         let places = migration.commit(&mut self.host);
         losses.extend(places.into_iter().filter_map(|place| Loss::at(&core.runtime.registry(), place)));
@@ -163,7 +187,6 @@ impl Swap<'_> {
             core.runtime.collect_garbage();
         }
         hooked.extend(unreached.iter().filter_map(|twin| twin.upgrade()));
-        hooked.retain(|twin| !numbers.contains_key(&twin.bits()));
 
         let modules: Vec<_> = modules.into_iter().map(|(_, new)| new).collect();
         Reloaded { exceptions: self.call_hooks(&modules, &hooks, hooked), modules, losses }

@@ -1,5 +1,7 @@
 //! Decides, for each field and global of the new builds, whether it keeps its value or takes its initialiser's.
 
+use std::cell::LazyCell;
+
 use ophan_check::tree::ExprKind;
 use ophan_check::{Initializer, Variable};
 use ophan_runtime::{Carrier, Transit};
@@ -93,11 +95,13 @@ impl Planner<'_> {
     fn class(&mut self, old: TypeId, new: TypeId) {
         let registry = self.core.runtime.registry();
         let fields = &registry[new].fields;
-        let by_name: FxHashMap<_, _> = fields.iter().enumerate().map(|(at, field)| (&field.name, at)).collect();
+        let named = fields.iter().enumerate().map(|(at, field)| (&field.name, at));
+        let by_name = LazyCell::new(|| named.collect::<FxHashMap<_, _>>());
         let mut class = ClassPlan { new, origins: vec![Origin::New; fields.len()], losses: Vec::new() };
-        let mut transits = Vec::new();
+        let mut transits = Vec::with_capacity(fields.len());
         for (from, field) in registry[old].fields.iter().enumerate() {
-            let to = by_name.get(&field.name).copied();
+            let is_in_place = fields.get(from).is_some_and(|new| new.name == field.name);
+            let to = if is_in_place { Some(from) } else { by_name.get(&field.name).copied() };
             match (self.carrier(|| registry.field_name(old, from), field.ty, to.map(|to| fields[to].ty)), to) {
                 (Ok(carrier), Some(to)) => {
                     let is_edited =

@@ -2,59 +2,65 @@
 
 use ophan_check::tree::{Callee, ExprKind};
 use ophan_types::{FuncId, FuncKind, Registry};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Bodies;
 
-/// The functions that can suspend, worked out for all of them at the first question.
+/// Which functions can suspend, worked out as far as a question needs.
 #[derive(Default)]
-pub(super) struct Suspension(Option<FxHashSet<FuncId>>);
+pub(super) struct Suspension {
+    /// Whether any body mentions a binding that suspends. Until one does, nothing can.
+    is_in_use: Option<bool>,
+    known: FxHashMap<FuncId, bool>,
+}
 
 impl Suspension {
-    /// A new module can be the first to mention a binding that suspends.
+    /// A new module can be the first to mention a binding that suspends, or to override a method.
     pub fn forget(&mut self) {
-        self.0 = None;
+        *self = Self::default();
     }
 
     pub fn can_suspend(&mut self, registry: &Registry, bodies: &Bodies, function: FuncId) -> bool {
-        self.0.get_or_insert_with(|| find(registry, bodies)).contains(&function)
-    }
-}
-
-fn find(registry: &Registry, bodies: &Bodies) -> FxHashSet<FuncId> {
-    let mentioned = |kind: &ExprKind| match kind {
-        ExprKind::Call(call) | ExprKind::New(call) => match call.callee {
-            Callee::Direct(id) | Callee::Virtual(id) => Some(id),
-            Callee::Handle(_) => None,
-        },
-        ExprKind::Function(id) | ExprKind::Delegate { method: id, .. } => Some(*id),
-        _ => None,
-    };
-    let exprs = || bodies.iter().flat_map(|(&id, (body, _))| body.exprs.iter().map(move |expr| (id, &expr.kind)));
-    if !exprs().filter_map(|(_, kind)| mentioned(kind)).any(|id| registry[id].traits.suspends) {
-        return FxHashSet::default();
+        if !*self.is_in_use.get_or_insert_with(|| bodies.values().any(|(body, _)| body.mentions_suspending)) {
+            return false;
+        }
+        if !self.known.contains_key(&function) {
+            self.explore(registry, bodies, function);
+        }
+        self.known[&function]
     }
 
-    // A call whose target is not known could be to any of them.
-    let is_open = |kind: &FuncKind| matches!(kind, FuncKind::Import { .. } | FuncKind::Abstract);
-    let mut pending: Vec<_> =
-        registry.functions().filter(|(_, def)| def.traits.suspends || is_open(&def.kind)).map(|(id, _)| id).collect();
-    let mut callers = FxHashMap::<_, Vec<_>>::default();
-    for (caller, kind) in exprs() {
-        let (ExprKind::Call(call) | ExprKind::New(call)) = kind else { continue };
-        match call.callee {
-            Callee::Virtual(id) if may_be_overridden(registry, id) => pending.push(caller),
-            Callee::Direct(id) | Callee::Virtual(id) => callers.entry(id).or_default().push(caller),
-            Callee::Handle(_) => pending.push(caller),
+    /// Settles `start`, and all that it can reach.
+    fn explore(&mut self, registry: &Registry, bodies: &Bodies, start: FuncId) {
+        let (mut unseen, mut suspending) = (vec![start], Vec::new());
+        let mut callers = FxHashMap::<_, Vec<_>>::default();
+        while let Some(id) = unseen.pop() {
+            if let Some(&suspends) = self.known.get(&id) {
+                suspending.extend(suspends.then_some(id));
+                continue;
+            }
+            self.known.insert(id, false);
+            // A call whose target is not known could be to any function.
+            let def = &registry[id];
+            let mut suspends = def.traits.suspends || matches!(def.kind, FuncKind::Import { .. } | FuncKind::Abstract);
+            for expr in bodies.get(&id).iter().flat_map(|(body, _)| &body.exprs) {
+                let (ExprKind::Call(call) | ExprKind::New(call)) = &expr.kind else { continue };
+                match call.callee {
+                    Callee::Virtual(callee) if may_be_overridden(registry, callee) => suspends = true,
+                    Callee::Direct(callee) | Callee::Virtual(callee) => {
+                        callers.entry(callee).or_default().push(id);
+                        unseen.push(callee);
+                    }
+                    Callee::Handle(_) => suspends = true,
+                }
+            }
+            suspending.extend(suspends.then_some(id));
+        }
+        while let Some(id) = suspending.pop() {
+            self.known.insert(id, true);
+            suspending.extend(callers.remove(&id).unwrap_or_default());
         }
     }
-    let mut found = FxHashSet::default();
-    while let Some(id) = pending.pop() {
-        if found.insert(id) {
-            pending.extend(callers.remove(&id).unwrap_or_default());
-        }
-    }
-    found
 }
 
 fn may_be_overridden(registry: &Registry, method: FuncId) -> bool {
