@@ -19,7 +19,7 @@ use super::discard::Batch;
 use super::{Native, contained};
 
 /// This bounds what one delivery has to install, and how long the hottest function can wait behind others.
-const MOST_ORDERS: usize = 64;
+const MOST_ORDERS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct MachineCode {

@@ -6,9 +6,9 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 /// How much may be done at once.
-const BURST: Duration = Duration::from_micros(500);
-/// After that, it may take one part in so many of the time: half a millisecond of a frame at 60 Hz.
-const SHARE: u32 = 32;
+const BURST: Duration = Duration::from_micros(300);
+/// After that, it may take one part in so many of the time: a third of a millisecond of a frame at 60 Hz.
+const SHARE: u32 = 50;
 
 pub(super) struct Pace {
     is_limited: Cell<bool>,
