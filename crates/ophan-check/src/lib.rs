@@ -36,7 +36,7 @@ pub const MAX_INHERITANCE_DEPTH: usize = 1024;
 /// How many parameters a function may have.
 pub const MAX_PARAMETERS: usize = 1024;
 /// How many functions of one name a namespace or a class may declare.
-pub const MAX_OVERLOADS: usize = 8192;
+pub const MAX_OVERLOADS: usize = 4096;
 /// How deep default arguments may call functions whose own default arguments are needed.
 pub const MAX_DEFAULT_ARGUMENT_DEPTH: usize = 64;
 /// How many default arguments one default argument may need in all.

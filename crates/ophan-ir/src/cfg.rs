@@ -11,7 +11,30 @@ pub struct Cfg {
     pub order: Vec<BlockId>,
     position: Vec<u32>,
     /// Reachable ones only, in `order`, once for each edge.
-    predecessors: Vec<SmallVec<[BlockId; 2]>>,
+    predecessors: Vec<BlockId>,
+    /// Where each block's start in that list, and then where the last one's end.
+    starts: Vec<u32>,
+}
+
+/// The [successors](End::successors) one at a time. Every pass makes a graph, so that must not copy them.
+impl End {
+    fn successor_count(&self) -> usize {
+        match self {
+            Self::Return(_) | Self::Unwind => 0,
+            Self::Jump(..) => 1,
+            Self::Branch { .. } | Self::Try { .. } => 2,
+            Self::Switch { cases, .. } => cases.len() + 1,
+        }
+    }
+
+    fn successor(&self, index: usize) -> BlockId {
+        match self {
+            Self::Jump(target, _) => *target,
+            Self::Branch { then: a, otherwise: b, .. } | Self::Try { ok: a, failed: b } => [*a, *b][index],
+            Self::Switch { cases, default, .. } => cases.get(index).map_or(*default, |case| case.1),
+            Self::Return(_) | Self::Unwind => unreachable!("it has no successors"),
+        }
+    }
 }
 
 impl Cfg {
@@ -23,36 +46,45 @@ impl Cfg {
     pub fn from(function: &Function, entry: BlockId) -> Self {
         let mut position = vec![UNREACHED; function.blocks.len()];
         let mut order = Vec::with_capacity(position.len());
+        // Each edge is counted at its target, and the sums of those counts say where the lists end.
+        let mut starts = vec![0u32; position.len() + 1];
         let mut path = Vec::with_capacity(position.len());
-        path.push((entry, function[entry].end.successors()));
+        path.push((entry, function[entry].end.successor_count()));
         position[entry.index()] = 0;
         // Taking the last successor first puts the first one right after its block.
-        while let Some((block, successors)) = path.last_mut() {
-            match successors.pop() {
-                Some(next) if position[next.index()] == UNREACHED => {
-                    position[next.index()] = 0;
-                    path.push((next, function[next].end.successors()));
-                }
-                Some(_) => {}
-                None => {
-                    order.push(*block);
-                    path.pop();
-                }
+        while let Some((block, left)) = path.last_mut() {
+            if *left == 0 {
+                order.push(*block);
+                path.pop();
+                continue;
+            }
+            *left -= 1;
+            let next = function[*block].end.successor(*left);
+            starts[next.index()] += 1;
+            if std::mem::replace(&mut position[next.index()], 0) == UNREACHED {
+                path.push((next, function[next].end.successor_count()));
+            }
+        }
+        let mut edges = 0;
+        for start in &mut starts {
+            edges += *start;
+            *start = edges;
+        }
+        let mut predecessors = vec![entry; edges as usize];
+        for (&block, index) in order.iter().zip((0..order.len() as u32).rev()) {
+            position[block.index()] = index;
+            let end = &function[block].end;
+            for successor in (0..end.successor_count()).map(|at| end.successor(at).index()) {
+                starts[successor] -= 1;
+                predecessors[starts[successor] as usize] = block;
             }
         }
         order.reverse();
-        let mut predecessors = vec![SmallVec::new(); position.len()];
-        for (&block, index) in order.iter().zip(0..) {
-            position[block.index()] = index;
-            for successor in function[block].end.successors() {
-                predecessors[successor.index()].push(block);
-            }
-        }
-        Self { order, position, predecessors }
+        Self { order, position, predecessors, starts }
     }
 
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
-        &self.predecessors[block.index()]
+        &self.predecessors[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
     }
 
     pub fn position(&self, block: BlockId) -> u32 {

@@ -1,6 +1,6 @@
 //! Long chains compile, and what is past a limit is refused with one error.
 
-use ophan_check::{MAX_DEFAULT_ARGUMENT_DEPTH, MAX_INHERITANCE_DEPTH, MAX_PARAMETERS};
+use ophan_check::{MAX_DEFAULT_ARGUMENT_DEPTH, MAX_INHERITANCE_DEPTH, MAX_OVERLOADS, MAX_PARAMETERS};
 
 use crate::Session;
 
@@ -62,4 +62,10 @@ fn parameters() {
     let function = |count| format!("void f(int first{}) {{}}", repeat(count - 1, |i| format!(", int p{i}")));
     Session::default().accept(&function(MAX_PARAMETERS));
     Session::default().reject(&function(MAX_PARAMETERS + 1), "at most");
+}
+
+#[test]
+fn overloads() {
+    let overloads = repeat(MAX_OVERLOADS + 1, |i| format!("enum E{i} {{}} void f(E{i}) {{}}"));
+    Session::default().reject(&overloads, "overloads");
 }

@@ -184,9 +184,12 @@ impl Instance for ClassInstance {
     }
 
     fn inherit(&self, old: &dyn Instance) -> Result<(), Failure> {
-        // An object of a class that was not reloaded has not moved, and keeps its entry in the directory.
-        if let Some(old) = (old as &dyn Any).downcast_ref::<Self>().filter(|old| old.address == self.address) {
-            old.address.set(0);
+        if let Some(old) = (old as &dyn Any).downcast_ref::<Self>() {
+            // An object of a class that was not reloaded has not moved, and keeps its entry in the directory.
+            let address = old.address.replace(0);
+            if address != self.address.get() {
+                self.shared.host.0.directory.remove(address, old.id, None);
+            }
         }
         Ok(())
     }
