@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use ophan_game::Game;
-use ophan_game::bridge::{Api, Function, Signature, Type};
+use ophan_game::bridge::{Api, Function, Signature, Type, callback_parameter};
 use ophan_game::scheduler::Callback;
 
 /// What may be a parameter's name in AngelScript, and not here.
@@ -45,11 +45,7 @@ pub fn declarations(game: &Game) -> String {
     let api = &Api::new(game.engine());
     let mut text = String::from(OPENING);
     for callback in Callback::ALL {
-        let parameter = match callback {
-            _ if callback.takes_time() => "dt: number",
-            _ if callback.takes_entity() => "other: Entity",
-            _ => "",
-        };
+        let parameter = callback_parameter(*callback);
         callback.names().iter().for_each(|name| _ = writeln!(text, "  {name}?({parameter}): void;"));
     }
     text += "}\n";

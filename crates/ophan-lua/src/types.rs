@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use ophan_game::Game;
-use ophan_game::bridge::{Api, Signature, Type};
+use ophan_game::bridge::{Api, Signature, Type, callback_parameter};
 use ophan_game::scheduler::Callback;
 
 const KEYWORDS: [&str; 22] = [
@@ -28,8 +28,7 @@ pub fn annotations(game: &Game) -> String {
     let api = &Api::new(game.engine());
     let mut text = format!("{OPENING}\n---What a script returns.\n---@class Behaviour\n");
     for callback in Callback::ALL {
-        let parameter = [(callback.takes_time(), "dt: number"), (callback.takes_entity(), "other: Entity")];
-        let parameter = parameter.iter().find(|(is_taken, _)| *is_taken).map_or("", |(_, text)| text);
+        let parameter = callback_parameter(*callback);
         callback.names().iter().for_each(|name| _ = writeln!(text, "---@field {name}? fun({parameter})"));
     }
     for (name, structure) in api.structures() {

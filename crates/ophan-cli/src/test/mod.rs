@@ -1,31 +1,28 @@
 //! The `test` command: finds the functions that are marked `[Test]`, runs each on its own, and reports.
 
 pub mod assertions;
+mod capture;
 mod discovery;
 mod game;
 mod junit;
 mod script;
 
-use std::cell::RefCell;
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use ophan::Error;
 use ophan_game::GameBuilder;
 
+use self::capture::Capture;
 pub use self::discovery::may_have_tests;
 use self::discovery::{Suite, Test};
 use crate::args::{Compilation, Execution};
 use crate::exit;
 use crate::messages::plain_text;
 use crate::output::{Output, complain};
-
-/// How much of what one test prints is kept.
-const LONGEST_OUTPUT: usize = 1 << 20;
 
 #[derive(Args)]
 pub struct Tests {
@@ -87,35 +84,6 @@ struct Record {
 impl Record {
     fn title(&self) -> String {
         self.test.as_ref().map_or_else(|| self.file.clone(), |test| format!("{}::{}", self.file, test.name))
-    }
-}
-
-/// What one test prints. Clones share it.
-#[derive(Clone, Default)]
-struct Capture(Rc<RefCell<Vec<u8>>>);
-
-impl Capture {
-    fn put(&self, bytes: &[u8]) {
-        let mut kept = self.0.borrow_mut();
-        let room = (LONGEST_OUTPUT + 1).saturating_sub(kept.len());
-        kept.extend(&bytes[..bytes.len().min(room)]);
-    }
-
-    fn text(&self) -> String {
-        let kept = self.0.borrow();
-        let rest = if kept.len() > LONGEST_OUTPUT { "\n(the rest of the output is left out)\n" } else { "" };
-        format!("{}{rest}", String::from_utf8_lossy(&kept))
-    }
-}
-
-impl Write for Capture {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.put(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 

@@ -28,4 +28,4 @@ pub use self::fault::Fault;
 pub use self::handlers::HandlerId;
 pub use self::interpreter::{Bridged, Interpreter, Made};
 pub use self::program::Program;
-pub use self::signature::{Parameter, Signature, Type};
+pub use self::signature::{Parameter, Signature, Type, callback_parameter};

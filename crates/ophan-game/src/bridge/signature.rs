@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use ophan::reflect::{self, Shape};
 
+use crate::scheduler::Callback;
+
 /// The type of a [`Data`](super::Data).
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -143,4 +145,13 @@ impl fmt::Display for Type {
 /// A type's name without its namespace.
 pub(super) fn unqualified(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or(name)
+}
+
+/// What a callback takes, as the type files of both languages write it.
+pub fn callback_parameter(callback: Callback) -> &'static str {
+    match callback {
+        _ if callback.takes_time() => "dt: number",
+        _ if callback.takes_entity() => "other: Entity",
+        _ => "",
+    }
 }

@@ -126,11 +126,6 @@ impl Refusal {
 }
 
 impl World {
-    /// The names of the attributes that can be read and changed.
-    pub fn attribute_names() -> impl Iterator<Item = &'static str> {
-        ATTRIBUTES.iter().map(|attribute| attribute.name)
-    }
-
     /// Reads an attribute, such as `Name`, `Size` or `CanCollide`. `Position` and `Rotation` are in the parent's space.
     pub fn attribute(&self, id: Id, name: &str) -> Result<Value, WorldError> {
         if is_id(name) {
