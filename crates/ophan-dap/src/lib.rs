@@ -14,7 +14,7 @@
 //! ```
 
 #![forbid(unsafe_code)]
-#![deny(missing_docs)]
+#![deny(missing_docs, missing_debug_implementations)]
 
 mod breakpoints;
 mod files;
@@ -39,6 +39,8 @@ use crate::transport::Transport;
 /// It answers the editor only on the engine's thread: between lines of scripts, and in [`poll`](Self::poll).
 #[derive(Clone)]
 pub struct Adapter(Rc<Session>);
+
+ophan::opaque! { Adapter; }
 
 impl Adapter {
     /// Serves one editor after another on this port of 127.0.0.1. With 0, the system chooses the [`port`](Self::port).

@@ -148,6 +148,9 @@ impl TypeInfo {
     }
 
     /// An argument of this instance of a template.
+    ///
+    /// # Panics
+    /// If it has no such argument.
     #[inline]
     pub fn argument(&self, index: usize) -> &TypeInfo {
         let link_all = || {

@@ -134,6 +134,9 @@ impl Engine {
     }
 
     /// Adds what `bind` binds, for the modules that are compiled from now on. If any of it is wrong, none is added.
+    ///
+    /// # Errors
+    /// [`Error::Bind`], with the name and the Rust line of the wrong binding.
     pub fn bind(&self, bind: impl FnOnce(&mut Binder)) -> Result<()> {
         let mut binder = Binder::default();
         bind(&mut binder);
@@ -141,6 +144,9 @@ impl Engine {
     }
 
     /// Compiles a module and gives its globals their values.
+    ///
+    /// # Errors
+    /// [`Error::Compile`] if it has mistakes, and [`Error::Exception`] if the initialiser of a global raises one.
     pub fn load<'a>(&self, source: impl Into<Source<'a>>) -> Result<Module> {
         let module = self.compile(source)?;
         module.initialize()?;
@@ -149,6 +155,9 @@ impl Engine {
 
     /// Compiles a module and runs nothing. Bind its [`imports`](Module::imports), then
     /// [`initialize`](Module::initialize) it.
+    ///
+    /// # Errors
+    /// [`Error::Compile`] if it has mistakes.
     pub fn compile<'a>(&self, source: impl Into<Source<'a>>) -> Result<Module> {
         self.core.compile(source.into(), None)
     }

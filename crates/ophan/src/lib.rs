@@ -25,6 +25,9 @@
 //! std::thread::scope(|scope| drop(scope.spawn(|| engine.collect_garbage())));
 //! ```
 //!
+//! A call fails with [`Error::Exception`] if the script raises one or runs out of its budget. A panic in a bound
+//! function becomes such an exception too, and the engine stays usable.
+//!
 //! The traits that describe signatures ([`ScriptType`], [`Data`], [`Arg`], [`Args`] and [`HostFunction`]) are sealed.
 //! A type of yours takes part by implementing [`HostType`], [`Plain`] or [`Enum`].
 //!

@@ -219,6 +219,9 @@ impl Module {
     }
 
     /// Looks up the global function of this name that takes the tuple `A` and returns `R`.
+    ///
+    /// # Errors
+    /// [`Error::Lookup`] if there is none, and [`Error::ModuleGone`] once the module is discarded or reloaded.
     pub fn function<A: Args, R: Data>(&self, name: &str) -> Result<Function<A, R>> {
         let core = self.core()?;
         Checked::choose(&core, name, &self.overloads(&core, name)).map(Function)

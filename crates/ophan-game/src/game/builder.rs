@@ -122,6 +122,9 @@ impl GameBuilder {
     }
 
     /// Reads the project in `folder`, compiles its scripts and constructs their instances. No callback runs yet.
+    ///
+    /// # Errors
+    /// All that is wrong with the manifest, the first scene and their scripts. A broken mod is only skipped.
     pub fn load(self, folder: impl AsRef<Path>) -> Result<Game, LoadError> {
         let mut game = self.assemble(Project::read(folder.as_ref())?)?;
         game.open()?;

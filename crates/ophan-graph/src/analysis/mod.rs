@@ -111,6 +111,9 @@ impl<'a> Analysis<'a> {
     }
 
     /// The graph as AngelScript, or its first error.
+    ///
+    /// # Errors
+    /// The first of its [`errors`](Self::errors), or that its code would be too large.
     pub fn compile(&self) -> Result<Compiled, Problem> {
         compile::compile(self, false)
     }
