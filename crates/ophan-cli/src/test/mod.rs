@@ -8,7 +8,6 @@ mod junit;
 mod script;
 
 use std::collections::HashSet;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 

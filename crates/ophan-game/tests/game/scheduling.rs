@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use ophan::Backend;
+use ophan_game::{Script, Value};
 
 use crate::harness::Project;
 
@@ -40,6 +41,32 @@ fn a_long_frame_makes_up_for_at_most_eight_steps() {
     let mut played = Project::with_script(script, "").manifest("fixed_rate = 10").load();
     [50, 50, 300, 60_000].into_iter().for_each(|ms| played.game.advance(Duration::from_millis(ms)));
     assert_eq!(played.step(0), ["0 0.1", "1 0.1", "4 0.1", "12 0.1"]);
+}
+
+#[test]
+fn physics_and_contacts_come_between_the_fixed_update_and_the_update() {
+    let script = "class A {
+        void Say(string what) { print(what, GetPosition(GetEntity()).y < 0); }
+        void FixedUpdate() { Say('fixed'); } void OnCollision() { Say('touch'); } void Update() { Say('update'); }
+    }";
+    let zone = "[[entity]]\nshape = 'Cube'\nanchored = true\ncan_collide = false\n";
+    let project = Project::new().file("a.as", script).scene(&(scripted("", "a.as", "shape = 'Sphere'") + zone));
+    assert_eq!(project.play(1), ["fixed false", "touch true", "update true"]);
+}
+
+#[test]
+fn a_host_may_keep_the_id_of_an_instance_that_is_gone() {
+    let mut played = Project::new().file("a.as", "class A { int n; }").load();
+    let id = played.game.attach(0, Script::new("a.as")).unwrap().unwrap();
+    played.game.host().detach(id);
+    played.step(2);
+    let host = played.game.host();
+    host.set_enabled(id, true);
+    host.stop_coroutines(id);
+    host.detach(id);
+    assert!(host.property(id, "n").is_err() && host.set_property(id, "n", &Value::Integer(1)).is_err());
+    assert!(host.property_names(id).is_empty() && host.file_of(id).is_none() && host.instance(id).is_none());
+    assert!(!host.is_enabled(id) && played.step(1).is_empty());
 }
 
 const LIFE: &str = "class Life {

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use ophan::erased::{self, AnyIn, AnyOut, HandleTo, Host, Made, Parameter, Variadic};
-use ophan::{Call, Callback, Handle, HostType, Result, ScriptString, State, Vector3, enum_type, plain_type};
+use ophan::{Call, Callback, Handle, HostType, Order, Result, ScriptString, State, Vector3, enum_type, plain_type};
 
 use crate::{exception, on_each_backend, run};
 
@@ -127,6 +127,30 @@ fn plain_types_and_enums_may_be_bound_after_their_use() {
         assert_eq!(exception(run(&engine, "cast_ray(Side(9))")), "Invalid value of type 'Side'");
         Ok(())
     });
+}
+
+#[test]
+fn steps_run_in_their_order_and_then_as_they_were_added() -> Result<()> {
+    let log = Rc::new(RefCell::new(String::new()));
+    ophan::Engine::new().bind(|b| {
+        for (order, name) in [(Order::LATE, 'd'), (Order::NORMAL, 'b'), (Order::EARLY, 'a'), (Order(0), 'c')] {
+            let log = log.clone();
+            b.at(order, move |_| log.borrow_mut().push(name));
+        }
+    })?;
+    assert_eq!(log.take(), "abcd");
+    Ok(())
+}
+
+#[test]
+fn a_host_changes_a_value_through_its_handle_unless_that_is_borrowed() -> Result<()> {
+    let engine = ophan::Engine::new();
+    engine.bind(|b| _ = b.reference_type::<Bag>("Bag"))?;
+    let bag = engine.create(Bag::default())?;
+    bag.with_mut(|bag| bag.coins = 3)?;
+    assert!(bag.with(|_| bag.with_mut(|bag| bag.coins = 4))?.is_err());
+    assert_eq!(bag.with(|bag| bag.coins)?, 3);
+    Ok(())
 }
 
 #[test]

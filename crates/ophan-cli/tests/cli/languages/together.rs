@@ -203,6 +203,35 @@ fn colours_saves_and_keys_have_their_own_forms() {
 }
 
 #[test]
+fn lua_finds_adds_and_clones_entities_and_reads_input() {
+    let lua = "return {
+        FixedUpdate = function(dt) print(dt, rustic.fixed_delta_time(), rustic.delta_time()) end,
+        Update = function()
+            local desk = rustic.find_entity('Room/Desk')
+            print(desk, Game.scene.Find('Room.Desk'), Game.scene.List('Room')[1], rustic.find_entity('Nowhere'))
+            local chair = instance.add('assets/chair.obj', desk)
+            print(rustic.GetAttribute('Model', chair), rustic.GetAttribute('Parent', instance.clone(chair, 1)))
+            warn(rustic.any_key_pressed(), rustic.input('jump').pressed, rustic.key('Space').axis == 1)
+            print(rustic.key_events()[1].key)
+            rustic.set_enabled(false)
+        end,
+        OnDisable = function() print('off') end,
+    }";
+    let scene = "version = 1
+        entity = [{ name = 'Room', script = [{ file = 'a.lua' }] }, { name = 'Desk', parent = 'Room' }]";
+    let folder = folder_with(&[
+        ("ophan.toml", "version = 1\nstart_scene = 'main'\nfixed_rate = 4\ninput.jump = ['Space']"),
+        ("scenes/main.toml", scene),
+        ("assets/chair.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3"),
+        ("a.lua", lua),
+        ("keys", "1 press Space"),
+    ]);
+    let outcome = ophan(folder.path(), &["play", ".", "--headless", "--frames", "2", "--input", "keys"]);
+    let expected = ["0.25 0.25 0.25", "2 2 2 nil", "assets/chair.obj 1", "[warn] true true true", "Space", "off"];
+    assert_eq!(lines(&outcome), expected, "{}", outcome.stderr);
+}
+
+#[test]
 fn random_numbers_follow_the_projects_seed() {
     let folder = project(&[
         ("a.lua", "print(math.random(1 << 40)) return {}"),

@@ -46,6 +46,42 @@ fn a_script_starts_and_stops_a_run() {
 }
 
 #[test]
+fn an_updater_passes_each_type_in_and_out() {
+    let values = [
+        ("Bool", "true"),
+        ("Int", "2"),
+        ("Float", "0.5f"),
+        ("String", "'a'"),
+        ("Vector2", "Vector2(1, 2)"),
+        ("Vector3", "Vector3(1, 2, 3)"),
+    ];
+    let (mut variables, mut nodes) = (Vec::new(), String::from("1 Event/Entry"));
+    let [mut links, mut start, mut update] = [const { String::new() }; 3];
+    for (set, (ty, value)) in (2..).zip(values) {
+        let get = set + 10;
+        let variable = |role| format!(r#"{{"name": "{role}{ty}", "type": "{ty}", "role": "{role}"}}"#);
+        variables.extend(["input", "output"].map(variable));
+        nodes += &format!("\n{set} Variable/Set \"variable\": \"output{ty}\"");
+        nodes += &format!("\n{get} Variable/Get \"variable\": \"input{ty}\"");
+        links += &format!("{}>{set} {get}.value>{set}.value ", set - 1);
+        start += &format!("updater.SetInput{ty}('input{ty}', {value});");
+        update += &format!("updater.GetOutput{ty}('output{ty}'), ");
+    }
+    let script = format!(
+        "{COMET} class Runner : CometBehaviour {{
+            GraphUpdater updater = GraphUpdater::Get(entity);
+            void Start() {{ {start} }}
+            void Update() {{ print({update} Time::GetGameTime()); }} }}"
+    );
+    let project = Project::new().manifest("fixed_rate = 4").graph("a.graph", &variables.join(","), &nodes, &links);
+    let scene = entity("A", &["file = 'a.graph'", "file = 'runner.angelscript', order = 1"]);
+    assert_eq!(
+        project.file("runner.angelscript", script).scene(&scene).play(1),
+        ["true 2 0.5 a (1, 2) (1, 2, 3) 0.25"]
+    );
+}
+
+#[test]
 fn an_updater_refuses_what_does_not_fit() {
     let cases = [
         (
