@@ -22,11 +22,17 @@ pub(crate) struct Scope<'a> {
     pub class: Option<TypeId>,
     /// From `using namespace` in the enclosing blocks.
     pub usings: Vec<NamespaceId>,
+    /// It is a default argument of the host's, for which no script hides a type.
+    pub is_hosts: bool,
 }
 
 impl<'a> Scope<'a> {
     pub(crate) fn new(ast: &'a Ast, namespace: NamespaceId) -> Self {
-        Self { ast, namespace, class: None, usings: Vec::new() }
+        Self { ast, namespace, class: None, usings: Vec::new(), is_hosts: false }
+    }
+
+    fn type_in(&self, entry: &Entry) -> Option<TypeName> {
+        entry.hidden_type.filter(|_| self.is_hosts).or(entry.ty)
     }
 
     pub(crate) fn in_class(&self, class: TypeId) -> Self {
@@ -94,10 +100,10 @@ impl<'a> Context<'a> {
             // A qualified name sees what its namespace sees.
             Container::Namespace(namespace) if !path.scope.is_empty() => {
                 let mut outwards = std::iter::successors(Some(namespace), |&inner| cx.symbols[inner].parent);
-                let own = |namespace| cx.symbols.entry(namespace, name)?.ty;
+                let own = |namespace| scope.type_in(cx.symbols.entry(namespace, name)?);
                 outwards.find_map(|namespace| cx.level(namespace, &[]).into_iter().find_map(own)).map(Symbol::Type)
             }
-            Container::Namespace(namespace) => cx.symbols.entry(namespace, name)?.ty.map(Symbol::Type),
+            Container::Namespace(namespace) => scope.type_in(cx.symbols.entry(namespace, name)?).map(Symbol::Type),
             Container::Type(parent) => cx.child_type(parent, name).map(|child| Symbol::Type(TypeName::Type(child))),
         });
         match found? {
@@ -127,12 +133,12 @@ impl<'a> Context<'a> {
             }
         }
         self.search(scope, path, Wanted::Anything, |cx, container| match container {
-            Container::Namespace(namespace) => cx.symbol_in_entry(cx.symbols.entry(namespace, name)?, user),
+            Container::Namespace(namespace) => cx.symbol_in_entry(scope, cx.symbols.entry(namespace, name)?, user),
             Container::Type(ty) => cx.symbol_in_type(ty, name),
         })
     }
 
-    fn symbol_in_entry(&self, entry: &Entry, user: Option<FuncId>) -> Option<Symbol> {
+    fn symbol_in_entry(&self, scope: &Scope, entry: &Entry, user: Option<FuncId>) -> Option<Symbol> {
         let accessors = self.usable_accessors(&entry.accessors, user);
         if !accessors.is_empty() {
             Some(Symbol::Accessors(accessors))
@@ -140,11 +146,11 @@ impl<'a> Context<'a> {
             Some(Symbol::Global(global))
         } else if !entry.functions.is_empty() {
             Some(Symbol::Functions(Functions::from_slice(&entry.functions)))
-        } else if let Some(ty @ TypeName::Type(_)) = entry.ty {
+        } else if let Some(ty @ TypeName::Type(_)) = scope.type_in(entry) {
             Some(Symbol::Type(ty))
         } else if !entry.enum_values.is_empty() && !self.options.require_enum_scope {
             let is_of_script = |value: &EnumValue| self.registry[value.ty].module.is_some();
-            let hides_hosts = self.options.script_enums_first && entry.enum_values.iter().any(is_of_script);
+            let hides_hosts = self.options.script_names_first && entry.enum_values.iter().any(is_of_script);
             Some(Symbol::EnumValues(
                 entry.enum_values.iter().copied().filter(|it| !hides_hosts || is_of_script(it)).collect(),
             ))
@@ -271,7 +277,7 @@ impl<'a> Context<'a> {
         let descend = |parent, segment: &Segment| self.symbols.child(parent, &scope.ast[segment.name.symbol]);
         let Some(parent) = outer.iter().try_fold(start, descend) else { return SmallVec::new() };
         let namespace = descend(parent, last).map(Container::Namespace);
-        let ty = match self.symbols.entry(parent, &scope.ast[last.name.symbol]).and_then(|entry| entry.ty) {
+        let ty = match self.symbols.entry(parent, &scope.ast[last.name.symbol]).and_then(|it| scope.type_in(it)) {
             Some(TypeName::Type(id)) => Some(self.apply_template(scope, id, &last.template_args, last.name.span)),
             _ => None,
         };

@@ -11,8 +11,8 @@ pub struct Options {
     pub property_accessors: PropertyAccessors,
     /// An enum's values are only found through its name.
     pub require_enum_scope: bool,
-    /// A name that is a value of a script's enum and of a host's means the script's.
-    pub script_enums_first: bool,
+    /// A script's type hides a host's of the same name, and so does a value of its enum.
+    pub script_names_first: bool,
     /// `/` on two integers gives a `double`, so `1 / 2` is 0.5.
     pub disable_integer_division: bool,
     /// A script may not declare global variables.

@@ -35,6 +35,8 @@ pub(crate) struct EnumValue {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Entry {
     pub ty: Option<TypeName>,
+    /// The host's type, where `ty` is a script's that has taken its name.
+    pub hidden_type: Option<TypeName>,
     pub global: Option<GlobalId>,
     pub functions: Functions,
     /// The functions called `get_` or `set_` and this name.

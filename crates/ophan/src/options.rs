@@ -24,7 +24,7 @@ impl Dialect {
         ("disallow_globals", SWITCH, "scripts may not declare global variables"),
         ("unsafe_references", SWITCH, "`&inout` works for every type, and stays memory-safe"),
         ("bound_method_delegates", SWITCH, "`object.method` converts to a funcdef"),
-        ("script_enums_first", SWITCH, "a script's enum value hides a host's of the same name"),
+        ("script_names_first", SWITCH, "a script's type or enum value hides a host's of the same name"),
         ("allow_empty_modules", SWITCH, "a module need not declare anything"),
         ("legacy_member_initialization", SWITCH, "a constructor's assignments build no fields, as before 2.38"),
         ("property_accessors", "marked|disabled|host|all", "which `get_x` and `set_x` functions make a property"),
@@ -59,7 +59,7 @@ impl Dialect {
             "disallow_globals" => options.disallow_globals = is_on,
             "unsafe_references" => options.unsafe_references = is_on,
             "bound_method_delegates" => options.bound_method_delegates = is_on,
-            "script_enums_first" => options.script_enums_first = is_on,
+            "script_names_first" => options.script_names_first = is_on,
             "allow_empty_modules" => options.allow_empty_modules = is_on,
             "legacy_member_initialization" => options.legacy_member_initialization = is_on,
             "property_accessors" => {

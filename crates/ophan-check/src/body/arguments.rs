@@ -163,7 +163,8 @@ impl<'a> BodyChecker<'_, 'a> {
             _ if self.default_uses == MAX_DEFAULT_ARGUMENT_USES => "is one of too many that this call needs",
             _ if self.default_uses > MAX_DEFAULT_ARGUMENT_USES => return Argument::In(self.node(Operand::error(span))),
             Some(expr) => {
-                let caller = std::mem::replace(&mut self.scope, Scope::new(ast, namespace));
+                let scope = Scope { is_hosts: def.module.is_none(), ..Scope::new(ast, namespace) };
+                let caller = std::mem::replace(&mut self.scope, scope);
                 let outer_site = self.cx.call_site;
                 self.cx.call_site.get_or_insert(span);
                 self.open_defaults.push((function, index));

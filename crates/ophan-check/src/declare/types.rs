@@ -51,8 +51,18 @@ impl<'a> Context<'a> {
         }
     }
 
+    fn claim_type_name(&mut self, scope: &Scope<'a>, name: ast::Ident) -> bool {
+        let entry = self.symbols.entry_mut(scope.namespace, &self.ast[name.symbol]);
+        let is_hosts = |ty| matches!(ty, TypeName::Type(id) if self.registry[id].module.is_none());
+        // Only what the module declares has a span, such as its typedef for a type of the host's.
+        if self.options.script_names_first && entry.span.is_none() && entry.ty.is_some_and(is_hosts) {
+            entry.hidden_type = entry.ty.take();
+        }
+        self.claim_name(scope.namespace, name)
+    }
+
     fn name_type(&mut self, scope: &Scope<'a>, name: ast::Ident, ty: TypeName) -> bool {
-        let is_free = self.claim_name(scope.namespace, name);
+        let is_free = self.claim_type_name(scope, name);
         if is_free {
             self.symbols.entry_mut(scope.namespace, &self.ast[name.symbol]).ty = Some(ty);
         }
@@ -97,7 +107,7 @@ impl<'a> Context<'a> {
         def.flags.is_implicit_handle = syntax.implicit_handle;
         let original = self.original_type(&def);
         self.check_definition(item, syntax.name, syntax.members.is_some(), original.is_some());
-        if !self.claim_name(scope.namespace, syntax.name) {
+        if !self.claim_type_name(scope, syntax.name) {
             return;
         }
         let id = original.unwrap_or_else(|| self.registry.add_type(def));
@@ -162,7 +172,7 @@ impl<'a> Context<'a> {
         let def = self.new_type(item, scope, syntax.name, TypeKind::Enum { underlying, values });
         let original = self.original_type(&def);
         self.check_definition(item, syntax.name, syntax.values.is_some(), original.is_some());
-        if !self.claim_name(scope.namespace, syntax.name) {
+        if !self.claim_type_name(scope, syntax.name) {
             return;
         }
         let id = original.unwrap_or_else(|| self.registry.add_type(def));

@@ -39,7 +39,7 @@ impl SchedulerBuilder {
     #[doc(hidden)]
     pub fn dialect() -> Dialect {
         let mut dialect = Dialect::default();
-        for option in ["bound_method_delegates", "script_enums_first", "allow_empty_modules"] {
+        for option in ["bound_method_delegates", "script_names_first", "allow_empty_modules"] {
             dialect.set(option, "true").expect("these are switches");
         }
         dialect

@@ -58,6 +58,22 @@ fn a_script_may_reuse_the_names_of_keys_and_buttons() {
 }
 
 #[test]
+fn a_script_may_reuse_the_names_of_the_apis_types() {
+    let script =
+        "abstract class Color { int shade; } enum Key { Brass = 3 } funcdef void KeyEvent(); typedef int RayHit;
+        class InputState : Color {
+            void Start() {
+                DrawText('its default is still the colour of the API', 0, 0, 1);
+                RayHit hit = Key::Brass;
+                print(hit, shade, GetKeyState('A').held, IsKeyDown(Space));
+            }
+        }";
+    assert_eq!(Project::with_script(script, "").play(1), ["3 0 false false"]);
+    let twice = Project::with_script("typedef int Color; class Color {}", "").error();
+    assert!(twice.contains("`Color` is already the name of a type"), "{twice}");
+}
+
+#[test]
 fn each_pad_has_its_axes() {
     let input = "1 axis GamepadLeftX -0.5\n2 axis Gamepad1RightTrigger 1\n3 axis GamepadLeftX 0.25";
     let values =
