@@ -9,7 +9,7 @@ use crate::engine::Core;
 use crate::function::target;
 use crate::object::Root;
 use crate::task::Job;
-use crate::{Error, Result, ScriptObject, Task, TypeUsage};
+use crate::{Error, FunctionInfo, Position, Result, ScriptObject, Task, TypeUsage};
 
 /// A function, a lambda or a delegate that a script has passed as `?&in`. It returns nothing, and has no `&out`.
 #[derive(Clone, Debug)]
@@ -32,6 +32,13 @@ impl AnyCallback {
         let function = target(&object).map_err(|exception| core.uncaught(exception))?.0.id();
         let registry = core.runtime.registry();
         Ok(registry[function].signature.params.iter().map(|param| TypeUsage::of_param(&core, param)).collect())
+    }
+
+    /// Where the function is declared, unless it is the host's or is gone.
+    pub fn position(&self) -> Option<Position> {
+        let (core, object) = self.0.get().ok()?;
+        let function = target(&object).ok()?.0.id();
+        FunctionInfo::new(&core, function).position
     }
 
     /// The object whose method it is, if it is a delegate.

@@ -114,6 +114,7 @@ impl BodyChecker<'_, '_> {
         def.traits.is_shared = self.is_shared;
         def.traits.is_generated = true;
         let function = self.cx.registry.add_function(def);
+        self.cx.module.function_spans.push((function, self.cx.call_site.unwrap_or(span)));
         self.cx.global_lambdas.extend(key.map(|key| (key, function)));
         let scope = Scope { class: None, ..self.scope.clone() };
         let source = Source::Written { block: *body, names, call_site: self.cx.call_site };

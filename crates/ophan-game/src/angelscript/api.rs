@@ -81,8 +81,10 @@ impl Listener for FunctionListener {
     fn hear(&self, arguments: &[Value]) -> Result<(), Failure> {
         let task = self.callback.start(|index, ty| {
             let (value, event) = (&arguments[index], &self.event);
-            let misfit =
-                |what| Exception::new(format!("The event `{event}` gives {value}, but its callback takes {what}"));
+            let misfit = |what| {
+                let place = self.callback.position().map(|place| format!("{place}: ")).unwrap_or_default();
+                Exception::new(place + &format!("The event `{event}` gives {value}, but its callback takes {what}"))
+            };
             make_value(&self.types[index].fit(value).map_err(misfit)?, ty)
         });
         match task {

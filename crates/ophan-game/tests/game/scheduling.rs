@@ -154,7 +154,7 @@ fn events_are_checked_against_their_declaration() {
         ("Events::On('ping', 3);", "Expected a function"),
         (
             "Events::On('hit', function(uint a, int8 b, string c) {}); Events::Emit('hit', 0, 300, '');",
-            "gives 300, but its callback takes a whole number from -128 to 127",
+            "main.as:1:47: The event `hit` gives 300, but its callback takes a whole number from -128 to 127",
         ),
     ];
     for (statements, message) in cases {
