@@ -42,11 +42,15 @@ impl Tiers {
         let goes =
             |id: FuncId| gone.functions.contains(&id) || !lasting.is_empty() && is_private(Batch::of(&registry, id));
         let mut forms = self.forms.borrow_mut();
-        for (id, _) in forms.extract_if(|&id, _| goes(id)) {
+        let mut ir = Vec::new();
+        for (id, old) in forms.extract_if(|&id, _| goes(id)) {
+            ir.extend(old.ir);
             self.machine_code.cancel(id);
             runtime.function(id).forget_code();
         }
-        self.bodies.borrow_mut().retain(|&id, _| !goes(id));
+        // Freeing the trees and the IR of a large module would be a tenth of its reload.
+        let bodies: Vec<_> = self.bodies.borrow_mut().extract_if(|&id, _| goes(id)).collect();
+        self.machine_code.dispose((bodies, ir));
         self.machine_code.free(|batch| is_private(batch) || batch.module.is_some_and(|id| unused.contains(&id)));
         let mentioned: FxHashSet<&[u8]> =
             forms.values().flat_map(|forms| &forms.literals).map(|text| &**text).collect();

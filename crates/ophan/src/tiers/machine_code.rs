@@ -123,6 +123,13 @@ impl MachineCode {
         }
     }
 
+    /// Leaves it to the worker, if there is one, to drop something large.
+    pub fn dispose(&self, waste: impl Send + 'static) {
+        if let Some(worker) = &*self.worker.borrow() {
+            worker.dispose(Box::new(waste));
+        }
+    }
+
     /// No function may still point to the code that goes.
     pub fn free(&self, goes: impl Fn(Batch) -> bool) {
         self.regions.borrow_mut().retain(|&batch, _| !goes(batch));

@@ -50,5 +50,7 @@ impl MachineCode {
 
     pub fn deliver(&self, _: &Runtime, _: impl FnMut(FuncId, Option<BlockId>, Option<Native>)) {}
 
+    pub fn dispose(&self, _: impl Send + 'static) {}
+
     pub fn free(&self, _: impl Fn(super::discard::Batch) -> bool) {}
 }

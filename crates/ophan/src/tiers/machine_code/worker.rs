@@ -29,6 +29,8 @@ struct Shared {
 struct Trays {
     waiting: VecDeque<Weak<Job>>,
     finished: Vec<Finished>,
+    /// Dropped when no job waits.
+    waste: Option<Box<dyn Send>>,
     is_closed: bool,
 }
 
@@ -46,6 +48,13 @@ impl Worker {
         let push = if job.block().is_some() { VecDeque::push_front } else { VecDeque::push_back };
         push(&mut self.shared.trays().waiting, Arc::downgrade(job));
         self.shared.has_changed.notify_all();
+    }
+
+    /// If the last lot is still there, that is dropped here, so nothing piles up.
+    pub fn dispose(&self, waste: Box<dyn Send>) {
+        let earlier = self.shared.trays().waste.replace(waste);
+        self.shared.has_changed.notify_all();
+        drop(earlier);
     }
 
     pub fn has_finished_any(&self) -> bool {
@@ -85,8 +94,17 @@ impl Shared {
     }
 
     fn next_job(&self) -> Option<Weak<Job>> {
-        let is_idle = |trays: &mut Trays| trays.waiting.is_empty() && !trays.is_closed;
-        let mut trays = self.has_changed.wait_while(self.trays(), is_idle).unwrap_or_else(PoisonError::into_inner);
-        if trays.is_closed { None } else { trays.waiting.pop_front() }
+        loop {
+            let is_idle = |trays: &mut Trays| trays.waiting.is_empty() && trays.waste.is_none() && !trays.is_closed;
+            let mut trays = self.has_changed.wait_while(self.trays(), is_idle).unwrap_or_else(PoisonError::into_inner);
+            if trays.is_closed {
+                return None;
+            } else if let Some(job) = trays.waiting.pop_front() {
+                return Some(job);
+            }
+            let waste = trays.waste.take();
+            drop(trays);
+            drop(waste);
+        }
     }
 }
