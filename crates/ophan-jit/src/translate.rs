@@ -7,7 +7,7 @@ use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{Switch, Variable};
 use ophan_ir::cfg::Cfg;
 use ophan_ir::{self as ir, BlockId, End, Inst, Op, SiteId, Ty};
-use ophan_runtime::{Class, Fault, Header, Status, helpers};
+use ophan_runtime::{Class, Fault, Header, Status, Symbol, helpers};
 use ophan_types::Primitive;
 use ophan_types::numeric::{self, BinaryOp, Comparison};
 use rustc_hash::FxHashMap;
@@ -42,6 +42,7 @@ pub(crate) struct Translator<'a, 'b> {
     /// For a start in a loop: Rust's value of the pinned register, and its slots.
     rust_caller: Option<(Value, Value)>,
     definitions: Vec<Definition>,
+    literals: FxHashMap<ir::Value, &'a [u8]>,
     blocks: Vec<Block>,
     /// The clean-up code, and the site, of the instruction that is being translated.
     handler: Option<(BlockId, Option<SiteId>)>,
@@ -81,6 +82,7 @@ pub(crate) fn translate(emitter: &mut Emitter<'_>, function: &ir::Function, star
         slots: None,
         rust_caller: None,
         definitions,
+        literals: function.insts().filter_map(literal).collect(),
         blocks,
         handler: None,
         exits: vec![],
@@ -93,6 +95,16 @@ pub(crate) fn translate(emitter: &mut Emitter<'_>, function: &ir::Function, star
     translator.start(start);
     cfg.order.iter().for_each(|&id| translator.block(id, cold[id.index()]));
     translator.fill_exits(failures);
+}
+
+fn literal(inst: &Inst) -> Option<(ir::Value, &[u8])> {
+    if let Op::Symbol(Symbol::String(text)) = &inst.op
+        && !text.is_empty()
+    {
+        Some((inst.results[0], text))
+    } else {
+        None
+    }
 }
 
 impl Translator<'_, '_> {
@@ -237,7 +249,10 @@ impl Translator<'_, '_> {
             Op::Offset(bytes) => emitter.ins().iadd_imm_s(args[0], i64::from(bytes)),
             Op::Element { stride, may_be_null } => self.element(args[0], args[1], stride, may_be_null),
             Op::Append { stride } => self.append(args[0], stride),
-            Op::StringEquals => emitter.strings_equal(args[0], args[1]),
+            Op::StringEquals => match (self.literals.get(&inst.args[0]), self.literals.get(&inst.args[1])) {
+                (_, Some(text)) => emitter.strings_equal(args[0], args[1], Some(text)),
+                (text, None) => emitter.strings_equal(args[1], args[0], text.copied()),
+            },
             Op::ExactCast => emitter.exact_cast(args[0], args[1]),
             Op::StringLength => emitter.string_length(args[0]),
             Op::StringByte => self.string_byte(args[0], args[1]),

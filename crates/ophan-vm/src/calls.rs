@@ -16,16 +16,16 @@ impl Machine<'_> {
     /// Leaves `pc` at the list of results.
     #[inline(always)]
     unsafe fn pass_arguments(&mut self, i: &Instruction) -> *mut u64 {
-        let slots = self.frame.registers.add((*self.frame.code).frame_size);
+        let slots = self.registers.add((*self.stack.top.code).frame_size);
         // A whole word at a time, for which the frame has room, so that most calls take one turn.
         let (mut to, end) = (slots, slots.add(i.a.into()));
         while to < end {
-            let registers = self.frame.pc.cast::<[u16; 4]>();
+            let registers = self.pc.cast::<[u16; 4]>();
             for index in 0..4 {
                 // Volatile, or the compiler unrolls the outer loop for long lists at the cost of short ones.
                 to.add(index).write_volatile(self.get((*registers)[index]));
             }
-            (to, self.frame.pc) = (to.add(4), self.frame.pc.add(1));
+            (to, self.pc) = (to.add(4), self.pc.add(1));
         }
         slots
     }
@@ -33,7 +33,7 @@ impl Machine<'_> {
     /// A string that was passed to be changed comes back even from a callee that raised.
     #[inline(always)]
     unsafe fn take_results(&mut self, i: &Instruction, slots: *const u64, status: Status) -> Result<(), Stop> {
-        let (list, count) = (self.frame.pc.cast::<[u16; 2]>(), usize::from(i.b));
+        let (list, count) = (self.pc.cast::<[u16; 2]>(), usize::from(i.b));
         let take = |index: usize| {
             let [slot, register] = *list.add(index);
             self.set(register, slots.add(slot.into()).read_volatile());
@@ -45,7 +45,7 @@ impl Machine<'_> {
             3 => (0..3).for_each(take),
             _ => (0..count).for_each(take),
         }
-        self.frame.pc = self.frame.pc.add(count.div_ceil(2));
+        self.pc = self.pc.add(count.div_ceil(2));
         if status == Status::Returned { Ok(()) } else { Err(Stop::Raised) }
     }
 
@@ -59,56 +59,66 @@ impl Machine<'_> {
     #[inline(always)]
     pub unsafe fn call_helper(&mut self, i: &Instruction, target: u64) -> Result<(), Stop> {
         let slots = self.pass_arguments(i);
-        let status = std::mem::transmute::<usize, HelperEntry>(target as usize)(self.runtime, slots);
+        let status = std::mem::transmute::<usize, HelperEntry>(target as usize)(self.runtime(), slots);
         self.take_results(i, slots, status)
     }
 
     #[inline(always)]
     pub unsafe fn call(&mut self, i: &Instruction, target: u64) -> Result<(), Stop> {
         let (function, mut slots) = (&*(target as *const Function), self.pass_arguments(i));
-        let depth_left = self.frame.depth_left - i64::from(i.c);
+        let depth_left = self.stack.top.depth_left - i64::from(i.c);
         match function.countdown.get().checked_sub(1) {
             Some(countdown) => function.countdown.set(countdown),
-            None => match call_unless_interpreted(&*self.frame.code, function, slots, depth_left, self.stack.purpose) {
-                Called::Not => {}
-                Called::Done(status) => return self.take_results(i, slots, status),
-                Called::Suspended => return self.take_results(i, slots, Status::Returned).and(Err(Stop::Suspended)),
-            },
+            None => {
+                match call_unless_interpreted(&*self.stack.top.code, function, slots, depth_left, self.stack.purpose) {
+                    Called::Not => {}
+                    Called::Done(status) => return self.take_results(i, slots, status),
+                    Called::Suspended => {
+                        return self.take_results(i, slots, Status::Returned).and(Err(Stop::Suspended));
+                    }
+                }
+            }
         }
         let code = &*function.bytecode.get().cast::<Code>();
         if slots.wrapping_add(code.stack_size) > self.stack.end {
             let moved_by = self.stack.grow(&code.vm, slots, code.stack_size).ok_or(Fault::StackOverflow)?;
-            self.frame.registers = (self.frame.registers as usize).wrapping_add(moved_by) as *mut u64;
+            self.registers = (self.registers as usize).wrapping_add(moved_by) as *mut u64;
             slots = (slots as usize).wrapping_add(moved_by) as *mut u64;
         }
-        self.stack.callers.push(self.frame);
-        self.frame = Frame { pc: code.words.as_ptr(), registers: slots, code, depth_left };
+        self.stack.callers.push(Frame { pc: self.pc, registers: self.registers, ..self.stack.top });
+        self.switch_to(Frame { pc: code.words.as_ptr(), registers: slots, code, depth_left });
         Ok(())
+    }
+
+    #[inline(always)]
+    unsafe fn leave(&mut self) {
+        let caller = self.stack.callers.pop().unwrap_unchecked();
+        self.switch_to(caller);
     }
 
     #[inline(always)]
     pub unsafe fn return_one(&mut self, i: &Instruction) {
         let value = self.get(i.a);
-        self.frame = self.stack.callers.pop().unwrap_unchecked();
-        let [_, register] = *self.frame.pc.cast::<[u16; 2]>();
-        self.frame.pc = self.frame.pc.add(1);
+        self.leave();
+        let [_, register] = *self.pc.cast::<[u16; 2]>();
+        self.pc = self.pc.add(1);
         self.set(register, value);
     }
 
     #[inline(always)]
     pub unsafe fn return_list(&mut self, i: &Instruction) {
-        let (list, registers) = (self.frame.pc.cast::<u16>(), self.frame.registers);
+        let (list, registers) = (self.pc.cast::<u16>(), self.registers);
         self.return_with(i.a.into(), |index| registers.add((*list.add(index)).into()).read_volatile());
     }
 
     #[inline(always)]
     pub unsafe fn return_with(&mut self, count: usize, result: impl Fn(usize) -> u64) {
-        self.frame = self.stack.callers.pop().unwrap_unchecked();
+        self.leave();
         for index in 0..count {
-            let [_, register] = *self.frame.pc.cast::<[u16; 2]>().add(index);
+            let [_, register] = *self.pc.cast::<[u16; 2]>().add(index);
             self.set(register, result(index));
         }
-        self.frame.pc = self.frame.pc.add(count.div_ceil(2));
+        self.pc = self.pc.add(count.div_ceil(2));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Runs bytecode on a stack of frames, and deals with what is too rare for the interpreter's loop.
+//! Runs bytecode on a stack of frames, and deals with what is too rare for the handlers.
 
 use std::cell::Cell;
 use std::rc::{Rc, Weak};
@@ -7,7 +7,7 @@ use ophan_runtime::{Entry, Exception, Fault, Function, Runtime, Status};
 
 use crate::machine::{Frame, Machine, Stop};
 use crate::task::Tasks;
-use crate::{Code, LoopEntry, instructions};
+use crate::{Code, LoopEntry, dispatch};
 
 /// The registers that all stacks of one VM may take together, in words: 512 MiB.
 const MOST_REGISTERS: usize = 64 << 20;
@@ -62,8 +62,8 @@ pub(crate) struct Stack {
     /// The first is that of the call from Rust: its registers are that call's slots, and it has no code.
     pub callers: Vec<Frame>,
     pub purpose: Purpose,
-    /// The top frame, once the machine has stopped.
-    stopped_at: Frame,
+    pub top: Frame,
+    pub runtime: *const Runtime,
     next: Option<Box<Stack>>,
 }
 
@@ -100,6 +100,7 @@ impl Stack {
             let start = self.registers.as_mut_ptr();
             self.grow(&code.vm, start, code.stack_size).ok_or(Fault::StackOverflow)?;
         }
+        self.runtime = code.function().runtime();
         let registers = self.registers.as_mut_ptr();
         for index in 0..code.param_count {
             // SAFETY: there are that many slots, and the frame is at least as large.
@@ -135,11 +136,11 @@ pub unsafe extern "C" fn interpret(function: &Function, slots: *mut u64) -> Stat
     code.vm.spare_stacks.set(stack.next.take());
     // SAFETY: the caller's promise.
     let outcome = unsafe {
-        stack.start(code, slots, runtime.depth_left.get()).map(|frame| match run(&mut stack, runtime, frame) {
-            Stop::Finished => Outcome::Ended(Status::Returned),
-            stop => {
-                let frame = stack.stopped_at;
-                drive(&mut stack, frame, Some(stop))
+        stack.start(code, slots, runtime.depth_left.get()).map(|frame| {
+            stack.top = frame;
+            match dispatch::run(&mut stack) {
+                Stop::Finished => Outcome::Ended(Status::Returned),
+                stop => drive(&mut stack, Some(stop)),
             }
         })
     };
@@ -155,42 +156,36 @@ pub unsafe extern "C" fn interpret(function: &Function, slots: *mut u64) -> Stat
     }
 }
 
-/// Runs from `frame`, where the last instruction may have stopped, until the stack is empty or suspended.
+/// Runs from the top frame, where the last instruction may have stopped, until the stack is empty or suspended.
 ///
 /// # Safety
-/// `frame` must be the top frame of `stack`.
+/// The stack must have been started, and not have ended.
 #[inline(never)]
-pub(crate) unsafe fn drive(stack: &mut Stack, frame: Frame, mut stopped: Option<Stop>) -> Outcome {
-    // SAFETY: the caller's promise; and each arm leaves the machine at an instruction.
+pub(crate) unsafe fn drive(stack: &mut Stack, mut stopped: Option<Stop>) -> Outcome {
+    // SAFETY: the caller's promise; and each arm leaves the top frame at an instruction.
     unsafe {
-        let mut machine = Machine { frame, runtime: (*frame.code).function().runtime(), stack };
+        let runtime = &*stack.runtime;
         loop {
-            let stop = stopped.take().unwrap_or_else(|| {
-                let stop = run(machine.stack, machine.runtime, machine.frame);
-                machine.frame = machine.stack.stopped_at;
-                stop
-            });
-            let (runtime, frame) = (machine.runtime, machine.frame);
-            match stop {
+            match stopped.take().unwrap_or_else(|| dispatch::run(stack)) {
                 Stop::Finished => return Outcome::Ended(Status::Returned),
-                Stop::Suspended => return Outcome::Suspended(frame),
+                Stop::Suspended => return Outcome::Suspended(stack.top),
                 Stop::Fault(fault) => {
                     let _ = runtime.raise(fault.into());
                     stopped = Some(Stop::Raised);
                 }
-                Stop::Raised => machine.frame.pc = (*frame.code).handle_exception(frame.pc),
+                Stop::Raised => stack.top.pc = (*stack.top.code).handle_exception(stack.top.pc),
                 Stop::Unwound => {
-                    machine.frame = machine.stack.callers.pop().expect("a running function has a caller");
-                    if machine.stack.callers.is_empty() {
+                    stack.top = stack.callers.pop().expect("a running function has a caller");
+                    if stack.callers.is_empty() {
                         return Outcome::Ended(Status::Raised);
                     }
                     stopped = Some(Stop::Raised);
                 }
                 Stop::OutOfFuel => match runtime.status_of(runtime.refuel()) {
-                    Status::Returned if machine.stack.purpose == Purpose::Turn && runtime.is_turn_over() => {
-                        return Outcome::Suspended(frame);
+                    Status::Returned if stack.purpose == Purpose::Turn && runtime.is_turn_over() => {
+                        return Outcome::Suspended(stack.top);
                     }
-                    Status::Returned => stopped = leave_for_machine_code(&mut machine),
+                    Status::Returned => stopped = leave_for_machine_code(Machine::resume(stack)),
                     Status::Raised => stopped = Some(Stop::Raised),
                 },
             }
@@ -198,47 +193,24 @@ pub(crate) unsafe fn drive(stack: &mut Stack, frame: Frame, mut stopped: Option<
     }
 }
 
-/// # Safety
-/// As for [`instructions::run`].
-#[inline(always)]
-unsafe fn run(stack: &mut Stack, runtime: &Runtime, frame: Frame) -> Stop {
-    /// The machine is made here from its parts, so that they come in registers and stay there.
-    #[inline(never)]
-    unsafe fn with_parts(
-        stack: &mut Stack,
-        runtime: &Runtime,
-        pc: *const u64,
-        registers: *mut u64,
-        code: *const Code,
-        depth_left: i64,
-    ) -> Stop {
-        let mut machine = Machine { frame: Frame { pc, registers, code, depth_left }, runtime, stack };
-        // SAFETY: the caller's promise.
-        let Err(stop) = unsafe { instructions::run(&mut machine) };
-        machine.stack.stopped_at = machine.frame;
-        stop
-    }
-    // SAFETY: the caller's promise.
-    unsafe { with_parts(stack, runtime, frame.pc, frame.registers, frame.code, frame.depth_left) }
-}
-
 /// A slice of fuel has run out here, which makes this a fair sample of where the time goes.
 ///
 /// # Safety
 /// The machine must be at an instruction.
-unsafe fn leave_for_machine_code(machine: &mut Machine<'_>) -> Option<Stop> {
+unsafe fn leave_for_machine_code(mut machine: Machine<'_>) -> Option<Stop> {
     // SAFETY: the caller's promise. The registers of a loop entry are in the frame, and the entry follows its contract.
     unsafe {
-        let code = &*machine.frame.code;
-        let (function, at) = (code.function(), code.loop_entry(machine.frame.pc)?);
+        let code = &*machine.stack.top.code;
+        let (function, at) = (code.function(), code.loop_entry(machine.pc)?);
         let entry = code.vm.policy().finish_loop(function, at, machine.stack.purpose)?;
         let mut slots: Vec<u64> = at.registers.iter().map(|&register| machine.get(register)).collect();
         slots.resize(slots.len().max(code.result_count), 0);
-        machine.runtime.depth_left.set(machine.frame.depth_left);
+        machine.runtime().depth_left.set(machine.stack.top.depth_left);
         if entry(function, slots.as_mut_ptr()) == Status::Raised {
             return Some(Stop::Unwound);
         }
         machine.return_with(code.result_count, |index| slots[index]);
+        machine.pause();
         None
     }
 }

@@ -11,6 +11,8 @@ use ophan_types::numeric::BinaryOp::{Add, And, Div, Mul, Or, Rem, Sar, Shl, Shr,
 use ophan_types::numeric::Comparison::{Eq, Ge, Gt, Le, Lt, Ne};
 use ophan_types::numeric::UnaryOp::{Abs, Ceil, Complement, Floor, Neg, Sqrt};
 
+use crate::dispatch::{self, Handler};
+use crate::driver::Stack;
 use crate::machine::{Machine, Stop};
 use crate::runs::{Run, with_runs};
 
@@ -26,12 +28,6 @@ pub(crate) struct Instruction {
 impl Instruction {
     pub fn to_word(self) -> u64 {
         u64::from(self.opcode as u16) | u64::from(self.a) << 16 | u64::from(self.b) << 32 | u64::from(self.c) << 48
-    }
-
-    /// Operand by operand, which the processor reads faster than it takes a word apart.
-    #[inline(always)]
-    fn copy(&self) -> Self {
-        Self { opcode: Opcode::Move, a: self.a, b: self.b, c: self.c }
     }
 
     /// `b` and `c` as one number.
@@ -98,29 +94,35 @@ macro_rules! instructions {
             )*
         }
 
-        /// Runs until an instruction stops the machine.
-        ///
-        /// # Safety
-        /// The machine must be at an instruction of its code, with that code's frame.
-        #[inline(always)]
-        #[allow(unused, reason = "not every instruction of a run is linked to the next")]
-        pub(crate) unsafe fn run(machine: &mut Machine<'_>) -> Result<std::convert::Infallible, Stop> {
-            loop {
-                // SAFETY: the caller's promise, which each instruction keeps true.
-                unsafe {
-                    let instruction = machine.fetch();
-                    match instruction.opcode {
-                        $(Opcode::$name => machine.$name(instruction)?,)*
-                        $($(Opcode::$run => {
-                            let previous = instruction.copy();
-                            machine.$first(&previous)?;
-                            $(
-                                let previous = Instruction { $($link: previous.a,)? ..machine.fetch().copy() };
-                                machine.$rest(&previous)?;
-                            )+
-                        })+)*
-                    }
-                }
+        /// By opcode.
+        pub(crate) static HANDLERS: [Handler; Opcode::ALL.len()] = [$(handlers::$name,)* $($(handlers::$run,)+)*];
+
+        #[allow(non_snake_case, reason = "one for each opcode")]
+        mod handlers {
+            use super::*;
+
+            $(instructions!(@handler $name: $name);)*
+            $($(instructions!(@handler $run: $first $($rest $(.$link)?)+);)+)*
+        }
+    };
+    (@handler $name:ident: $first:ident $($rest:ident $(.$link:ident)?)*) => {
+        pub unsafe fn $name(pc: *const u64, registers: *mut u64, stack: &mut Stack, chain: u32) -> Option<Stop> {
+            let mut machine = Machine { pc, registers, stack };
+            // SAFETY: `dispatch` calls a handler only at an instruction with its opcode.
+            unsafe {
+                let outcome = 'run: {
+                    let current = machine.fetch();
+                    let outcome = machine.$first(&current);
+                    $(
+                        if outcome.is_err() {
+                            break 'run outcome;
+                        }
+                        let current = Instruction { $($link: current.a,)? ..machine.fetch() };
+                        let outcome = machine.$rest(&current);
+                    )*
+                    break 'run outcome;
+                };
+                dispatch::go_on(machine, outcome, chain)
             }
         }
     };

@@ -9,6 +9,7 @@
 mod assemble;
 mod calls;
 mod code;
+mod dispatch;
 mod driver;
 mod instructions;
 mod machine;

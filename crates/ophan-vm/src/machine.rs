@@ -1,6 +1,6 @@
 //! The state of the interpreter, and the steps that instructions are made of.
 //!
-//! All of it is inlined into one loop, which keeps the machine's fields in registers. The unsafe methods share one
+//! All of it is inlined into the handlers, which keep the machine's fields in registers. The unsafe methods share one
 //! contract: the machine is at an instruction of valid code, with that code's frame.
 
 use ophan_runtime::layout::Scalar;
@@ -13,22 +13,44 @@ use crate::driver::Stack;
 use crate::instructions::Instruction;
 
 /// Where a function is. A caller's is kept on the stack, with `pc` at the call's list of results.
+///
+/// The fields that are written together lie apart, or they would be read back as one vector, which stalls.
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 pub(crate) struct Frame {
     pub pc: *const u64,
-    pub registers: *mut u64,
     pub code: *const Code,
+    pub registers: *mut u64,
     /// How much deeper this function may call.
     pub depth_left: i64,
 }
 
+/// While it runs, its `pc` and `registers` stand for those of the stack's top frame.
 pub(crate) struct Machine<'a> {
-    pub frame: Frame,
-    pub runtime: &'a Runtime,
+    pub pc: *const u64,
+    pub registers: *mut u64,
     pub stack: &'a mut Stack,
 }
 
-/// Why the loop was left. Whatever is rare is dealt with outside it.
+impl<'a> Machine<'a> {
+    #[inline(always)]
+    pub fn resume(stack: &'a mut Stack) -> Self {
+        Self { pc: stack.top.pc, registers: stack.top.registers, stack }
+    }
+
+    #[inline(always)]
+    pub fn pause(self) {
+        (self.stack.top.pc, self.stack.top.registers) = (self.pc, self.registers);
+    }
+
+    #[inline(always)]
+    pub fn switch_to(&mut self, frame: Frame) {
+        (self.pc, self.registers) = (frame.pc, frame.registers);
+        (self.stack.top.code, self.stack.top.depth_left) = (frame.code, frame.depth_left);
+    }
+}
+
+/// Why the machine has stopped. Whatever is rare is dealt with outside it.
 #[derive(Clone, Copy)]
 pub(crate) enum Stop {
     Fault(Fault),
@@ -51,16 +73,22 @@ impl From<Fault> for Stop {
 #[allow(unsafe_op_in_unsafe_fn, reason = "each body is one unsafe step under the contract of the module")]
 impl Machine<'_> {
     #[inline(always)]
-    pub unsafe fn fetch<'code>(&mut self) -> &'code Instruction {
-        let instruction = &*self.frame.pc.cast();
-        self.frame.pc = self.frame.pc.add(1);
-        instruction
+    pub unsafe fn runtime<'any>(&self) -> &'any Runtime {
+        &*self.stack.runtime
+    }
+
+    /// Operand by operand, which the processor reads faster than it takes a word apart.
+    #[inline(always)]
+    pub unsafe fn fetch(&mut self) -> Instruction {
+        let &Instruction { opcode, a, b, c } = &*self.pc.cast();
+        self.pc = self.pc.add(1);
+        Instruction { opcode, a, b, c }
     }
 
     #[inline(always)]
     pub unsafe fn word(&mut self) -> u64 {
-        let word = *self.frame.pc;
-        self.frame.pc = self.frame.pc.add(1);
+        let word = *self.pc;
+        self.pc = self.pc.add(1);
         word
     }
 
@@ -71,12 +99,12 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub unsafe fn get(&self, register: u16) -> u64 {
-        *self.frame.registers.add(register.into())
+        *self.registers.add(register.into())
     }
 
     #[inline(always)]
     pub unsafe fn set(&self, register: u16, bits: u64) {
-        *self.frame.registers.add(register.into()) = bits;
+        *self.registers.add(register.into()) = bits;
     }
 
     #[inline(always)]
@@ -96,7 +124,7 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub unsafe fn string(&self, register: u16) -> &ScriptString {
-        ScriptString::in_slot(&*self.frame.registers.add(register.into()))
+        ScriptString::in_slot(&*self.registers.add(register.into()))
     }
 
     #[inline(always)]
@@ -142,7 +170,7 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub unsafe fn jump(&mut self, offset: i32) {
-        self.frame.pc = self.frame.pc.offset(offset as isize);
+        self.pc = self.pc.offset(offset as isize);
     }
 
     #[inline(always)]
@@ -157,12 +185,12 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub unsafe fn switch(&mut self, i: &Instruction) {
-        let values = std::slice::from_raw_parts(self.frame.pc, i.wide() as usize);
+        let values = std::slice::from_raw_parts(self.pc, i.wide() as usize);
         let value = self.get(i.a);
         // The cases are mostly consecutive.
         let guess = value.wrapping_sub(*values.first().unwrap_or(&0)) as usize;
         let case = if values.get(guess) == Some(&value) { Ok(guess) } else { values.binary_search(&value) };
-        self.frame.pc = self.frame.pc.add(values.len() + case.unwrap_or(values.len()));
+        self.pc = self.pc.add(values.len() + case.unwrap_or(values.len()));
         if case.is_ok() {
             let jump = self.fetch();
             self.jump(jump.wide() as i32);
@@ -240,13 +268,13 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub fn check_depth(&self, inlined: u16) -> Result<(), Fault> {
-        if self.frame.depth_left <= inlined.into() { Err(Fault::StackOverflow) } else { Ok(()) }
+        if self.stack.top.depth_left <= inlined.into() { Err(Fault::StackOverflow) } else { Ok(()) }
     }
 
     #[inline(always)]
-    pub fn charge(&self) -> Result<(), Stop> {
-        let fuel = self.runtime.fuel.get() - 1;
-        self.runtime.fuel.set(fuel);
+    pub unsafe fn charge(&self) -> Result<(), Stop> {
+        let fuel = self.runtime().fuel.get() - 1;
+        self.runtime().fuel.set(fuel);
         if fuel < 0 { Err(Stop::OutOfFuel) } else { Ok(()) }
     }
 }

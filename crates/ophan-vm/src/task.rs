@@ -88,11 +88,11 @@ impl Task {
         if runtime.stack_left() == 0 && stopped.is_none() {
             return Err(Fault::StackOverflow.into());
         }
-        (*top, self.has_started) = (None, true);
+        (*top, stack.top, self.has_started) = (None, frame, true);
         stack.purpose = if fuel.is_some() { Purpose::Turn } else { Purpose::Task };
         runtime.swap_caught(&mut self.caught);
         // SAFETY: this is where the stack stopped, which is just after an instruction that can raise if it has started.
-        let run = || runtime.running(|| unsafe { drive(stack, frame, stopped) });
+        let run = || runtime.running(|| unsafe { drive(stack, stopped) });
         let outcome = runtime.take_turn(fuel.unwrap_or(u64::MAX), run);
         runtime.swap_caught(&mut self.caught);
         match outcome {
