@@ -7,7 +7,7 @@ use ophan_runtime::layout::Scalar;
 use ophan_runtime::{Fault, Frame, Symbol};
 use ophan_types::numeric::{BinaryOp, Comparison, UnaryOp};
 use ophan_types::{FuncId, Primitive, TypeId, index_type};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::Probes;
 
@@ -243,10 +243,11 @@ pub enum End {
 }
 
 impl End {
+    #[inline]
     pub fn successors(&self) -> SmallVec<[BlockId; 2]> {
         match self {
-            Self::Jump(target, _) => smallvec![*target],
-            Self::Branch { then: a, otherwise: b, .. } | Self::Try { ok: a, failed: b } => smallvec![*a, *b],
+            Self::Jump(target, _) => SmallVec::from_buf_and_len([*target; 2], 1),
+            Self::Branch { then: a, otherwise: b, .. } | Self::Try { ok: a, failed: b } => SmallVec::from_buf([*a, *b]),
             Self::Switch { cases, default, .. } => cases.iter().map(|case| case.1).chain([*default]).collect(),
             Self::Return(_) | Self::Unwind => SmallVec::new(),
         }

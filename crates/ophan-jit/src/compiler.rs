@@ -46,7 +46,8 @@ impl Compiler {
         }
         let mut flags = settings::builder();
         for (name, value) in [
-            ("opt_level", "speed"),
+            // Our own optimiser has done that work, and Cranelift's would move what it hoisted back into the loops.
+            ("opt_level", "none"),
             ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
             ("enable_pinned_reg", "true"),
             ("enable_multi_ret_implicit_sret", "true"),

@@ -56,7 +56,7 @@ impl Translator<'_, '_> {
 impl Emitter<'_> {
     fn element_address(&mut self, array: Value, index: Value, stride: u32) -> Value {
         let (data, index) = (self.load(I64, array, array::DATA_OFFSET), self.resize(index, I64, false));
-        let offset = self.ins().imul_imm_u(index, i64::from(stride));
+        let offset = self.times(index, stride.into());
         self.ins().iadd(data, offset)
     }
 

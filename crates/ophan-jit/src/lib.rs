@@ -11,6 +11,7 @@
 
 mod addresses;
 mod arithmetic;
+mod by_constant;
 mod calls;
 mod compiler;
 mod containers;

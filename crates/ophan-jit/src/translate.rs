@@ -238,7 +238,13 @@ impl Translator<'_, '_> {
         let emitter = &mut *self.emitter;
         let result = match inst.op {
             Op::Unary(op, ty) => emitter.unary(op, ty, args[0]),
-            Op::Binary(op, ty) => emitter.binary(op, ty, args[0], args[1]),
+            Op::Binary(op, ty) => {
+                let cheaper = match self.definitions[inst.args[1].index()] {
+                    Definition::Constant(bits) => emitter.by_constant(op, ty, args[0], bits),
+                    _ => None,
+                };
+                cheaper.unwrap_or_else(|| emitter.binary(op, ty, args[0], args[1]))
+            }
             Op::Divide(op, ty) => self.divide(op, ty, args[0], args[1]),
             Op::Compare(comparison, ty) => {
                 let holds = emitter.compare(comparison, ty, args[0], args[1]);

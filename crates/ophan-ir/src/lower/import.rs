@@ -7,6 +7,7 @@ use ophan_types::{FuncId, Registry};
 use super::builder::Builder;
 use super::call::call_op;
 use super::declare_signature;
+use crate::cfg::Cfg;
 use crate::{End, Function, Op, Target, Ty, optimize};
 
 pub fn lower_import(registry: &Registry, id: FuncId) -> Function {
@@ -23,6 +24,7 @@ pub fn lower_import(registry: &Registry, id: FuncId) -> Function {
     let (op, types) = call_op(registry, Target::Indirect, &builder.function.results, false);
     let results = builder.emit(op, &args, &types);
     builder.end(End::Return(results));
-    optimize::simplify(&mut builder.function);
+    let cfg = Cfg::new(&builder.function);
+    optimize::simplify(&mut builder.function, cfg);
     builder.function
 }

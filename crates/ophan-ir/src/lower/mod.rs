@@ -28,6 +28,7 @@ pub use self::import::lower_import;
 use self::place::{Owner, Place};
 pub use self::probes::{Probes, stopping_places};
 use self::usage::Usage;
+use crate::cfg::Cfg;
 use crate::ir::Values;
 use crate::{Function, Op, Ty, Value, optimize};
 
@@ -55,7 +56,8 @@ pub fn lower(registry: &Registry, id: FuncId, body: &Body, probes: Probes) -> Fu
     lowering.builder.function.probes = probes;
     lowering.function();
     let mut function = lowering.builder.function;
-    optimize::simplify(&mut function);
+    let cfg = Cfg::new(&function);
+    optimize::simplify(&mut function, cfg);
     if probes != Probes::None {
         probes::probe_exits(registry, &mut function);
     }

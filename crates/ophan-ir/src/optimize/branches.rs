@@ -3,10 +3,11 @@
 use crate::cfg::Cfg;
 use crate::{End, Function};
 
-pub(super) fn branch_early(function: &mut Function) {
+/// Says whether it has moved one.
+pub(super) fn branch_early(function: &mut Function, cfg: &Cfg) -> bool {
     let mut use_counts = vec![0u32; function.value_count()];
     function.blocks.iter().flat_map(|block| block.operands()).for_each(|value| use_counts[value.index()] += 1);
-    let cfg = Cfg::new(function);
+    let mut has_moved = false;
     // Later blocks first, so that a branch can move up a chain of them.
     for &id in cfg.order[1..].iter().rev() {
         let block = &function[id];
@@ -19,6 +20,8 @@ pub(super) fn branch_early(function: &mut Function) {
             for &from in cfg.predecessors(id) {
                 function[from].end = End::Branch { condition: function[from].end.operands()[0], then, otherwise };
             }
+            has_moved = true;
         }
     }
+    has_moved
 }

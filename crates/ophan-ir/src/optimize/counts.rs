@@ -13,7 +13,8 @@ use crate::{BlockId, End, Function, Inst, Op, Value};
 /// A count that lasts for more instructions than this is left alone.
 const LONGEST_SEARCH: usize = 1500;
 
-pub(super) fn remove_pairs(function: &mut Function) {
+/// Says whether it has dropped any.
+pub(super) fn remove_pairs(function: &mut Function) -> bool {
     let mut is_handed_on = vec![false; function.value_count()];
     // Values that have a count, ours or a caller's, until they are consumed.
     let mut has_count = vec![false; function.value_count()];
@@ -69,6 +70,7 @@ pub(super) fn remove_pairs(function: &mut Function) {
         block.insts.retain(|inst| !is_part_of_pair(inst, &dropped));
     }
     replacements.apply(function);
+    !dropped.is_empty()
 }
 
 fn is_part_of_pair(inst: &Inst, dropped: &FxHashSet<Value>) -> bool {

@@ -1,5 +1,7 @@
 //! Removes the instructions and the block parameters whose values nothing needs.
 
+use smallvec::SmallVec;
+
 use super::simplify::retain_params;
 use crate::cfg::Cfg;
 use crate::{BlockId, End, Function, Ty, Value};
@@ -11,10 +13,9 @@ enum Definition {
     Inst(BlockId, usize),
 }
 
-pub(super) fn remove(function: &mut Function) {
-    let cfg = Cfg::new(function);
+pub(super) fn remove(function: &mut Function, cfg: &Cfg) {
     let mut definitions = vec![Definition::Unknown; function.value_count()];
-    let mut wanted: Vec<Value> = Vec::new();
+    let mut wanted: Vec<Value> = Vec::with_capacity(function.value_count());
     for &id in &cfg.order {
         let block = &function[id];
         for (index, &param) in block.params.iter().enumerate() {
@@ -51,8 +52,8 @@ pub(super) fn remove(function: &mut Function) {
     for &id in &cfg.order {
         function[id].insts.retain(|inst| !inst.op.is_removable() || is_needed[inst.results[0].index()]);
         if id != Function::ENTRY {
-            let kept: Vec<_> = function[id].params.iter().map(|param| is_needed[param.index()]).collect();
-            retain_params(function, &cfg, id, &kept);
+            let kept: SmallVec<[_; 32]> = function[id].params.iter().map(|param| is_needed[param.index()]).collect();
+            retain_params(function, cfg, id, &kept);
         }
     }
 }

@@ -8,8 +8,8 @@ use crate::{BlockId, End, Function, Inst, Op};
 /// What is hoisted stays in a register for the whole loop, so a huge body keeps the rest.
 const MOST_HOISTED: usize = 1024;
 
-struct Pass {
-    cfg: Cfg,
+struct Pass<'a> {
+    cfg: &'a Cfg,
     dominators: Dominators,
     loops: Loops,
     effects: Effects,
@@ -20,13 +20,12 @@ struct Pass {
 }
 
 /// Says whether it moved anything.
-pub(super) fn hoist_invariants(function: &mut Function) -> bool {
-    let cfg = Cfg::new(function);
-    let Some(loops) = Loops::new(&cfg, function.blocks.len()) else { return false };
-    let (order, cold) = (cfg.order.clone(), cfg.cold_blocks(function));
+pub(super) fn hoist_invariants(function: &mut Function, cfg: &Cfg) -> bool {
+    let Some(loops) = Loops::new(cfg, function.blocks.len()) else { return false };
+    let cold = cfg.cold_blocks(function);
     let mut pass = Pass {
-        dominators: Dominators::new(&cfg),
-        effects: Effects::new(function, &cfg, Some(&loops)),
+        dominators: Dominators::new(cfg),
+        effects: Effects::new(function, cfg, Some(&loops)),
         homes: vec![(Function::ENTRY, false); function.value_count()],
         not_null: vec![None; function.value_count()],
         cfg,
@@ -34,7 +33,7 @@ pub(super) fn hoist_invariants(function: &mut Function) -> bool {
     };
     function.never_null.iter().for_each(|value| pass.not_null[value.index()] = Some(Function::ENTRY));
     let mut hoisted = 0;
-    for id in order {
+    for &id in &cfg.order {
         function[id].params.iter().for_each(|param| pass.homes[param.index()] = (id, false));
         let mut insts = std::mem::take(&mut function[id].insts);
         insts.retain(|inst| {
@@ -53,7 +52,7 @@ pub(super) fn hoist_invariants(function: &mut Function) -> bool {
     hoisted > 0
 }
 
-impl Pass {
+impl Pass<'_> {
     fn learn(&mut self, inst: &Inst, home: BlockId, end: &End) {
         inst.results.iter().for_each(|result| self.homes[result.index()] = (home, inst.op.can_raise()));
         match (&inst.op, end) {

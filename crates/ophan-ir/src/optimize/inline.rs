@@ -27,13 +27,14 @@ const UNROLLING: u32 = 2;
 /// Says whether it inlined anything.
 pub(super) fn inline_calls<'a>(
     function: &mut Function,
+    cfg: &Cfg,
     registry: &Registry,
     body_of: &dyn Fn(FuncId) -> Option<&'a Body>,
 ) -> bool {
-    let mut callees: FxHashMap<FuncId, Function> = FxHashMap::default();
+    let mut callees: FxHashMap<FuncId, (Function, Cfg)> = FxHashMap::default();
     let mut budget = GROWTH;
     let mut pending = Pending::default();
-    pending.add(function, 0, false);
+    pending.add(function, cfg, 0, false);
     while let Some((block, is_in_loop)) = pending.pop() {
         let Some((id, depth)) = callee_of(&function[block]) else { continue };
         let Some(body) = body_of(id) else { continue };
@@ -46,16 +47,17 @@ pub(super) fn inline_calls<'a>(
         if nodes > LARGEST_TREE * bonus {
             continue;
         }
-        let callee = callees.entry(id).or_insert_with(|| {
+        let (callee, cfg) = callees.entry(id).or_insert_with(|| {
             let mut callee = lower(registry, id, body, function.probes);
-            super::tidy(&mut callee);
-            callee
+            let cfg = Cfg::new(&callee);
+            let cfg = super::tidy(&mut callee, cfg);
+            (callee, cfg)
         });
         let size = callee.size();
         let is_free = size <= TINY && !callee.insts().any(|inst| matches!(inst.op, Op::Enter { .. }));
         if is_free || size <= (LARGEST_CALLEE * bonus).min(budget) {
             budget -= if is_free { 0 } else { size };
-            pending.add(callee, function.blocks.len() as u32, is_in_loop);
+            pending.add(callee, cfg, function.blocks.len() as u32, is_in_loop);
             splice(function, block, callee);
         }
     }
@@ -78,12 +80,11 @@ struct Pending {
 }
 
 impl Pending {
-    fn add(&mut self, function: &Function, first_id: u32, is_in_loop: bool) {
+    fn add(&mut self, function: &Function, cfg: &Cfg, first_id: u32, is_in_loop: bool) {
         if !function.blocks.iter().any(|block| callee_of(block).is_some()) {
             return;
         }
-        let cfg = Cfg::new(function);
-        let (cold, loops) = (cfg.cold_blocks(function), Loops::new(&cfg, function.blocks.len()));
+        let (cold, loops) = (cfg.cold_blocks(function), Loops::new(cfg, function.blocks.len()));
         for &id in cfg.order.iter().filter(|&&id| !cold[id.index()] && callee_of(&function[id]).is_some()) {
             let repeats = is_in_loop || loops.as_ref().is_some_and(|loops| loops.around(id).next().is_some());
             if repeats { &mut self.in_loops } else { &mut self.others }.push_back(BlockId(first_id + id.0));

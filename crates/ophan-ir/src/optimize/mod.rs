@@ -17,27 +17,33 @@ use ophan_check::tree::Body;
 use ophan_types::{FuncId, Registry};
 
 pub(crate) use self::simplify::simplify;
+use crate::cfg::Cfg;
 use crate::{Function, Value};
 
 /// `body_of` gives the bodies that may be inlined.
 pub fn optimize<'a>(function: &mut Function, registry: &Registry, body_of: &dyn Fn(FuncId) -> Option<&'a Body>) {
-    tidy(function);
-    if inline::inline_calls(function, registry, body_of) {
-        simplify(function);
-        tidy(function);
+    let mut cfg = tidy(function, Cfg::new(function));
+    if inline::inline_calls(function, &cfg, registry, body_of) {
+        cfg = simplify(function, Cfg::new(function));
+        cfg = tidy(function, cfg);
     }
-    counts::remove_pairs(function);
-    branches::branch_early(function);
-    tidy(function);
-    if hoist::hoist_invariants(function) {
-        tidy(function);
+    let has_dropped_counts = counts::remove_pairs(function);
+    if branches::branch_early(function, &cfg) {
+        cfg = tidy(function, Cfg::new(function));
+    } else if has_dropped_counts {
+        cfg = tidy(function, cfg);
+    }
+    if hoist::hoist_invariants(function, &cfg) {
+        tidy(function, cfg);
     }
 }
 
-fn tidy(function: &mut Function) {
-    redundancy::remove(function);
-    simplify(function);
-    dead::remove(function);
+/// Like `simplify`, it takes the function's control flow and gives it back, worked out anew only if it has changed.
+fn tidy(function: &mut Function, cfg: Cfg) -> Cfg {
+    let cfg = if redundancy::remove(function, &cfg) { Cfg::new(function) } else { cfg };
+    let cfg = simplify(function, cfg);
+    dead::remove(function, &cfg);
+    cfg
 }
 
 /// Values that are to be replaced by others.

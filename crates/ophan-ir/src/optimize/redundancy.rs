@@ -40,20 +40,21 @@ struct Pass {
     effects: Effects,
 }
 
-pub(super) fn remove(function: &mut Function) {
-    let cfg = Cfg::new(function);
+/// Says whether it has removed an edge.
+pub(super) fn remove(function: &mut Function, cfg: &Cfg) -> bool {
     let mut pass = Pass {
-        dominators: Dominators::new(&cfg),
+        dominators: Dominators::new(cfg),
         replacements: Replacements::new(function),
         origins: vec![Origin::Unknown; function.value_count()],
         types: function.types.clone(),
         computed: FxHashMap::with_capacity_and_hasher(function.size().min(MOST_REMEMBERED), Default::default()),
         not_null: function.never_null.iter().map(|&value| (value, Function::ENTRY)).collect(),
         memory: Memory::default(),
-        effects: Effects::new(function, &cfg, Loops::new(&cfg, function.blocks.len()).as_ref()),
+        effects: Effects::new(function, cfg, Loops::new(cfg, function.blocks.len()).as_ref()),
     };
     let cold = cfg.cold_blocks(function);
     let mut memory_after = vec![Memory::default(); function.blocks.len()];
+    let mut has_removed_edge = false;
     for &id in &cfg.order {
         let mut incoming = cfg.predecessors(id).iter().copied().filter(|&from| !cfg.is_back_edge(from, id));
         // Nothing is known after an instruction that failed.
@@ -84,6 +85,7 @@ pub(super) fn remove(function: &mut Function) {
         }
         if let Some(next) = pass.only_way_on(&block.end, block.insts.last()) {
             block.end = End::Jump(next, Values::new());
+            has_removed_edge = true;
         } else if let End::Branch { condition, then, otherwise } = block.end
             && let Origin::NullTest(pointer, is_null) = pass.origins[condition.index()]
         {
@@ -91,6 +93,7 @@ pub(super) fn remove(function: &mut Function) {
         }
         memory_after[id.index()] = std::mem::take(&mut pass.memory);
     }
+    has_removed_edge
 }
 
 impl Pass {

@@ -6,14 +6,19 @@ use super::Replacements;
 use crate::cfg::Cfg;
 use crate::{Block, BlockId, End, Function};
 
-pub(crate) fn simplify(function: &mut Function) {
+pub(crate) fn simplify(function: &mut Function, cfg: Cfg) -> Cfg {
     let mut replacements = Replacements::new(function);
-    let cfg = Cfg::new(function);
-    while remove_trivial_params(function, &cfg, &mut replacements) {}
-    replacements.apply(function);
-    skip_empty_blocks(function, &cfg);
-    let cfg = Cfg::new(function);
+    if remove_trivial_params(function, &cfg, &mut replacements) {
+        while remove_trivial_params(function, &cfg, &mut replacements) {}
+        replacements.apply(function);
+    }
+    let cfg = if skip_empty_blocks(function, &cfg) { Cfg::new(function) } else { cfg };
+    let is_in_order = cfg.order.iter().copied().eq((0..function.blocks.len()).map(BlockId::new));
+    if is_in_order && function.blocks.iter().all(|block| sole_follower(function, &cfg, block).is_none()) {
+        return cfg;
+    }
     merge_blocks(function, &cfg);
+    Cfg::new(function)
 }
 
 /// Removes the parameters that only ever get one value, and says whether there were any.
@@ -53,7 +58,9 @@ pub(super) fn retain_params(function: &mut Function, cfg: &Cfg, block: BlockId, 
     }
 }
 
-fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
+/// Says whether there were any.
+fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
+    let mut found = false;
     let mut destination: Vec<_> = (0..function.blocks.len()).map(BlockId::new).collect();
     for &id in cfg.order[1..].iter().rev() {
         let block = &function[id];
@@ -63,11 +70,19 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
             && args.is_empty()
         {
             destination[id.index()] = destination[next.index()];
+            found = true;
         }
     }
     for &id in &cfg.order {
         function[id].end.map_successors(|block| destination[block.index()]);
     }
+    found
+}
+
+/// The block that this one leads to, if nothing else does.
+fn sole_follower(function: &Function, cfg: &Cfg, block: &Block) -> Option<BlockId> {
+    let End::Jump(next, _) = block.end else { return None };
+    (cfg.predecessors(next).len() == 1 && function[next].params.is_empty()).then_some(next)
 }
 
 /// Appends a block to the only one that leads to it, and numbers those that are left in order.
@@ -78,10 +93,7 @@ fn merge_blocks(function: &mut Function, cfg: &Cfg) {
         let Some(new_id) = &mut new_ids[id.index()] else { continue };
         *new_id = BlockId::new(blocks.len());
         let mut block = std::mem::replace(&mut function[id], Block::empty());
-        while let End::Jump(next, _) = block.end
-            && cfg.predecessors(next).len() == 1
-            && function[next].params.is_empty()
-        {
+        while let Some(next) = sole_follower(function, cfg, &block) {
             new_ids[next.index()] = None;
             block.insts.append(&mut function[next].insts);
             block.end = std::mem::replace(&mut function[next].end, End::Unwind);
