@@ -54,6 +54,24 @@ fn spend_in_the_library(builder: EngineBuilder) -> Result<()> {
 }
 
 #[test]
+fn comparing_long_strings_in_a_loop_spends_the_budget() {
+    on_each_backend(|builder| {
+        let engine = builder.build()?;
+        let module = engine.load(
+            "string a, b, other = 'x';
+             void main() { a.resize(100000); b.resize(100000); other.resize(100000); }
+             void alike() { for (int i = 0; i < 10; i++) a == b; }
+             void unlike() { for (int i = 0; i < 10; i++) a == other; }",
+        )?;
+        module.run("main", |_| {})?;
+        engine.set_budget(1000);
+        module.run("unlike", |_| {})?;
+        assert_eq!(exception(module.run("alike", |_| {})), "Instruction budget exhausted");
+        Ok(())
+    });
+}
+
+#[test]
 fn coroutines_that_only_multiply_run_out_of_budget() -> Result<()> {
     let engine = Engine::new();
     let module = engine.load("void more(dictionary@) { createCoRoutine(more, null); } void main() { more(null); }")?;
