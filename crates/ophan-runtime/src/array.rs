@@ -443,3 +443,38 @@ pub(crate) unsafe fn empty_buffer(buffer: NonNull<Header>, is_counted: bool) -> 
         BUFFER_PREFIX as usize + bytes
     }
 }
+
+/// Leaves an array of garbage empty, if it has room for more than `length` handles, and gives their buffer.
+#[inline]
+pub(crate) fn take_long_buffer(array: &Object, length: usize) -> Option<Object> {
+    let array = Array::of(array).filter(|it| it.fields().capacity.get() as usize > length)?;
+    let (fields, bits) = (array.fields(), buffer_bits(array.fields()));
+    if !array.element_type().is_counted() {
+        return None;
+    }
+    fields.data.set(ptr::null_mut());
+    fields.length.set(0);
+    fields.capacity.set(0);
+    // SAFETY: the array held a count of its buffer.
+    unsafe { Object::from_bits(bits) }
+}
+
+/// # Safety
+/// `buffer` must be one of counted elements, and nothing else may use it while the slice lives.
+#[allow(clippy::mut_from_ref, reason = "the caller promises exclusive use")]
+pub(crate) unsafe fn buffer_handles(buffer: &Object) -> &mut [Option<Object>] {
+    // SAFETY: its size follows the header, and each word after that is null or a count.
+    unsafe {
+        let bytes = buffer.at(HEADER_SIZE as usize).cast::<u64>().read() as usize;
+        std::slice::from_raw_parts_mut(buffer.at(BUFFER_PREFIX as usize).cast(), bytes / 8)
+    }
+}
+
+/// Spares a buffer whose handles have all been taken the search for them at its end. Any other object stays as it is.
+pub(crate) fn note_emptied(buffer: &Object) {
+    if matches!(buffer.class().shape, Shape::Buffer { .. }) {
+        let plain = NonNull::from(&buffer.runtime().builtin().buffers[0]);
+        // SAFETY: both classes of buffers have one layout, and no reference to the header is live.
+        unsafe { (*buffer.pointer().as_ptr()).class = plain };
+    }
+}

@@ -20,6 +20,8 @@ pub struct Class {
     runtime: NonNull<Runtime>,
     pub(crate) pool: Pool,
     pub(crate) shape: Shape,
+    /// The collector asks this of objects of all shapes in turn, where a match would be mispredicted.
+    pub(crate) has_destructors: bool,
     /// The type, then its bases and interfaces. Empty for what scripts cannot name.
     pub(crate) supertypes: Box<[TypeId]>,
     tables: Vec<Methods>,
@@ -56,6 +58,7 @@ impl Class {
             interfaces: ptr::null(),
             runtime: runtime.into(),
             pool,
+            has_destructors: matches!(&shape, Shape::Fields { destructors, .. } if !destructors.is_empty()),
             shape,
             supertypes: Box::default(),
             tables: Vec::new(),
@@ -79,11 +82,6 @@ impl Class {
     pub(crate) fn runtime(&self) -> &Runtime {
         // SAFETY: the runtime owns its classes.
         unsafe { self.runtime.as_ref() }
-    }
-
-    #[inline]
-    pub(crate) fn has_destructors(&self) -> bool {
-        matches!(&self.shape, Shape::Fields { destructors, .. } if !destructors.is_empty())
     }
 
     /// `None` for a delegate, which fits any funcdef of its signature, and for internal objects.

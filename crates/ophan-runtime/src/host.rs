@@ -61,6 +61,12 @@ impl<'a> Tracer<'a> {
     }
 }
 
+#[inline(always)]
+fn visit_part(handles: &mut [Option<Object>], part: Range<usize>, visit: impl FnMut(&mut Option<Object>)) -> Places {
+    within(handles, part).iter_mut().for_each(visit);
+    Places { single: 0, listed: handles.len() }
+}
+
 #[inline]
 fn within<T>(items: &mut [T], part: Range<usize>) -> &mut [T] {
     let end = part.end.min(items.len());
@@ -147,7 +153,7 @@ impl Object {
     }
 
     /// As `trace`, for some of a container's elements. Other handles belong to the part that starts at zero.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn trace_part(&self, part: Range<usize>, mut visit: impl FnMut(&mut Option<Object>)) -> Places {
         // SAFETY: each arm takes the object for what its class says, and no script runs while a slot is borrowed.
         unsafe {
@@ -156,10 +162,9 @@ impl Object {
                     counted.iter().for_each(|&offset| visit(&mut *self.at(offset as usize).cast()));
                     Places { single: counted.len(), listed: 0 }
                 }
-                Shape::Array { .. } => {
-                    let handles = array::own_handles(self);
-                    within(handles, part).iter_mut().for_each(visit);
-                    Places { single: 0, listed: handles.len() }
+                Shape::Array { .. } => visit_part(array::own_handles(self), part, visit),
+                Shape::Buffer { is_counted: true } if self.is_unique() => {
+                    visit_part(array::buffer_handles(self), part, visit)
                 }
                 Shape::Delegate if part.start == 0 => {
                     visit(delegate::target_slot(self.pointer()).as_mut());

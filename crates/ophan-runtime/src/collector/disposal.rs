@@ -3,14 +3,14 @@
 use super::step::{Step, cost, make_room};
 use crate::class::Shape;
 use crate::heap::Block;
-use crate::{Delegate, Object, WeakObject};
+use crate::{Delegate, Object, WeakObject, array};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Stage {
+    /// Destructors see their cycle intact.
     #[default]
-    Begin,
-    /// Destructors see their cycle intact. They may bring it back to life, so it is then let go, and tried again.
     Destruct,
+    /// They may have brought it back to life, so it is listed for another trial.
     Spare,
     Break,
     Free,
@@ -41,73 +41,113 @@ impl Disposal {
             if !step.has_work_left() {
                 return false;
             }
-            step.spend(cost::LOOK);
-            match self.chores.pop() {
-                Some(Chore::Release(object)) => self.release(object, step),
-                Some(Chore::Empty(object, from)) => self.empty(object, from, step),
-                None => self.take_next(step, accused),
+            match (self.chores.pop(), self.stage) {
+                (Some(Chore::Release(object)), _) => release(object, step, &mut self.chores),
+                (Some(Chore::Empty(object, from)), _) => empty(&object, from, step, &mut self.chores),
+                (None, Stage::Destruct) => self.run_destructors(step, accused),
+                (None, Stage::Spare) => self.spare(step, accused),
+                (None, Stage::Break) => self.break_cycles(step),
+                (None, Stage::Free) => self.free(step),
             }
         }
-        self.stage = Stage::Begin;
+        (self.stage, self.has_destructed) = (Stage::Destruct, false);
         true
     }
 
+    /// Goes on with a pass over the garbage until a chore comes up, and says whether the pass is through.
     #[inline]
-    fn take_next(&mut self, step: &mut Step, accused: &mut Vec<Block>) {
-        let next = self.garbage.get(self.next);
-        self.next += 1;
-        match (self.stage, next) {
-            (Stage::Begin, _) => (self.stage, self.next, self.has_destructed) = (Stage::Destruct, 0, false),
-            (Stage::Destruct, Some(object)) => self.has_destructed |= destruct(object, step),
-            (Stage::Destruct, None) if self.has_destructed => {
-                make_room(accused, self.garbage.len());
-                (self.stage, self.next) = (Stage::Spare, 0);
+    fn pass(&mut self, step: &mut Step, mut visit: impl FnMut(&Object, &mut Step, &mut Vec<Chore>)) -> bool {
+        while let Some(object) = self.garbage.get(self.next) {
+            if !step.has_work_left() || !self.chores.is_empty() {
+                return false;
             }
-            (Stage::Destruct, None) => (self.stage, self.next) = (Stage::Break, 0),
-            (Stage::Spare, Some(object)) => accused.push(step.runtime.heap.block_of(object)),
-            // A delegate is younger than its target, so its cycles are broken elsewhere, and it stays callable.
-            (Stage::Break, Some(object)) if Delegate::of(object).is_some() => {}
-            (Stage::Break, Some(object)) => self.empty(object.clone(), 0, step),
-            (Stage::Spare | Stage::Break, None) => self.stage = Stage::Free,
-            (Stage::Free, _) => match self.garbage.pop() {
-                Some(object) if self.has_destructed || Delegate::of(&object).is_some() => self.release(object, step),
-                _emptied => step.spend(cost::FREE),
-            },
+            step.spend(cost::of_entry(self.garbage.len()));
+            self.next += 1;
+            visit(object, step, &mut self.chores);
+        }
+        self.next = 0;
+        true
+    }
+
+    fn run_destructors(&mut self, step: &mut Step, accused: &mut Vec<Block>) {
+        let mut has_run = self.has_destructed;
+        if self.pass(step, |object, step, _| has_run |= destruct(object, step)) {
+            self.stage = if has_run { Stage::Spare } else { Stage::Break };
+            make_room(accused, if has_run { self.garbage.len() } else { 0 });
+        }
+        self.has_destructed = has_run;
+    }
+
+    fn spare(&mut self, step: &mut Step, accused: &mut Vec<Block>) {
+        if self.pass(step, |object, step, _| accused.push(step.runtime.heap.block_of(object))) {
+            self.stage = Stage::Free;
         }
     }
 
-    fn release(&mut self, object: Object, step: &mut Step) {
-        if !object.is_unique() {
-            return;
+    fn break_cycles(&mut self, step: &mut Step) {
+        // A delegate is younger than its target, so its cycles are broken elsewhere, and it stays callable.
+        let break_one = |object: &Object, step: &mut Step, chores: &mut Vec<Chore>| {
+            if Delegate::of(object).is_none() {
+                empty(object, 0, step, chores);
+            }
+        };
+        if self.pass(step, break_one) {
+            self.stage = Stage::Free;
         }
+    }
+
+    fn free(&mut self, step: &mut Step) {
+        while step.has_work_left()
+            && self.chores.is_empty()
+            && let Some(object) = self.garbage.pop()
+        {
+            step.spend(cost::FREE);
+            if self.has_destructed || Delegate::of(&object).is_some() {
+                release(object, step, &mut self.chores);
+            }
+        }
+    }
+}
+
+fn release(object: Object, step: &mut Step, chores: &mut Vec<Chore>) {
+    step.spend(cost::FREE);
+    if object.is_unique() {
         WeakObject::expire(object.header());
         if destruct(&object, step) {
-            self.chores.push(Chore::Release(object));
+            chores.push(Chore::Release(object));
         } else {
-            step.spend(cost::FREE);
-            self.empty(object, 0, step);
+            empty(&object, 0, step, chores);
         }
     }
+}
 
-    #[inline]
-    fn empty(&mut self, object: Object, from: usize, step: &mut Step) {
-        let (first, chores) = (self.chores.len(), &mut self.chores);
-        let rest = step.trace(&object, from, cost::COUNT, |handle| {
-            if let Some(last) = handle.take().filter(Object::is_unique) {
-                chores.push(Chore::Release(last));
-            }
-        });
-        // Fields die last to first, and elements first to last.
-        if !matches!(object.class().shape, Shape::Fields { .. }) {
-            chores.extend(rest.map(|rest| Chore::Empty(object, rest)));
-            chores[first..].reverse();
+#[inline(always)]
+fn empty(object: &Object, from: usize, step: &mut Step, chores: &mut Vec<Chore>) {
+    if let Some(buffer) = array::take_long_buffer(object, step.limits.slice) {
+        return chores.push(Chore::Release(buffer));
+    }
+    let first = chores.len();
+    let rest = step.trace(object, from, cost::COUNT, |handle| {
+        if let Some(last) = handle.take().filter(Object::is_unique) {
+            chores.push(Chore::Release(last));
         }
+    });
+    match rest {
+        Some(rest) => chores.push(Chore::Empty(object.clone(), rest)),
+        None if from > 0 => array::note_emptied(object),
+        None => {}
+    }
+    // Fields die last to first, and elements first to last.
+    if chores.len() > first + 1 && !matches!(object.class().shape, Shape::Fields { .. }) {
+        chores[first..].reverse();
     }
 }
 
 #[inline]
 fn destruct(object: &Object, step: &mut Step) -> bool {
-    let has_run = object.class().has_destructors() && object.runtime().run_destructors(object);
-    step.spend(if has_run { cost::DESTRUCTOR } else { 0 });
+    let has_run = object.class().has_destructors && object.runtime().run_destructors(object);
+    if has_run {
+        step.spend(cost::DESTRUCTOR);
+    }
     has_run
 }

@@ -17,7 +17,7 @@ mod watch;
 use std::cell::{Cell, RefCell};
 
 use self::disposal::Disposal;
-use self::pace::{Limits, Pace};
+use self::pace::{BATCH_SPEED, Limits, Pace};
 use self::sieve::{Members, Sieve};
 use self::step::{Step, cost, make_room};
 use self::trial::Trial;
@@ -156,7 +156,7 @@ impl Collection {
                 self.sieve.begin(&mut self.walk, runtime);
             }
         }
-        let mut step = self.pace.next_step(runtime, least_work);
+        let mut step = self.pace.next_step(runtime, least_work, self.phase == Phase::TryBatches);
         while self.phase != Phase::Idle && step.has_work_left() {
             self.advance(&mut step);
         }
@@ -186,7 +186,7 @@ impl Collection {
         let pools = step.runtime.heap.pools();
         let phase = self.phase;
         match phase {
-            Phase::Sift if self.sieve.advance(&mut self.walk, step) => {
+            Phase::Sift if self.sieve.count(&mut self.walk, step) && self.sieve.mark(&mut self.walk, step) => {
                 self.phase = Phase::TryBatches;
                 self.walk = pools.walk(true);
                 make_room(&mut self.doubtful, pools.tracked_blocks());
@@ -216,7 +216,9 @@ impl Collection {
 
     fn accuse_all(&mut self, runtime: &Runtime, work_at_once: usize) {
         self.phase = Phase::TryRest;
-        self.trial.accused().extend(runtime.heap.pools().blocks(true));
+        let (pools, accused) = (runtime.heap.pools(), self.trial.accused());
+        accused.reserve(pools.tracked_blocks());
+        pools.blocks(true).for_each(|block| accused.push(block));
         self.trial.open(work_at_once, false);
     }
 
@@ -236,7 +238,8 @@ impl Collection {
             } else if step.done() - start < step.limits.trial_work / 8
                 && let Some(block) = Members::next(&mut self.walk, heap)
             {
-                step.spend(cost::LOOK);
+                // Unlike the rest of a batch's work, this finds nothing in the cache.
+                step.spend(cost::LOOK * BATCH_SPEED);
                 match block.occupant() {
                     Some(object) if is_suspect(&object) => batch.push(block),
                     Some(object) => object.header().set(Flag::Marked, false),

@@ -7,15 +7,21 @@ use super::step::Step;
 use crate::Runtime;
 
 /// The least that a collection is expected to cost for each block.
-const WORK_PER_BLOCK: usize = 12;
+const WORK_PER_BLOCK: usize = 24;
+/// The work on a batch is this much faster than the rest, since it goes over the same few objects again and again.
+pub(super) const BATCH_SPEED: usize = 3;
+/// Rather than work faster, a collection runs late. Only at twice its allowed growth does it begin to hurry.
+const MOST_WORK_PER_BYTE: f64 = 1.25;
+/// How much faster it may go for an account that is near its limit.
+const MOST_CROWDING: f64 = 4.0;
+const MOST_BYTES_PAID_FOR: usize = 32 << 10;
 
 pub(super) struct Limits {
-    /// Of the heap, in bytes, from the start of one collection to the start of the next.
+    /// Of the heap, in bytes, from one collection of a small heap to the next.
     pub least_growth: usize,
     /// From one step to the next. With zero, each new object brings one.
     pub step_growth: usize,
     least_step_work: usize,
-    most_step_work: usize,
     /// The most handles of one container that are gone through at once.
     pub slice: usize,
     /// A trial that takes longer to count is spread over steps.
@@ -30,7 +36,6 @@ impl Limits {
         least_growth: 512 << 10,
         step_growth: 8 << 10,
         least_step_work: 1 << 10,
-        most_step_work: 64 << 10,
         slice: 256,
         trial_work: 16 << 10,
         small_heap_blocks: 20 << 10,
@@ -42,7 +47,6 @@ impl Limits {
         least_growth: 4 << 10,
         step_growth: 0,
         least_step_work: 128,
-        most_step_work: 1 << 10,
         slice: 4,
         trial_work: 256,
         small_heap_blocks: 4 << 10,
@@ -63,9 +67,12 @@ impl Limits {
 pub(super) struct Pace {
     allowed_growth: usize,
     growth: usize,
-    freed: usize,
+    /// The size of the heap at the start, less what has been freed. Garbage that is made meanwhile does not count.
+    survivors: Option<usize>,
     expected_work: usize,
     work: usize,
+    /// That of the last step.
+    speed: usize,
     /// What steps have done beyond their share.
     advance: usize,
     /// The size of the heap when a step last began or ended.
@@ -75,26 +82,29 @@ pub(super) struct Pace {
 impl Pace {
     pub fn begin(&mut self, runtime: &Runtime) {
         let heap = &runtime.heap;
-        // As much of the growth will be garbage as was last time.
-        let live = heap.used().saturating_sub(self.growth.min(self.freed));
+        let live = self.survivors.unwrap_or(usize::MAX).min(heap.used());
         // Pages take time to walk even if they are empty, and to fill them takes no memory.
-        let allowed_growth = (live / 3 * 2).max(heap.pools().tracked_bytes() / 4);
+        let allowed_growth = live.max(heap.pools().tracked_bytes() / 4);
         *self = Self {
-            allowed_growth: allowed_growth.max(runtime.collector.limits.least_growth),
+            allowed_growth: allowed_growth.max(8 * runtime.collector.limits.least_growth),
             expected_work: self.work.max(heap.pools().tracked_blocks() * WORK_PER_BLOCK),
             used: heap.used(),
+            survivors: Some(heap.used()),
             ..Self::default()
         };
     }
 
-    pub fn next_step<'a>(&mut self, runtime: &'a Runtime, least_work: usize) -> Step<'a> {
+    pub fn next_step<'a>(&mut self, runtime: &'a Runtime, least_work: usize, is_in_batches: bool) -> Step<'a> {
         let (limits, used) = (runtime.collector.limits, runtime.heap.used());
         let growth = used.saturating_sub(self.used).max(limits.step_growth);
-        let room = self.allowed_growth.min(runtime.heap.headroom() / 2).max(1);
-        let lateness = (self.growth as f64 / self.allowed_growth as f64).max(1.0);
-        let share = (self.expected_work as f64 * growth as f64 / room as f64 * lateness) as usize;
-        // A large allocation pays no more than a step's worth, unless so many have come that garbage piles up.
-        let share = if lateness < 2.0 { share.min(limits.most_step_work) } else { share };
+        let allowed_growth = self.allowed_growth as f64;
+        let lateness = (self.growth as f64 / allowed_growth / 2.0).max(1.0);
+        let crowding = (allowed_growth / (runtime.heap.headroom() / 2 + 1) as f64).clamp(1.0, MOST_CROWDING);
+        let rate = (self.expected_work as f64 / allowed_growth).min(MOST_WORK_PER_BYTE) * lateness * crowding;
+        // A large allocation pays as a small one, unless so many have come that garbage piles up.
+        let paid = if lateness > 1.0 { growth } else { growth.min(MOST_BYTES_PAID_FOR) };
+        self.speed = if is_in_batches { BATCH_SPEED } else { 1 };
+        let share = ((rate * paid as f64) as usize).saturating_mul(self.speed);
         let share = share.max(limits.least_step_work).max(least_work);
         let allowed = share.saturating_sub(self.advance);
         self.advance = self.advance.saturating_sub(share);
@@ -105,9 +115,10 @@ impl Pace {
 
     pub fn record(&mut self, step: &Step) {
         let used = step.runtime.heap.used();
-        self.work += step.done();
+        self.work += step.done() / self.speed;
         self.advance += step.overrun();
-        self.freed += std::mem::replace(&mut self.used, used).saturating_sub(used);
+        let freed = std::mem::replace(&mut self.used, used).saturating_sub(used);
+        self.survivors = self.survivors.map(|bytes| bytes.saturating_sub(freed));
     }
 
     /// The growth from the end of this collection to the start of the next.

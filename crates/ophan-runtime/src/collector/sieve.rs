@@ -20,6 +20,9 @@ pub(super) trait Members {
 
     fn next(&mut self, heap: &Heap) -> Option<Block>;
 
+    /// What it costs to look at one.
+    fn cost(&self) -> usize;
+
     fn includes(object: &Object) -> bool;
 
     #[inline]
@@ -40,6 +43,10 @@ impl Members for Walk {
         Walk::next(self, heap.pools())
     }
 
+    fn cost(&self) -> usize {
+        cost::LOOK
+    }
+
     #[inline]
     fn includes(object: &Object) -> bool {
         object.class().pool.is_tracked()
@@ -48,7 +55,7 @@ impl Members for Walk {
 
 #[derive(Default)]
 pub(super) struct Sieve {
-    pub is_counted: bool,
+    is_counted: bool,
     /// Whether any member is held from outside.
     pub has_found_any: bool,
     /// Those whose handles are yet to be followed.
@@ -63,24 +70,20 @@ impl Sieve {
     pub fn begin(&mut self, members: &mut impl Members, runtime: &Runtime) {
         (self.is_counted, self.has_found_any) = (false, false);
         make_room(&mut self.marked, members.rewind(&runtime.heap));
+        self.unfinished.clear();
         self.carried.clear();
     }
 
     /// Says whether it is through.
-    pub fn advance(&mut self, members: &mut impl Members, step: &mut Step) -> bool {
-        self.count(members, step) && self.mark(members, step)
-    }
-
-    /// The first half of `advance`.
     pub fn count<M: Members>(&mut self, members: &mut M, step: &mut Step) -> bool {
-        let heap = &step.runtime.heap;
+        let (heap, look) = (&step.runtime.heap, members.cost());
         while !self.is_counted && step.has_work_left() {
             let Some((block, from)) = self.unfinished.pop().or_else(|| Some((members.next(heap)?, 0))) else {
                 members.rewind(heap);
                 self.is_counted = true;
                 break;
             };
-            step.spend(cost::LOOK);
+            step.spend(look);
             if let Some(object) = M::at(block)
                 && let Some(rest) = step.follow::<M>(&object, from, cost::COUNT, |held| self.see(held))
             {
@@ -90,8 +93,9 @@ impl Sieve {
         self.is_counted
     }
 
-    fn mark<M: Members>(&mut self, members: &mut M, step: &mut Step) -> bool {
-        let heap = &step.runtime.heap;
+    /// Follows `count`, and says whether it is through.
+    pub fn mark<M: Members>(&mut self, members: &mut M, step: &mut Step) -> bool {
+        let (heap, look) = (&step.runtime.heap, members.cost());
         while step.has_work_left() {
             if let Some((block, from)) = self.marked.pop().map(|block| (block, 0)).or_else(|| self.unfinished.pop()) {
                 step.spend(cost::LOOK);
@@ -104,7 +108,7 @@ impl Sieve {
                 continue;
             }
             let Some(block) = members.next(heap) else { return true };
-            step.spend(cost::LOOK);
+            step.spend(look);
             // One count is our own.
             if let Some(object) = M::at(block)
                 && object.count() - 1 > self.seen(&object)

@@ -1,21 +1,31 @@
 //! The measure of the collector's work. It counts what is done and reads no clock, so every run collects alike.
 
+use std::ops::Range;
+
 use super::pace::Limits;
 use super::sieve::Members;
+use crate::class::Shape;
 use crate::{Object, Runtime};
 
 /// In about the ratio of their times, in a heap that is larger than the caches.
 pub(super) mod cost {
-    /// Of a block, in a pass through many.
-    pub const LOOK: usize = 1;
+    /// Of a block, in a pass through many that lie side by side or are in the cache.
+    pub const LOOK: usize = 2;
+    /// Of a block that may lie anywhere.
+    pub const FETCH: usize = 12;
     /// Of an object whose handles are asked for.
     pub const VISIT: usize = 2;
     /// Of a handle that is counted or taken.
     pub const COUNT: usize = 4;
     /// Of a handle that is marked through. Each has to wait for the one before it.
     pub const MARK: usize = 2 * COUNT;
-    pub const FREE: usize = 4;
+    pub const FREE: usize = 8;
     pub const DESTRUCTOR: usize = 32;
+
+    /// Of each block in a list of this length.
+    pub fn of_entry(length: usize) -> usize {
+        if length > 32 << 10 { FETCH } else { LOOK / 2 }
+    }
 }
 
 /// One stretch of collecting, between two stretches of the script.
@@ -58,15 +68,24 @@ impl<'a> Step<'a> {
         self.done += work;
     }
 
-    /// Does work that cannot be cut short, even if that takes more than is left.
-    pub fn at_once(&mut self, work: impl FnOnce(&mut Self)) {
-        let allowed = std::mem::replace(&mut self.allowed, usize::MAX);
-        work(self);
-        self.allowed = allowed;
+    /// Pays for as many of these items as it can, at `cost` each, and gives those.
+    #[inline]
+    pub fn take_part(&mut self, items: Range<usize>, cost: usize) -> Range<usize> {
+        let count = items.len().min(self.work_left().div_ceil(cost));
+        self.spend(count * cost);
+        items.start..items.start + count
+    }
+
+    /// Allows `work` that much, even if less is left, as no script may run in the middle of it.
+    pub fn at_once<R>(&mut self, allowed: usize, work: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.allowed, self.done.saturating_add(allowed));
+        let result = work(self);
+        self.allowed = outer;
+        result
     }
 
     /// Shows `visit` one slice of the handles that `object` holds. Gives where the next starts, if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn trace(
         &mut self,
         object: &Object,
@@ -81,7 +100,7 @@ impl<'a> Step<'a> {
     }
 
     /// As `trace`, for the objects that are among the members.
-    #[inline]
+    #[inline(always)]
     pub fn follow<M: Members>(
         &mut self,
         object: &Object,
@@ -89,11 +108,12 @@ impl<'a> Step<'a> {
         cost: usize,
         mut visit: impl FnMut(&Object),
     ) -> Option<usize> {
-        let runtime = self.runtime;
+        // Only a bound type can hold an object of another engine.
+        let (runtime, is_bound) = (self.runtime, matches!(object.class().shape, Shape::Host(_)));
         self.trace(object, from, cost, |handle| {
             if let Some(held) = handle
                 && M::includes(held)
-                && std::ptr::eq(held.runtime(), runtime)
+                && (!is_bound || std::ptr::eq(held.runtime(), runtime))
             {
                 visit(held);
             }

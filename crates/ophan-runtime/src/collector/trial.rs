@@ -47,6 +47,10 @@ impl Members for Accused {
         self.blocks.get(self.next - 1).copied()
     }
 
+    fn cost(&self) -> usize {
+        cost::of_entry(self.blocks.len())
+    }
+
     #[inline]
     fn includes(object: &Object) -> bool {
         object.header().has(Flag::OnTrial)
@@ -56,17 +60,19 @@ impl Members for Accused {
 impl Accused {
     /// Goes on with a pass that keeps only some, and says whether it is through.
     #[inline]
-    fn retain(&mut self, step: &mut Step, mut keeps: impl FnMut(Block, Object, &mut Step) -> bool) -> bool {
-        while let Some(&block) = self.blocks.get(self.next) {
-            if !step.has_work_left() {
-                return false;
+    fn retain(&mut self, step: &mut Step, mut keeps: impl FnMut(Block, Object) -> bool) -> bool {
+        let (part, mut kept) = (step.take_part(self.next..self.blocks.len(), self.cost()), self.kept);
+        self.next = part.end;
+        for index in part {
+            let block = self.blocks[index];
+            if block.occupant().is_some_and(|object| keeps(block, object)) {
+                self.blocks[kept] = block;
+                kept += 1;
             }
-            step.spend(cost::LOOK);
-            self.next += 1;
-            if block.occupant().is_some_and(|object| keeps(block, object, step)) {
-                self.blocks[self.kept] = block;
-                self.kept += 1;
-            }
+        }
+        self.kept = kept;
+        if self.next < self.blocks.len() {
+            return false;
         }
         self.blocks.truncate(self.kept);
         (self.next, self.kept) = (0, 0);
@@ -83,8 +89,8 @@ pub(super) struct Trial {
     work_at_once: usize,
     /// Whether those that go free are listed for another trial.
     lists_acquitted: bool,
-    /// What counting will cost, and from then on, what marking may still.
-    work: usize,
+    /// The most that marking can still cost in this round.
+    marking_left: usize,
 }
 
 impl Trial {
@@ -94,7 +100,7 @@ impl Trial {
     }
 
     pub fn open(&mut self, work_at_once: usize, lists_acquitted: bool) {
-        (self.stage, self.work) = (Stage::Enrol, 0);
+        self.stage = Stage::Enrol;
         (self.work_at_once, self.lists_acquitted) = (work_at_once, lists_acquitted);
     }
 
@@ -109,11 +115,8 @@ impl Trial {
         watch.set_duty(Duty::None);
         while let Some(next) = self.finish_stage(step, garbage, acquitted) {
             self.stage = next;
-            match next {
-                Stage::Enrol => self.work = 0,
-                Stage::Sift => watch.begin_round(self.accused.blocks.len()),
-                Stage::Sort { is_verdict: true } => make_room(garbage, self.accused.blocks.len()),
-                _ => {}
+            if next == (Stage::Sort { is_verdict: true }) {
+                make_room(garbage, self.accused.blocks.len());
             }
         }
         watch.set_duty(match self.stage {
@@ -136,65 +139,65 @@ impl Trial {
             Stage::Enrol => self.enrol(step),
             Stage::Watch => self.watch(step),
             Stage::Sift => self.sift(step),
-            Stage::Wait => {
-                let waited = self.work.min(step.work_left());
-                step.spend(waited);
-                self.work -= waited;
-                (self.work == 0).then_some(Stage::Sort { is_verdict: false })
-            }
+            Stage::Wait => self.wait(step),
             Stage::Sort { is_verdict } => self.sort(step, is_verdict.then_some(garbage), acquitted),
         }
     }
 
     fn enrol(&mut self, step: &mut Step) -> Option<Stage> {
-        let is_enrolled = self.accused.retain(step, |_, object, step| {
-            let (header, places) = (object.header(), object.trace_part(0..0, |_| {}));
-            step.spend(places.single / cost::COUNT);
-            self.work += cost::LOOK + cost::VISIT + cost::COUNT * (places.single + places.listed);
+        let is_enrolled = self.accused.retain(step, |_, object| {
+            let (header, is_member) = (object.header(), object.count() < MOST_HANDLES_ON_TRIAL / 2);
             header.seen.set(0);
             header.set(Flag::Marked, false);
-            header.set(Flag::OnTrial, object.count() < MOST_HANDLES_ON_TRIAL / 2);
-            header.has(Flag::OnTrial)
+            header.set(Flag::OnTrial, is_member);
+            is_member
         });
         if !is_enrolled {
             return None;
         }
-        if self.work > self.work_at_once && !step.runtime.collector.watch.is_futile() {
-            return Some(Stage::Watch);
-        }
+        let work = if step.runtime.collector.watch.is_futile() { usize::MAX } else { self.work_at_once };
         self.sieve.begin(&mut self.accused, step.runtime);
-        step.at_once(|step| _ = self.sieve.advance(&mut self.accused, step));
+        let is_through = step.at_once(work, |step| self.sieve.count(&mut self.accused, step))
+            && step.at_once(usize::MAX, |step| self.sieve.mark(&mut self.accused, step));
         self.accused.next = 0;
-        Some(Stage::Sort { is_verdict: true })
+        Some(if is_through { Stage::Sort { is_verdict: true } } else { Stage::Watch })
     }
 
     fn watch(&mut self, step: &mut Step) -> Option<Stage> {
-        let is_watched = self.accused.retain(step, |_, object, _| {
-            let is_member = Accused::includes(&object);
-            object.header().set_watched(is_member);
-            is_member
+        let is_watched = self.accused.retain(step, |_, object| {
+            object.header().seen.set(0);
+            object.header().set_watched(true);
+            Accused::includes(&object)
         });
         is_watched.then(|| {
             self.sieve.begin(&mut self.accused, step.runtime);
-            self.work *= cost::MARK / cost::COUNT;
+            step.runtime.collector.watch.begin_round(self.accused.blocks.len());
+            self.marking_left = 0;
             Stage::Sift
         })
     }
 
     fn sift(&mut self, step: &mut Step) -> Option<Stage> {
-        if !self.sieve.count(&mut self.accused, step) {
-            return None;
-        }
         let (watch, start) = (&step.runtime.collector.watch, step.done());
+        let is_counted = self.sieve.count(&mut self.accused, step);
+        let counted_at = step.done();
+        self.marking_left += (counted_at - start) * (cost::MARK / cost::COUNT);
         // What the script has touched is marked from, like all else that it holds.
         watch.swap_touched(&mut self.sieve.marked);
-        let is_through = self.sieve.advance(&mut self.accused, step);
+        let is_through = is_counted && self.sieve.mark(&mut self.accused, step);
         watch.swap_touched(&mut self.sieve.marked);
-        self.work = self.work.saturating_sub(step.done() - start);
+        self.marking_left = self.marking_left.saturating_sub(step.done() - counted_at);
         is_through.then(|| {
             self.accused.next = 0;
             if self.sieve.has_found_any || watch.was_touched() { Stage::Wait } else { Stage::Sort { is_verdict: true } }
         })
+    }
+
+    fn wait(&mut self, step: &mut Step) -> Option<Stage> {
+        let waited = self.marking_left.min(step.work_left());
+        step.spend(waited);
+        self.marking_left -= waited;
+        (self.marking_left == 0).then_some(Stage::Sort { is_verdict: false })
     }
 
     /// Without a verdict, those that are not marked stay accused.
@@ -204,7 +207,7 @@ impl Trial {
         mut garbage: Option<&mut Vec<Object>>,
         acquitted: &mut Vec<Block>,
     ) -> Option<Stage> {
-        let is_sorted = self.accused.retain(step, |block, object, _| {
+        let is_sorted = self.accused.retain(step, |block, object| {
             let header = object.header();
             if !Accused::includes(&object) {
                 return false;

@@ -160,8 +160,8 @@ fn no_frame_pays_for_much_of_a_large_cycle() -> Result<()> {
         let (ended_before, used_before) = (ended, used);
         (ended, used) = (module.get::<i32>("ended")?, engine.memory_used());
         assert!(traced.take() < 20_000 && ended - ended_before < 5_000);
-        assert!(used + (1 << 20) > used_before && used < 5 * full, "from {used_before} to {used}");
-        Ok(ended == 140_000 && used < full / 2)
+        assert!(used + (1 << 20) > used_before && used < 8 * full, "from {used_before} to {used}");
+        Ok(ended == 140_000)
     })
 }
 
