@@ -4,6 +4,7 @@
 use std::ptr;
 
 use ophan_ir::{self as ir, Op, Target, Value};
+use ophan_runtime::shortcut::Route;
 use ophan_runtime::{Exception, Runtime};
 use ophan_types::{FuncId, TypeId};
 use rustc_hash::FxHashMap;
@@ -23,6 +24,8 @@ pub struct Addresses {
     pub(crate) functions: FxHashMap<FuncId, u64>,
     /// The entries of host functions that no sandbox can swap.
     pub(crate) shims: FxHashMap<FuncId, u64>,
+    /// The host functions that have a shortcut, with the shims that those stand for.
+    pub(crate) shortcuts: FxHashMap<FuncId, (Route, u64)>,
     pub(crate) interface_numbers: FxHashMap<TypeId, u32>,
 }
 
@@ -45,6 +48,8 @@ impl Addresses {
                     let (Target::Script(id) | Target::Host(id)) = call.target else { continue };
                     let callee = runtime.function(id);
                     this.functions.insert(id, ptr::from_ref(callee) as u64);
+                    this.shortcuts
+                        .extend(runtime.shortcut(id).map(|(route, shim)| (id, (route, shim as usize as u64))));
                     if callee.is_host() && runtime.registry()[id].group.is_empty() {
                         this.shims.insert(id, callee.entry.get() as usize as u64);
                     }

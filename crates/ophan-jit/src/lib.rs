@@ -20,6 +20,7 @@ mod glue;
 mod install;
 mod memory;
 mod objects;
+mod shortcuts;
 mod translate;
 
 pub use addresses::Addresses;

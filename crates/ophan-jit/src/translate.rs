@@ -150,7 +150,11 @@ impl Translator<'_, '_> {
         for inst in block.insts.iter().filter(|inst| !matches!(inst.op, Op::Const(_) | Op::Symbol(_))) {
             self.handler = if let End::Try { failed, .. } = block.end { Some((failed, inst.site)) } else { None };
             let args = self.values(&inst.args);
-            if let Op::Call(call) = &inst.op {
+            if let Op::Call(call) = &inst.op
+                && let Some(results) = self.call_by_shortcut(call, inst, &args)
+            {
+                inst.results.iter().zip(results).for_each(|(&result, value)| self.define(result, value));
+            } else if let Op::Call(call) = &inst.op {
                 // The results are defined before the status is looked at, as clean-up code may need one of them.
                 let (status, results) = self.call(call, inst, &args);
                 inst.results.iter().zip(results).for_each(|(&result, value)| self.define(result, value));

@@ -23,6 +23,7 @@ use std::rc::Rc;
 use ophan_types::{FuncDef, FuncId, Type};
 
 use crate::link::Link;
+use crate::shortcut::Shortcut;
 use crate::{Delegate, Exception, Fault, Object, Runtime, TypeInfo, stack};
 
 #[must_use]
@@ -42,6 +43,7 @@ pub type Entry = unsafe extern "C" fn(function: &Function, slots: *mut u64) -> S
 pub struct Binding {
     pub shim: Entry,
     pub closure: Rc<dyn Any>,
+    pub shortcut: Option<Shortcut>,
 }
 
 /// Compiles functions when they are first needed.
@@ -188,7 +190,16 @@ impl Function {
     /// `slots` must follow the convention for its signature, and hold objects of this runtime only.
     #[inline]
     pub unsafe fn call(&self, slots: &mut [u64]) -> Result<(), Exception> {
-        let runtime = self.runtime();
+        // SAFETY: the caller's promise.
+        unsafe { self.call_in(self.runtime(), slots) }
+    }
+
+    /// The same, for a caller that has the function's runtime at hand.
+    ///
+    /// # Safety
+    /// As for [`call`](Self::call), and it must be that runtime.
+    #[inline(always)]
+    pub unsafe fn call_in(&self, runtime: &Runtime, slots: &mut [u64]) -> Result<(), Exception> {
         if stack::position() < runtime.stack_limit() {
             return Err(Fault::StackOverflow.into());
         }

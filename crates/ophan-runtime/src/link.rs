@@ -153,6 +153,13 @@ impl Runtime {
         BindingId::new(bindings.len() - 1)
     }
 
+    /// What machine code may do in place of calling a host function, and the shim that this stands for.
+    pub fn shortcut(&self, id: FuncId) -> Option<(crate::shortcut::Route, crate::Entry)> {
+        let FuncKind::Host(binding) = self.registry()[id].kind else { return None };
+        let binding = &self.links.bindings.borrow()[binding.index()];
+        Some((binding.shortcut.as_ref()?.route, binding.shim))
+    }
+
     /// Says what the objects of a host type, or of all instances of a host template, hold.
     pub fn set_host_class(&self, id: TypeId, class: HostClass) {
         self.links.host_classes.borrow_mut().insert(id, Some(class));

@@ -36,14 +36,6 @@ impl Runtime {
         self.roots.borrow().objects.get(id.0 as usize)?.clone()
     }
 
-    /// Starts to load a root's object into the cache, for a loop that will get to it soon.
-    #[inline]
-    pub fn prefetch_root(&self, id: RootId) {
-        if let Some(Some(object)) = self.roots.borrow().objects.get(id.0 as usize) {
-            prefetch(object.at(0));
-        }
-    }
-
     pub fn remove_root(&self, id: RootId) {
         let mut roots = self.roots.borrow_mut();
         let object = roots.objects.get_mut(id.0 as usize).and_then(Option::take);
@@ -61,14 +53,5 @@ impl Runtime {
             let object = self.roots.borrow_mut().objects[index].take();
             drop(object);
         }
-    }
-}
-
-#[inline]
-fn prefetch(_address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch reads nothing, and every x86-64 processor has SSE.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }

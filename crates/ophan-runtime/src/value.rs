@@ -88,7 +88,7 @@ impl<'a> ValueRef<'a> {
 /// An owned value.
 pub struct Value {
     ty: Link<TypeInfo>,
-    slots: SmallVec<[u64; 2]>,
+    slots: SmallVec<[u64; 3]>,
 }
 
 #[deny(missing_docs)]
@@ -99,7 +99,8 @@ impl Value {
     #[inline]
     pub unsafe fn from_slots(ty: &TypeInfo, slots: &[u64]) -> Self {
         ty.pins.update(|pins| pins + 1);
-        let slots = if let [only] = *slots { SmallVec::from_buf_and_len([only, 0], 1) } else { slots.into() };
+        let slots =
+            if let [only] = *slots { SmallVec::from_buf_and_len([only, 0, 0], 1) } else { SmallVec::from_slice(slots) };
         Self { ty: Link::new(ty), slots }
     }
 
@@ -276,6 +277,25 @@ impl Object {
         // SAFETY: the field is there, and accepts the value.
         unsafe { ty.store(address, value) };
         Ok(())
+    }
+
+    /// Gives a field the value that it has in `other`. Returns whether both are of one class, which has that field.
+    #[doc(hidden)]
+    pub fn copy_field(&self, index: usize, other: &Self) -> bool {
+        let field = self.field_offset(index).filter(|_| std::ptr::eq(self.class(), other.class()));
+        // SAFETY: both objects have the field there.
+        field.inspect(|&(ty, offset)| unsafe { ty.store(self.at(offset), ty.load(other.at(offset)).view()) }).is_some()
+    }
+
+    /// Starts to load the object into the cache, for a loop that will get to it a few turns from now.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch reads nothing, and every x86-64 processor has SSE.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(self.at(0).cast());
+        }
     }
 
     fn field_place(&self, index: usize) -> Option<(&TypeInfo, *mut u8)> {

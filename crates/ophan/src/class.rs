@@ -1,6 +1,6 @@
 //! What a host can learn about a script's classes, and do with them.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::{Rc, Weak};
 
 use ophan_types::{Access, FuncId, Registry, Type, TypeId, TypeKind};
@@ -22,6 +22,7 @@ pub struct Class {
     metadata: Vec<String>,
     fields: Vec<FieldInfo>,
     methods: Vec<FunctionInfo>,
+    default_constructor: OnceCell<Checked<(), ()>>,
 }
 
 /// A field of a script class, or a global variable.
@@ -128,6 +129,7 @@ impl Class {
             metadata: def.metadata.clone(),
             fields: fields.collect(),
             methods: written.map(|method| FunctionInfo::new(core, method)).collect(),
+            default_constructor: OnceCell::new(),
         }
     }
 
@@ -194,17 +196,26 @@ impl Class {
 
     /// Makes an object with the default constructor.
     pub fn create(&self) -> Result<ScriptObject> {
-        self.create_with::<()>(())
+        self.core()?;
+        if let Some(constructor) = self.default_constructor.get() {
+            return constructor.construct(());
+        }
+        let constructor = self.constructor()?;
+        self.default_constructor.get_or_init(|| constructor).construct(())
     }
 
     /// Makes an object with the constructor that takes the tuple `A`.
     pub fn create_with<A: Args>(&self, args: A::Items<'_>) -> Result<ScriptObject> {
+        self.constructor::<A>()?.construct(args)
+    }
+
+    fn constructor<A: Args>(&self) -> Result<Checked<A, ()>> {
         let core = self.core()?;
         if self.is_abstract {
             return Err(Error::lookup(format!("`{}` is abstract, so it cannot be created", self.name)));
         }
         let constructors = core.runtime.registry()[self.id].constructors.clone();
-        Checked::<A, ()>::choose(&core, &self.name, &constructors)?.construct(args)
+        Checked::choose(&core, &self.name, &constructors)
     }
 }
 

@@ -111,3 +111,10 @@ pub struct AnyIn<'a>(pub ValueRef<'a>);
 
 /// A last parameter that takes any number of arguments, each a `P`.
 pub struct Variadic<P>(pub Vec<P>);
+
+/// The object whose method makes the call, as the first parameter of a global function.
+///
+/// Bind that function just after one of the same name that differs only in lacking this parameter. Scripts see that
+/// one alone, and from a method they get this one instead.
+#[derive(Clone, Copy, Debug)]
+pub struct This<'a>(pub &'a Object);

@@ -8,12 +8,13 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::rc::{Rc, Weak};
 
-use ophan_runtime::{Delegate, Exception, Fault, Object};
+use ophan_runtime::{Delegate, Exception, Fault, InRuntime, Object};
 use ophan_types::{FuncId, TypeId};
 
 use crate::bind::spec::{ScriptType, Spec};
+use crate::caller::Caller;
 use crate::engine::Core;
-use crate::glue::call::invoke;
+use crate::glue::call::{invoke, invoke_in};
 use crate::glue::data::Rooted;
 use crate::object::Root;
 use crate::task::Job;
@@ -25,6 +26,8 @@ type Signature<A, R> = PhantomData<fn(A, R) -> (A, R)>;
 /// A function that is known to take `A` and return `R`.
 pub(crate) struct Checked<A, R> {
     pub core: Weak<Core>,
+    /// Where that points, which is quicker to compare. The `Weak` keeps the address from being used again.
+    core_address: *const Core,
     /// The runtime keeps it, so it is valid while `core` can be upgraded and it is not gone.
     function: NonNull<ophan_runtime::Function>,
     /// Set once its module is discarded.
@@ -51,6 +54,7 @@ impl<A: Args, R: Data> Checked<A, R> {
         let is_gone = def.module.map(|id| core.modules.borrow()[id.index()].end_of(is_shared)).unwrap_or_default();
         Ok(Self {
             core: Rc::downgrade(core),
+            core_address: Rc::as_ptr(core),
             function: core.runtime.function(id).into(),
             is_gone,
             signature: PhantomData,
@@ -59,7 +63,7 @@ impl<A: Args, R: Data> Checked<A, R> {
 
     #[inline]
     fn function<'c>(&self, core: &'c Rc<Core>) -> Result<&'c ophan_runtime::Function> {
-        if Rc::as_ptr(core) != self.core.as_ptr() {
+        if Rc::as_ptr(core) != self.core_address {
             return Err(Error::WrongEngine);
         }
         if self.is_gone.get() {
@@ -154,6 +158,23 @@ impl<A: Args, R: Data> Method<A, R> {
         unsafe { invoke::<A, R>(function, Some(&object), args) }.map_err(|exception| core.uncaught(exception))
     }
 
+    /// The same, with less to look up.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn call_by(&self, Caller { core, runtime }: Caller<'_>, object: &Object, args: A::Items<'_>) -> Result<R> {
+        let function = self.implementation(core, object)?;
+        // SAFETY: as in `call`; and the function is of that engine.
+        unsafe { invoke_in::<A, R>(runtime, function, Some(object), args) }
+            .map_err(|exception| core.uncaught(exception))
+    }
+
+    /// Whether a call on this object could reach a function that suspends. If not, [`call`](Self::call) does all that
+    /// [`start`](Self::start) would, for less.
+    pub fn can_suspend(&self, object: &ScriptObject) -> Result<bool> {
+        let (core, object) = object.0.get()?;
+        Ok(core.tiers.can_suspend(self.implementation(&core, &object)?))
+    }
+
     /// Prepares a call that can be suspended. Nothing runs until the task is resumed.
     pub fn start(&self, object: &ScriptObject, args: A::Items<'_>) -> Result<Task<R>> {
         let (core, object) = object.0.get()?;
@@ -171,6 +192,9 @@ impl<A: Args, R: Data> Method<A, R> {
 
     #[inline(never)]
     fn dispatch<'c>(&self, core: &'c Core, object: &Object, method: FuncId) -> Result<&'c ophan_runtime::Function> {
+        if !std::ptr::eq(InRuntime::runtime(object), &*core.runtime) {
+            return Err(Error::WrongEngine);
+        }
         if !object.class().is_subtype_of(self.owner) {
             return Err(Error::lookup(format!("the object is not a `{}`", core.runtime.registry()[self.owner].name)));
         }
@@ -283,4 +307,4 @@ macro_rules! debug_as_type {
     )*};
 }
 
-debug_as_type!(Function, Method, Callback);
+debug_as_type!(Checked, Function, Method, Callback);

@@ -40,6 +40,7 @@ mod any_callback;
 mod bind;
 mod borrow;
 mod builder;
+mod caller;
 mod class;
 mod compile;
 mod compiled;
@@ -112,3 +113,12 @@ pub use crate::task::Task;
 pub use crate::tiers::{Backend, Stage};
 pub use crate::trace::{Position, StackFrame, Uncaught};
 pub use crate::usage::{ReferenceKind, TypeUsage};
+
+/// What Ophan's own crates need beyond the API. Any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub use ophan_runtime::id_table::IdTable;
+    pub use ophan_runtime::shortcut::{Access, Memo, Row, VectorTable};
+
+    pub use crate::caller::Caller;
+}

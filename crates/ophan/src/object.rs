@@ -122,15 +122,6 @@ impl ScriptObject {
     pub fn erased(&self) -> Result<Object> {
         self.0.get().map(|(_, object)| object)
     }
-
-    /// Starts to load the object into the cache, for a loop that will call it a few turns from now.
-    #[inline(always)]
-    #[doc(hidden)]
-    pub fn prefetch(&self) {
-        if let Some(core) = self.0.core.upgrade() {
-            core.runtime.prefetch_root(self.0.id);
-        }
-    }
 }
 
 fn find_field(object: &Object, name: &str) -> Result<(usize, Value)> {

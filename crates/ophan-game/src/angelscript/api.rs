@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ophan::erased::{self, AnyCallback, AnyIn, HandleTo, Made, Parameter, TypeInfo, ValueRef, Variadic};
+use ophan::erased::{self, AnyCallback, AnyIn, HandleTo, Made, Parameter, This, TypeInfo, ValueRef, Variadic};
 use ophan::{Binder, Call, Exception};
 
 use super::behaviour::{ClassInstance, Suspended, bare, run_or_keep};
@@ -119,14 +119,15 @@ pub(super) fn bind(b: &mut Binder, host: &Host) {
 fn bind_own_instance(b: &mut Binder, host: &Host) {
     b.function("GetEntity", with!(host, move || host.running_entity()))
         .doc("The entity of the running instance, or 0 for a global or scene script.");
-    b.function("GetEntity", with!(host, move |this: AnyIn| host.entity_of(this))).for_methods();
+    b.function("GetEntity", with!(host, move |this: This| host.entity_of(this)))
+        .shortcut(host.0.directory.latest.shortcut());
 
     b.function("SetEnabled", with!(host, move |is_on: bool| host.caller().map(|id| host.set_enabled(id, is_on))))
         .params(["on"])
         .doc("Switches the running instance on or off. While it is off it gets no callbacks.");
     let switch =
-        with!(host, move |this: AnyIn, is_on: bool| host.instance_of(this).map(|id| host.set_enabled(id, is_on)));
-    b.function("SetEnabled", switch).for_methods();
+        with!(host, move |this: This, is_on: bool| host.instance_of(this).map(|id| host.set_enabled(id, is_on)));
+    b.function("SetEnabled", switch);
 }
 
 fn bind_events(b: &mut Binder, host: &Host) {

@@ -5,30 +5,25 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::task::Poll;
 
-use ophan::{Class, FunctionInfo, Method, Position, ScriptObject, Task};
+use ophan::{Class, FunctionInfo, Position, ScriptObject, Task};
 
 use super::types::PublicType;
 use crate::names::nearest;
-use crate::scheduler::{Behaviour, Birth, Callback, Coroutine, Failure, Host, Instance, InstanceId, Signal};
+use crate::scheduler::{
+    Behaviour, Birth, Callback, Coroutine, DirectCall, Failure, Handler, Host, Instance, InstanceId, Signal,
+};
 use crate::world::Id;
 use crate::{Context, Entry, Level, LoadError, Value, ValueKind};
-
-enum Handler {
-    Plain(Method<()>),
-    Timed(Method<(f32,)>),
-    TimedExactly(Method<(f64,)>),
-    Touched(Method<(Id,)>),
-}
 
 #[derive(Clone)]
 pub(crate) struct ClassBehaviour(Rc<Shared>);
 
 struct Shared {
-    handlers: [Option<Handler>; Callback::ALL.len()],
+    handlers: [Option<Rc<Handler>>; Callback::ALL.len()],
     host: Host,
     class: Class,
-    /// The public fields that hold public values, and their types.
-    fields: (Vec<Rc<str>>, Vec<PublicType>),
+    /// The public fields that hold public values; and the type of each, and its index among all fields.
+    fields: (Vec<Rc<str>>, Vec<(PublicType, usize)>),
 }
 
 pub(crate) struct ClassInstance {
@@ -60,13 +55,14 @@ impl ClassBehaviour {
                 continue;
             };
             if host.context().runs(tag(&method.metadata)) {
-                handlers[callback as usize] = Some(Handler::new(&class, method)?);
+                handlers[callback as usize] = Some(Rc::new(handler(&class, method)?));
             }
         }
-        let public = class.fields().iter().filter(|field| field.is_public).filter_map(|field| {
-            let ty = PublicType::named(&field.type_name, field.metadata.iter().any(|text| text == "Entity"))?;
-            Some((Rc::from(&*field.name), ty))
-        });
+        let public =
+            class.fields().iter().enumerate().filter(|(_, field)| field.is_public).filter_map(|(index, field)| {
+                let ty = PublicType::named(&field.type_name, field.metadata.iter().any(|text| text == "Entity"))?;
+                Some((Rc::from(&*field.name), (ty, index)))
+            });
         let fields = public.unzip();
         Ok(Self(Rc::new(Shared { handlers, host: host.clone(), class, fields })))
     }
@@ -84,7 +80,7 @@ impl ClassBehaviour {
 
 impl Shared {
     fn field_type(&self, name: &str) -> Option<PublicType> {
-        self.fields.0.iter().rposition(|field| **field == *name).map(|index| self.fields.1[index])
+        self.fields.0.iter().rposition(|field| **field == *name).map(|index| self.fields.1[index].0)
     }
 }
 
@@ -126,19 +122,6 @@ impl Behaviour for ClassBehaviour {
     }
 }
 
-impl ClassInstance {
-    #[inline(never)]
-    fn start(&self, handler: &Handler, signal: &Signal) -> Result<(), Failure> {
-        let task = match handler {
-            Handler::Plain(method) => method.start(&self.object, ()),
-            Handler::Timed(method) => method.start(&self.object, (signal.delta_time as f32,)),
-            Handler::TimedExactly(method) => method.start(&self.object, (signal.delta_time,)),
-            Handler::Touched(method) => method.start(&self.object, (signal.other,)),
-        };
-        run_or_keep(&self.shared.host, self.id, task?)
-    }
-}
-
 /// Runs a task until it ends, or else waits as a coroutine of `instance`.
 pub(super) fn run_or_keep(host: &Host, instance: InstanceId, mut task: Task) -> Result<(), Failure> {
     match task.resume()? {
@@ -163,16 +146,11 @@ impl Instance for ClassInstance {
     }
 
     fn call(&self, signal: &Signal) -> Result<(), Failure> {
-        self.shared.host.0.directory.latest.set((self.address.get(), self.entity));
-        let outcome = match &self.shared.handlers[signal.callback as usize] {
-            Some(handler) if signal.callback.may_wait() => return self.start(handler, signal),
-            Some(Handler::Plain(method)) => method.call(&self.object, ()),
-            Some(Handler::Timed(method)) => method.call(&self.object, (signal.delta_time as f32,)),
-            Some(Handler::TimedExactly(method)) => method.call(&self.object, (signal.delta_time,)),
-            Some(Handler::Touched(method)) => method.call(&self.object, (signal.other,)),
-            None => Ok(()),
-        };
-        Ok(outcome?)
+        self.shared.host.0.directory.latest.set(self.address.get(), self.entity);
+        let Some(handler) = &self.shared.handlers[signal.callback as usize] else { return Ok(()) };
+        handler
+            .call_or_start(&self.object, signal)?
+            .map_or(Ok(()), |task| run_or_keep(&self.shared.host, self.id, task))
     }
 
     fn field(&self, name: &str) -> Option<Value> {
@@ -181,6 +159,12 @@ impl Instance for ClassInstance {
 
     fn set_field(&self, name: &str, value: &Value) -> Result<(), Failure> {
         Ok(self.shared.field_type(name).map_or(Ok(()), |ty| ty.write_field(&self.object, name, value))?)
+    }
+
+    fn copy_field(&self, position: usize, original: &dyn Instance) -> bool {
+        let (ty, index) = self.shared.fields.1[position];
+        let objects = self.object.erased().ok().zip(original.object().and_then(|object| object.erased().ok()));
+        ty != PublicType::Entity && objects.is_some_and(|(own, other)| own.copy_field(index, &other))
     }
 
     fn inherit(&self, old: &dyn Instance) -> Result<(), Failure> {
@@ -198,8 +182,9 @@ impl Instance for ClassInstance {
         Some(&self.object)
     }
 
-    fn prefetch(&self) {
-        self.object.prefetch();
+    fn direct_call(&self, callback: Callback) -> Option<DirectCall> {
+        let handler = self.shared.handlers[callback as usize].clone()?;
+        Some(DirectCall { handler, object: self.object.erased().ok()?, entity: self.entity })
     }
 }
 
@@ -211,14 +196,12 @@ impl Drop for ClassInstance {
     }
 }
 
-impl Handler {
-    fn new(class: &Class, method: &FunctionInfo) -> ophan::Result<Self> {
-        match parameter_types(method).as_slice() {
-            [] => class.method(&method.name).map(Self::Plain),
-            ["float"] => class.method(&method.name).map(Self::Timed),
-            ["uint"] => class.method(&method.name).map(Self::Touched),
-            _ => class.method(&method.name).map(Self::TimedExactly),
-        }
+fn handler(class: &Class, method: &FunctionInfo) -> ophan::Result<Handler> {
+    match parameter_types(method).as_slice() {
+        [] => class.method(&method.name).map(Handler::Plain),
+        ["float"] => class.method(&method.name).map(Handler::Timed),
+        ["uint"] => class.method(&method.name).map(Handler::Touched),
+        _ => class.method(&method.name).map(Handler::TimedExactly),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ophan::erased::AnyIn;
+use ophan::erased::{AnyIn, This};
 use ophan::{Binder, Call, Exception};
 
 use super::HEAVY_CALL_FUEL;
@@ -12,7 +12,7 @@ use crate::state::State;
 use crate::world::{Id, NO_ENTITY};
 
 impl State {
-    fn own_entity(&self, this: Option<AnyIn>) -> Result<Id, Exception> {
+    fn own_entity(&self, this: Option<This>) -> Result<Id, Exception> {
         let entity = this.map_or_else(|| self.host.running_entity(), |this| self.host.entity_of(this));
         let entity = Some(entity).filter(|&entity| entity != NO_ENTITY);
         entity.ok_or_else(|| Exception::new("A global or scene script has no entity of its own, so it must name one"))
@@ -34,12 +34,12 @@ impl State {
 pub(super) fn bind(b: &mut Binder, state: &Rc<State>) {
     let get_own = with!(state, move |call: &Call, name: &str| state.get_attribute(call, name, state.own_entity(None)?));
     b.function("GetAttribute", get_own).params(["name"]).doc("An attribute of the running instance's entity.");
-    let get_own = with!(state, move |call: &Call, this: AnyIn, name: &str| state.get_attribute(
+    let get_own = with!(state, move |call: &Call, this: This, name: &str| state.get_attribute(
         call,
         name,
         state.own_entity(Some(this))?
     ));
-    b.function("GetAttribute", get_own).for_methods();
+    b.function("GetAttribute", get_own);
     b.function(
         "GetAttribute",
         with!(state, move |call: &Call, name: &str, entity: Id| state.get_attribute(call, name, entity)),
@@ -53,10 +53,10 @@ pub(super) fn bind(b: &mut Binder, state: &Rc<State>) {
     b.function("EditAttribute", edit_own)
         .params(["name", "value"])
         .doc("Changes an attribute of the running instance's entity.");
-    let edit_own = with!(state, move |call: &Call, this: AnyIn, name: &str, value: AnyIn| {
+    let edit_own = with!(state, move |call: &Call, this: This, name: &str, value: AnyIn| {
         state.edit_attribute(call, name, value, state.own_entity(Some(this))?)
     });
-    b.function("EditAttribute", edit_own).for_methods();
+    b.function("EditAttribute", edit_own);
     let edit = with!(state, move |call: &Call, name: &str, value: AnyIn, entity: Id| state
         .edit_attribute(call, name, value, entity));
     b.function("EditAttribute", edit)

@@ -3,14 +3,13 @@
 use std::rc::Rc;
 
 use ophan::{Binder, Call, Exception};
-use rustc_hash::FxHashMap;
 
 use super::HEAVY_CALL_FUEL;
+use crate::LoadError;
 use crate::assets::snapshot::extension;
 use crate::scheduler::Script;
 use crate::state::State;
 use crate::world::{Id, NO_ENTITY};
-use crate::{LoadError, Value};
 
 /// What making one entity or one instance costs.
 const SPAWN_FUEL: usize = 2 * HEAVY_CALL_FUEL;
@@ -43,22 +42,9 @@ impl State {
     fn clone_entity(&self, call: &Call, source: Id, parent: Id) -> Result<Id, Exception> {
         let pairs = self.act(call, |world| world.clone_tree(source, parent))?;
         self.charge_for_entities(pairs[0].1, pairs.len())?;
-        let copies: FxHashMap<_, _> = pairs.iter().copied().collect();
-        let mut blueprints = Vec::new();
-        for &(original, copy) in &pairs {
-            for mut blueprint in self.host.plan_copies(original) {
-                blueprint.entity = copy;
-                for (_, value) in &mut blueprint.script.properties {
-                    if let Value::Entity(Some(id)) = value {
-                        *id = copies.get(id).copied().unwrap_or(*id);
-                    }
-                }
-                blueprints.push(blueprint);
-            }
-        }
-        call.spend(SPAWN_FUEL * (pairs.len() + blueprints.len()))?;
-        self.instantiate(blueprints)?;
-        Ok(pairs[0].1)
+        let outcome = self.host.replicate(&pairs, |instances| call.spend(SPAWN_FUEL * (pairs.len() + instances)));
+        pairs.iter().for_each(|&(_, copy)| self.introduce(copy));
+        outcome.map(|()| pairs[0].1)
     }
 
     fn add_prefab(&self, call: &Call, path: &str, parent: Id) -> Result<Id, Exception> {

@@ -11,31 +11,14 @@ use crate::maths::{Quaternion, vec3, vector3};
 use crate::state::State;
 use crate::world::{Id, Transform, World, WorldError};
 
+// These are the rare cases. Vectors pass to and from them part by part: one that went through memory would take the
+// common case with it.
 impl State {
-    /// The rare case is a call of its own, and vectors pass to and from it part by part: one that went through memory
-    /// would take the common case with it.
-    #[inline(always)]
-    fn position(&self, call: &Call, entity: Id) -> Result<Vector3, Exception> {
-        let quick = self.world.borrow().position_quickly(entity);
-        match quick {
-            Some(position) => Ok(vector3(position)),
-            None => self.any_position(call, entity).map(vector3),
-        }
-    }
-
-    #[cold]
     #[inline(never)]
-    fn any_position(&self, call: &Call, entity: Id) -> Result<Vec3, Exception> {
-        self.ask(call, entity, World::position)
+    fn any_position(&self, call: &Call, entity: Id) -> Result<[u32; 3], Exception> {
+        self.ask(call, entity, World::position).map(|position| position.to_array().map(f32::to_bits))
     }
 
-    #[inline(always)]
-    fn set_position(&self, call: &Call, entity: Id, Vector3 { x, y, z }: Vector3) -> Result<(), Exception> {
-        let is_done = self.world.borrow_mut().set_position_quickly(entity, Vec3 { x, y, z });
-        if is_done { Ok(()) } else { self.set_any_position(call, entity, x, y, z) }
-    }
-
-    #[cold]
     #[inline(never)]
     fn set_any_position(&self, call: &Call, entity: Id, x: f32, y: f32, z: f32) -> Result<(), Exception> {
         self.act(call, |world| world.set_position(entity, Vec3 { x, y, z }))
@@ -49,11 +32,22 @@ pub(super) fn bind(b: &mut Binder, state: &Rc<State>) {
 }
 
 fn bind_positions(b: &mut Binder, state: &Rc<State>) {
-    b.function("GetPosition", with!(state, move |call: &Call, entity: Id| state.position(call, entity)))
+    let positions = state.world.borrow().positions().clone();
+    let both = &(state.clone(), positions.clone());
+    let get = with!(both, move |call: &Call, entity: Id| {
+        let quick = both.1.read(entity).map(|position| position.map(f32::to_bits));
+        let [x, y, z] = quick.map_or_else(|| both.0.any_position(call, entity), Ok)?.map(f32::from_bits);
+        Ok::<_, Exception>(Vector3 { x, y, z })
+    });
+    b.function("GetPosition", get)
+        .shortcut(positions.reading())
         .params(["entity"])
         .doc("The entity's position in world space.");
-    let set = with!(state, move |call: &Call, entity: Id, to: Vector3| state.set_position(call, entity, to));
+    let set = with!(both, move |call: &Call, entity: Id, Vector3 { x, y, z }: Vector3| {
+        if both.1.write(entity, [x, y, z]) { Ok(()) } else { both.0.set_any_position(call, entity, x, y, z) }
+    });
     b.function("SetPosition", set)
+        .shortcut(positions.writing())
         .params(["entity", "position"])
         .doc("Moves the entity, and its children with it, to a position in world space.");
 

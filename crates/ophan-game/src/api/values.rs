@@ -1,6 +1,6 @@
 //! Public values as scripts handle them: the type `PublicValue`, properties, and emitting events.
 
-use ophan::erased::{AnyIn, Variadic};
+use ophan::erased::{AnyIn, This, Variadic};
 use ophan::{Binder, Call, Exception, Itself, ScriptString, Vector3};
 
 use super::HEAVY_CALL_FUEL;
@@ -94,21 +94,21 @@ fn bind_properties(b: &mut Binder, host: &Host) {
         host.property(host.caller()?, name).map(PublicValue)
     });
     b.function("GetProperty", get_own).params(["name"]).doc("A property of the running instance.");
-    let get_own = with!(host, move |call: &Call, this: AnyIn, name: &str| {
+    let get_own = with!(host, move |call: &Call, this: This, name: &str| {
         call.spend(HEAVY_CALL_FUEL)?;
         host.property(host.instance_of(this)?, name).map(PublicValue)
     });
-    b.function("GetProperty", get_own).for_methods();
+    b.function("GetProperty", get_own);
     let set_own = with!(host, move |call: &Call, name: &str, value: AnyIn| {
         host.set_property(host.caller()?, name, &take_value(call, value)?)
     });
     b.function("SetProperty", set_own)
         .params(["name", "value"])
         .doc("Changes a property of the running instance to another value of its type.");
-    let set_own = with!(host, move |call: &Call, this: AnyIn, name: &str, value: AnyIn| {
+    let set_own = with!(host, move |call: &Call, this: This, name: &str, value: AnyIn| {
         host.set_property(host.instance_of(this)?, name, &take_value(call, value)?)
     });
-    b.function("SetProperty", set_own).for_methods();
+    b.function("SetProperty", set_own);
 
     let get = with!(host, move |call: &Call, name: &str, entity: Id| {
         call.spend(HEAVY_CALL_FUEL)?;

@@ -49,9 +49,9 @@ impl Game {
         let loaded = Loaded { path: name.clone(), class: None, asset_id: name, owner, behaviour };
         let blueprint =
             host.plan(Scope::Global, NO_ENTITY, Script::new("").order(i32::MAX), loaded.into(), &host.0.game);
-        let kept = host.instantiate(Vec::from_iter(blueprint)).and_then(|made| {
+        let kept = blueprint.map_or(Ok(None), |blueprint| host.make(blueprint, None)).and_then(|made| {
             host.wait(Wait::Frames(1));
-            host.keep_coroutine(made[0], coroutine)
+            host.keep_coroutine(made.expect("the game's own script runs in every context"), coroutine)
         });
         kept.map(drop).map_err(|refusal| LoadError::new(refusal.to_string()))
     }

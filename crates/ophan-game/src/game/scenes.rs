@@ -41,7 +41,10 @@ fn placed(mut cast: Vec<Blueprint>, ids: &[Id]) -> Vec<Blueprint> {
     let id_of = |place: Id| if place == NO_ENTITY { NO_ENTITY } else { ids[place as usize - 1] };
     for Blueprint { entity, script, .. } in &mut cast {
         *entity = id_of(*entity);
-        for (_, value) in &mut script.properties {
+        if !script.properties.iter().any(|(_, value)| matches!(value, Value::Entity(Some(_)))) {
+            continue;
+        }
+        for (_, value) in &mut Rc::make_mut(script).properties {
             if let Value::Entity(Some(place)) = value {
                 *place = id_of(*place);
             }
@@ -138,7 +141,7 @@ impl State {
         let entities: Vec<_> = blueprints.iter().map(|blueprint| blueprint.entity).collect();
         let outcome = self.host.instantiate(blueprints);
         entities.into_iter().for_each(|entity| self.introduce(entity));
-        outcome.map(drop)
+        outcome
     }
 
     pub(crate) fn attach(&self, entity: Id, script: Script) -> Result<Option<InstanceId>, LoadError> {
@@ -165,7 +168,7 @@ impl State {
     }
 
     /// Tells an entity's new instances what the world knows of it.
-    fn introduce(&self, entity: Id) {
+    pub(crate) fn introduce(&self, entity: Id) {
         if entity != NO_ENTITY && !self.world.borrow().is_enabled(entity) {
             self.host.set_entity_enabled(entity, false);
         }

@@ -10,7 +10,7 @@ use super::program::Program;
 use crate::Value;
 use crate::angelscript::{ClassBehaviour, ClassInstance, PublicType};
 use crate::names::nearest;
-use crate::scheduler::{Behaviour, Birth, Callback, Failure, Host, Instance, Signal};
+use crate::scheduler::{Behaviour, Birth, Callback, DirectCall, Failure, Host, Instance, Signal};
 
 #[derive(Clone)]
 pub(super) struct GraphBehaviour(Rc<Shared>);
@@ -162,7 +162,7 @@ impl Instance for GraphInstance {
         self.script.object()
     }
 
-    fn prefetch(&self) {
-        self.script.prefetch();
+    fn direct_call(&self, callback: Callback) -> Option<DirectCall> {
+        self.script.direct_call(callback)
     }
 }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use glam::Vec3;
+use ophan::internal::IdTable;
 use rapier3d::math::Pose;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::query::{Ray, RayIntersection};
@@ -12,7 +13,7 @@ use super::Reading;
 use super::forms::{Form, Triangles};
 use super::terrain::Unrest;
 use super::tree::LazyTree;
-use crate::world::{Id, IdTable, Part};
+use crate::world::{Id, Part};
 
 /// How far a moving solid's leaf reaches beyond it.
 const LEAF_MARGIN: f32 = 0.5;

@@ -86,6 +86,9 @@ impl Host {
 
     /// Ends all the coroutines of an instance.
     pub fn stop_coroutines(&self, instance: InstanceId) {
+        if self.0.coroutines.borrow().by_instance.is_empty() {
+            return;
+        }
         let _stopped: Vec<_> = {
             let mut all = self.0.coroutines.borrow_mut();
             let numbers: Vec<_> = all.by_instance.range((instance, 0)..=(instance, i64::MAX)).map(|it| it.1).collect();

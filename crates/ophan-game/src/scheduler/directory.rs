@@ -1,28 +1,27 @@
 //! Finds the instance that an object of the engine is, so that a method acts for it whoever has called.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
+use std::rc::Rc;
 
 use ophan::Exception;
-use ophan::erased::{AnyIn, Object, WeakObject};
+use ophan::erased::{Object, This, WeakObject};
+use ophan::internal::Memo;
 use rustc_hash::FxHashMap;
 
-use super::neighbours::NeighbourMap;
+use super::address_map::AddressMap;
 use super::{Host, InstanceId};
 use crate::world::{Id, NO_ENTITY};
-
-/// A small object takes about 32 bytes.
-const OBJECT_BITS: u32 = 5;
 
 /// An instance, and its entity.
 type Holder = (InstanceId, Id);
 
 #[derive(Default)]
 pub(crate) struct Directory {
-    by_address: RefCell<NeighbourMap<usize, Holder, OBJECT_BITS>>,
+    by_address: RefCell<AddressMap<Holder>>,
     /// The objects that scripts have kept beyond the end of their instances. Their ids are stale, as they should be.
     departed: RefCell<FxHashMap<usize, (WeakObject, Holder)>>,
-    /// The object that was called last, which is nearly always the one that asks.
-    pub latest: Cell<(usize, Id)>,
+    /// The entity of the object that was called last, which is nearly always the one that asks.
+    pub latest: Rc<Memo>,
 }
 
 impl Directory {
@@ -32,10 +31,8 @@ impl Directory {
 
     /// Takes out an instance whose object was at `address`. `survivor` is that object, if scripts still hold it.
     pub fn remove(&self, address: usize, id: InstanceId, survivor: Option<&Object>) {
-        self.latest.set((0, NO_ENTITY));
-        let mut by_address = self.by_address.borrow_mut();
-        let Some(entry) = by_address.get(&address).copied().filter(|&(known, _)| known == id) else { return };
-        by_address.remove(&address);
+        self.latest.set(0, NO_ENTITY);
+        let Some(entry) = self.by_address.borrow_mut().remove_if(address, |holder| holder.0 == id) else { return };
         if let Some(object) = survivor {
             let mut departed = self.departed.borrow_mut();
             if departed.len() == departed.capacity() {
@@ -48,7 +45,7 @@ impl Directory {
     }
 
     fn find(&self, address: usize) -> Option<Holder> {
-        self.by_address.borrow().get(&address).copied().or_else(|| {
+        self.by_address.borrow().get(address).or_else(|| {
             let (object, found) = self.departed.borrow().get(&address)?.clone();
             object.upgrade().filter(|object| object.address() == address).map(|_| found)
         })
@@ -58,9 +55,8 @@ impl Directory {
 impl Host {
     /// The entity of the instance that `this` is, or else of the one that is running.
     #[inline(always)]
-    pub(crate) fn entity_of(&self, this: AnyIn) -> Id {
-        let (address, (latest, entity)) = (address_of(this), self.0.directory.latest.get());
-        if address == latest { entity } else { self.look_up_entity(address) }
+    pub(crate) fn entity_of(&self, This(this): This) -> Id {
+        self.0.directory.latest.recall(this.address()).unwrap_or_else(|| self.look_up_entity(this.address()))
     }
 
     #[inline(never)]
@@ -69,8 +65,8 @@ impl Host {
     }
 
     /// The instance that `this` is, or else the one that is running.
-    pub(crate) fn instance_of(&self, this: AnyIn) -> Result<InstanceId, Exception> {
-        self.instance_at(address_of(this))
+    pub(crate) fn instance_of(&self, This(this): This) -> Result<InstanceId, Exception> {
+        self.instance_at(this.address())
     }
 
     /// The same for the object at an address. A mod acts only for its own instances.
@@ -83,9 +79,4 @@ impl Host {
             _ => self.caller(),
         }
     }
-}
-
-#[inline(always)]
-fn address_of(value: AnyIn) -> usize {
-    value.0.object().map_or(0, Object::address)
 }

@@ -7,7 +7,7 @@ use std::task::Poll;
 
 use ophan::{Error, ScriptObject};
 
-use super::{Callback, Host, InstanceId, Owner, Reloading, Script, Signal};
+use super::{Callback, DirectCall, Host, InstanceId, Owner, Reloading, Script, Signal};
 use crate::world::Id;
 use crate::{Context, Entry, Level, LoadError, Snapshot, Value};
 
@@ -101,9 +101,17 @@ pub trait Instance: Any {
         None
     }
 
-    /// Hints that it will soon be called.
+    /// Gives a clone one of the [fields](Behaviour::fields) of its original, if it has a quicker way than through a
+    /// [`Value`], and says whether it did.
     #[doc(hidden)]
-    fn prefetch(&self) {}
+    fn copy_field(&self, _position: usize, _original: &dyn Instance) -> bool {
+        false
+    }
+
+    #[doc(hidden)]
+    fn direct_call(&self, _callback: Callback) -> Option<DirectCall> {
+        None
+    }
 }
 
 /// A call that is waiting, and that goes on when its [wait](Host::wait) is over.

@@ -1,22 +1,14 @@
-//! Gets from a [`Script`] to an instance: finds its language, loads its file once, and has it made.
+//! Gets from a [`Script`] to a behaviour: finds its language, and loads its file once.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use ophan::Exception;
 use rustc_hash::FxHashMap;
 
-use super::roster::{Blueprint, Scope};
-use super::{Behaviour, Birth, Failure, Host, InstanceId, Language, Owner, Request, Script};
+use super::{Behaviour, Failure, Host, Language, Owner, Request, Script};
 use crate::LoadError;
 use crate::assets::snapshot::extension;
-use crate::world::{Id, NO_ENTITY};
-
-/// Instances are not all on the script heap, so its cap does not hold them back.
-const MAX_INSTANCES: usize = 4_000_000;
-/// What a script that attaches another is charged for it.
-const INSTANCE_BYTES: usize = 256;
 
 /// One class of one file.
 pub(crate) struct Loaded {
@@ -169,87 +161,5 @@ impl Host {
             drop(loaded);
             languages.iter().for_each(|language| language.unload(owner));
         });
-    }
-
-    /// Plans an instance whose properties fit, unless this context skips it. A script of the game's that a mod
-    /// attaches runs as that mod's, or the mod could have it do what the mod may not.
-    pub(crate) fn plan(
-        &self,
-        scope: Scope,
-        entity: Id,
-        script: Script,
-        loaded: Rc<Loaded>,
-        sponsor: &Rc<Owner>,
-    ) -> Option<Blueprint> {
-        let runs = self.context().runs(script.context) && self.context().runs(loaded.behaviour().context());
-        let owner = if loaded.owner.of_mod.is_some() { &loaded.owner } else { sponsor }.clone();
-        runs.then_some(Blueprint { scope, entity, script, loaded, owner })
-    }
-
-    /// Attaches a script to an entity, or as a global script to entity 0. Its instance is made at once, and gets
-    /// `OnEnable` and `Start` when new instances next do. There is none if the game's context skips it.
-    pub fn attach(&self, entity: Id, mut script: Script) -> Result<Option<InstanceId>, LoadError> {
-        let sponsor = self.running_owner();
-        let loaded = self.load(&script, &sponsor, || None)?;
-        for (name, value) in &mut script.properties {
-            *value = loaded.behaviour().fit(name, value).map_err(LoadError::new)?;
-        }
-        self.initialize()?;
-        let scope = if entity == NO_ENTITY { Scope::Global } else { Scope::Component };
-        let made = self.instantiate(Vec::from_iter(self.plan(scope, entity, script, loaded, &sponsor)));
-        Ok(made.map_err(|exception| LoadError::new(exception.to_string()))?.pop())
-    }
-
-    /// Makes instances, in the order in which they will run. One whose constructor fails is contained like any other.
-    /// This fails only for a script that has asked for more than it may have.
-    pub(crate) fn instantiate(&self, mut blueprints: Vec<Blueprint>) -> Result<Vec<InstanceId>, Exception> {
-        if self.0.roster.borrow().len() + blueprints.len() > MAX_INSTANCES {
-            return Err(Exception::new(format!("There cannot be more than {MAX_INSTANCES} script instances")));
-        }
-        blueprints.retain(|blueprint| !blueprint.owner.is_stopped());
-        blueprints.sort_by(Blueprint::compare);
-        let mut made = Vec::with_capacity(blueprints.len());
-        for blueprint in blueprints {
-            let charge = self.is_busy().then(|| self.meter().charge(INSTANCE_BYTES)).transpose()?;
-            let id = self.0.roster.borrow_mut().add(blueprint, charge);
-            self.0.agenda.newcomers.borrow_mut().push(id);
-            made.push(id);
-            match self.construct(id) {
-                Ok(()) => {}
-                // The budget that ran out is the caller's, and so is the error.
-                Err(_) if self.is_busy() && self.meter().fuel_left() == 0 => {
-                    self.0.roster.borrow_mut().update(id, |life| life.has_failed = true);
-                    self.meter().spend(1)?;
-                }
-                // A mod whose own scripts cannot be made has not loaded.
-                Err(failure) if !failure.is_breach() && !self.is_busy() && self.is_script_of_mod(id) => {
-                    return Err(Exception::new(failure.to_string()));
-                }
-                Err(failure) => self.fail(id, &failure),
-            }
-        }
-        Ok(made)
-    }
-
-    fn is_script_of_mod(&self, id: InstanceId) -> bool {
-        self.0
-            .roster
-            .borrow()
-            .get(id)
-            .is_some_and(|it| it.blueprint.scope == Scope::Global && it.blueprint.owner.of_mod.is_some())
-    }
-
-    /// Gives a record a new instance, whose fields have the attachment's values.
-    pub(crate) fn construct(&self, id: InstanceId) -> Result<(), Failure> {
-        let Blueprint { entity, script, loaded, owner, .. } = self.0.roster.borrow()[id].blueprint.clone();
-        self.run_as(&owner, Some((id, entity)), || {
-            let behaviour = loaded.behaviour();
-            let instance = behaviour.create(&Birth { id, entity, script: &script })?;
-            for (name, value) in script.properties.iter().filter(|(name, _)| behaviour.fields().contains(name)) {
-                instance.set_field(name, value)?;
-            }
-            let _earlier = self.0.roster.borrow_mut().set_instance(id, Some(instance));
-            Ok(())
-        })
     }
 }

@@ -3,16 +3,18 @@
 //! It knows no language and no world: an entity is only a number here. A [`Game`](crate::Game) drives one through the
 //! phases of a frame, and so can an engine that has a world of its own, as `examples/own_world.rs` shows.
 
+mod address_map;
 mod builder;
 mod callback;
 mod clock;
 mod coroutines;
 mod directory;
 mod events;
+mod handler;
 mod host;
 mod language;
 mod loading;
-mod neighbours;
+mod making;
 mod owner;
 mod properties;
 mod reload;
@@ -32,6 +34,7 @@ pub use self::clock::Clock;
 pub(crate) use self::clock::MAX_TIME_SCALE;
 pub use self::coroutines::Wait;
 pub(crate) use self::events::list_kinds;
+pub(crate) use self::handler::{DirectCall, Handler};
 pub use self::host::Host;
 pub use self::language::{Behaviour, Birth, Coroutine, Failure, Instance, Language, Listener, Request};
 pub(crate) use self::loading::Loaded;
@@ -195,8 +198,8 @@ impl Scheduler {
     fn release(&mut self, ids: Vec<InstanceId>) {
         let (host, mut roster) = (&self.host, self.host.0.roster.borrow_mut());
         let records: Vec<_> = ids.into_iter().filter_map(|id| Some((id, roster.remove(id)?))).collect();
-        if records.iter().any(|(_, record)| record.life.has_started) {
-            self.rounds.iter_mut().for_each(|round| round.prune(&roster));
+        for round in &mut self.rounds {
+            round.leave(&roster, records.iter().map(|&(id, _)| id));
         }
         drop(roster);
         if records.iter().any(|(_, record)| record.life.has_listened) {

@@ -31,7 +31,7 @@ impl Host {
                 instance.set_field(name, &value).map_err(|failure| Exception::new(failure.to_string()))
             }
             None => {
-                record.blueprint.script.set(name, value);
+                Rc::make_mut(&mut record.blueprint.script).set(name, value);
                 Ok(())
             }
         }
@@ -63,21 +63,5 @@ impl Host {
     fn unknown_property(&self, ids: &[InstanceId], name: &str) -> Exception {
         let known: Vec<_> = ids.iter().flat_map(|&id| self.property_names(id)).collect();
         Exception::new(format!("There is no property `{name:.60}`{}", did_you_mean(name, known.iter().map(|it| &**it))))
-    }
-
-    /// Plans a copy of each instance of `entity`, with the properties that it has now.
-    pub(crate) fn plan_copies(&self, entity: Id) -> Vec<Blueprint> {
-        let roster = self.0.roster.borrow();
-        let copy = |&id: &InstanceId| {
-            let mut blueprint = roster[id].blueprint.clone();
-            for name in blueprint.loaded.behaviour().fields() {
-                if let Some(value) = roster[id].instance.as_ref().and_then(|instance| instance.field(name)) {
-                    blueprint.script.copied.extend(blueprint.script.get(name).is_none().then(|| name.clone()));
-                    blueprint.script.set(name, value);
-                }
-            }
-            blueprint
-        };
-        roster.of_entity(entity).iter().map(copy).collect()
     }
 }

@@ -91,10 +91,9 @@ impl Reloading<'_> {
             self.forget_instances(orphans.clone());
         }
         for id in orphans {
-            host.0.roster.borrow_mut()[id].blueprint.script.forget_copied();
             host.0.roster.borrow_mut().update(id, |life| life.has_failed = false);
             host.0.agenda.newcomers.borrow_mut().push(id);
-            host.construct(id).unwrap_or_else(|failure| host.fail(id, &failure));
+            host.construct(id, None).unwrap_or_else(|failure| host.fail(id, &failure));
         }
     }
 
@@ -103,7 +102,7 @@ impl Reloading<'_> {
         let mut blueprint = self.host.0.roster.borrow()[id].blueprint.clone();
         if !blueprint.script.properties.is_empty() {
             let (Loaded { path, .. }, behaviour) = (&*blueprint.loaded, blueprint.loaded.behaviour());
-            blueprint.script.properties.retain_mut(|(name, value)| {
+            Rc::make_mut(&mut blueprint.script).properties.retain_mut(|(name, value)| {
                 let lose = |reason| self.notice(format!("{path}: an attachment's value was not kept: {reason}"));
                 behaviour.fit(name, value).map(|fitting| *value = fitting).map_err(lose).is_ok()
             });

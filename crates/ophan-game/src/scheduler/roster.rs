@@ -1,14 +1,15 @@
 //! The instances that exist, and the order in which they run.
 
 use std::cmp::Ordering;
+use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use ophan::erased::Charge;
-use smallvec::SmallVec;
+use ophan::internal::IdTable;
+use smallvec::{SmallVec, smallvec};
 
 use super::loading::Loaded;
-use super::neighbours::NeighbourMap;
 use super::{Callback, Instance, Owner, Script};
 use crate::world::Id;
 
@@ -16,8 +17,15 @@ use crate::world::Id;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstanceId {
     /// Counts attachments.
-    serial: u32,
+    serial: NonZeroU32,
     slot: u32,
+}
+
+impl InstanceId {
+    /// A small number that no other instance has while this one exists.
+    pub(super) fn slot(self) -> usize {
+        self.slot as usize
+    }
 }
 
 /// What a script is attached to. Scopes run in this order.
@@ -34,7 +42,8 @@ pub(crate) struct Blueprint {
     pub scope: Scope,
     pub entity: Id,
     /// Its properties fit. Those that are fields have their first values here, and the others their current ones.
-    pub script: Script,
+    /// Clones share it until one of them changes it.
+    pub script: Rc<Script>,
     pub loaded: Rc<Loaded>,
     /// Whose limits and permissions it runs under.
     pub owner: Rc<Owner>,
@@ -75,7 +84,6 @@ pub(crate) struct Record {
     pub life: Life,
     /// A bit for each callback that it defines.
     defined: u16,
-    serial: u32,
     _charge: Option<Charge>,
 }
 
@@ -90,11 +98,11 @@ impl Record {
 }
 
 /// What a frame's loop needs to know of a slot, apart from its record so that the loop reads little memory.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Status {
-    Vacant,
-    Idle,
-    Active,
+#[derive(Clone, Copy, Default)]
+struct Status {
+    /// That of the instance in the slot.
+    serial: Option<NonZeroU32>,
+    is_active: bool,
 }
 
 #[derive(Default)]
@@ -102,8 +110,8 @@ pub(crate) struct Roster {
     records: Vec<Option<Record>>,
     statuses: Vec<Status>,
     vacant: Vec<u32>,
-    by_entity: NeighbourMap<Id, SmallVec<[InstanceId; 2]>, 0>,
-    last_serial: u32,
+    by_entity: IdTable<SmallVec<[InstanceId; 2]>>,
+    attachments: u32,
     /// Kept only once it has been asked for, which an engine with its own physics never does.
     changed_listeners: Option<Vec<Id>>,
 }
@@ -116,16 +124,18 @@ impl Roster {
     pub fn add(&mut self, blueprint: Blueprint, charge: Option<Charge>) -> InstanceId {
         let slot = self.vacant.pop().unwrap_or_else(|| {
             self.records.push(None);
-            self.statuses.push(Status::Vacant);
+            self.statuses.push(Status::default());
             self.records.len() as u32 - 1
         });
-        self.last_serial = self.last_serial.wrapping_add(1);
-        let id = InstanceId { serial: self.last_serial, slot };
-        self.by_entity.entry(blueprint.entity).or_default().push(id);
-        let (life, serial) = (Life::default(), id.serial);
+        let id = InstanceId { serial: NonZeroU32::MIN.saturating_add(self.attachments), slot };
+        self.attachments = (self.attachments + 1) % u32::MAX;
+        match self.by_entity.get_mut(blueprint.entity) {
+            Some(siblings) => siblings.push(id),
+            None => self.by_entity.insert(blueprint.entity, smallvec![id]),
+        }
         self.records[slot as usize] =
-            Some(Record { blueprint, instance: None, life, defined: 0, serial, _charge: charge });
-        self.statuses[slot as usize] = Status::Idle;
+            Some(Record { blueprint, instance: None, life: Life::default(), defined: 0, _charge: charge });
+        self.statuses[slot as usize] = Status { serial: Some(id.serial), is_active: false };
         id
     }
 
@@ -146,62 +156,65 @@ impl Roster {
     }
 
     fn note_if_listener(&mut self, id: InstanceId) {
-        let listener = self[id].hears_collisions().then_some(self[id].blueprint.entity);
+        let listener = Some(&self[id]).filter(|record| record.hears_collisions()).map(|record| record.blueprint.entity);
         self.changed_listeners.iter_mut().for_each(|changed| changed.extend(listener));
     }
 
     pub fn remove(&mut self, id: InstanceId) -> Option<Record> {
         let entity = self.get(id)?.blueprint.entity;
         self.note_if_listener(id);
-        let siblings = self.by_entity.get_mut(&entity)?;
+        let siblings = self.by_entity.get_mut(entity)?;
         siblings.remove(siblings.iter().rposition(|&sibling| sibling == id)?);
         if siblings.is_empty() {
-            self.by_entity.remove(&entity);
+            self.by_entity.remove(entity);
         }
-        self.statuses[id.slot as usize] = Status::Vacant;
+        self.statuses[id.slot()] = Status::default();
         self.vacant.push(id.slot);
-        self.records[id.slot as usize].take()
+        self.records[id.slot()].take()
     }
 
     pub fn get(&self, id: InstanceId) -> Option<&Record> {
-        self.records.get(id.slot as usize)?.as_ref().filter(|record| record.serial == id.serial)
+        if self.contains(id) { self.records[id.slot()].as_ref() } else { None }
     }
 
     pub fn get_mut(&mut self, id: InstanceId) -> Option<&mut Record> {
-        self.records.get_mut(id.slot as usize)?.as_mut().filter(|record| record.serial == id.serial)
+        if self.contains(id) { self.records[id.slot()].as_mut() } else { None }
     }
 
     /// Changes the life of an instance, if it exists.
     pub fn update(&mut self, id: InstanceId, change: impl FnOnce(&mut Life)) {
         let Some(Record { life, .. }) = self.get_mut(id) else { return };
         change(life);
-        let is_active = life.should_run() && life.is_awake && life.has_started;
-        self.statuses[id.slot as usize] = if is_active { Status::Active } else { Status::Idle };
+        self.statuses[id.slot()].is_active = life.should_run() && life.is_awake && life.has_started;
     }
 
-    /// Whether it gets callbacks now. Its slot must not have been given to another.
     #[inline(always)]
-    pub fn is_slot_active(&self, id: InstanceId) -> bool {
-        self.statuses[id.slot as usize] == Status::Active
+    fn status(&self, id: InstanceId) -> Option<&Status> {
+        self.statuses.get(id.slot()).filter(|status| status.serial == Some(id.serial))
     }
 
-    pub fn is_slot_vacant(&self, id: InstanceId) -> bool {
-        self.statuses[id.slot as usize] == Status::Vacant
+    #[inline(always)]
+    pub fn contains(&self, id: InstanceId) -> bool {
+        self.status(id).is_some()
     }
 
+    /// Whether it gets callbacks now.
+    #[inline(always)]
     pub fn is_active(&self, id: InstanceId) -> bool {
-        self.get(id).is_some() && self.is_slot_active(id)
+        self.status(id).is_some_and(|status| status.is_active)
     }
 
     /// The instances of an entity, as they were attached. Those of 0 are the global and scene scripts.
     pub fn of_entity(&self, entity: Id) -> &[InstanceId] {
-        self.by_entity.get(&entity).map_or(&[], |ids| ids)
+        self.by_entity.get(entity).map_or(&[], |ids| ids)
     }
 
     /// In no particular order.
     pub fn all(&self) -> impl Iterator<Item = (InstanceId, &Record)> {
-        let slots = (0..).zip(&self.records);
-        slots.filter_map(|(slot, record)| record.as_ref().map(|it| (InstanceId { serial: it.serial, slot }, it)))
+        let slots = (0..).zip(&self.statuses).zip(&self.records);
+        slots.filter_map(|((slot, status), record)| {
+            Some((InstanceId { serial: status.serial?, slot }, record.as_ref()?))
+        })
     }
 
     /// Which of two instances that exist runs first.

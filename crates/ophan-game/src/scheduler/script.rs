@@ -45,8 +45,6 @@ pub struct Script {
     pub(crate) autostart: bool,
     pub(crate) end_action: EndAction,
     pub(crate) properties: Vec<(Rc<str>, Value)>,
-    /// Those that are there only because a clone has copied them from a field.
-    pub(crate) copied: Vec<Rc<str>>,
 }
 
 impl Script {
@@ -60,7 +58,6 @@ impl Script {
             autostart: true,
             end_action: EndAction::None,
             properties: Vec::new(),
-            copied: Vec::new(),
         }
     }
 
@@ -93,16 +90,6 @@ impl Script {
     pub fn property(mut self, name: &str, value: Value) -> Self {
         self.set(name, value);
         self
-    }
-
-    /// The names of the properties that the attachment itself sets.
-    pub(crate) fn own_properties(&self) -> impl Iterator<Item = &str> {
-        self.properties.iter().filter(|(name, _)| !self.copied.contains(name)).map(|(name, _)| &**name)
-    }
-
-    pub(crate) fn forget_copied(&mut self) {
-        let copied = std::mem::take(&mut self.copied);
-        self.properties.retain(|(name, _)| !copied.contains(name));
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Value> {

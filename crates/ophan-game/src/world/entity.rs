@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use glam::{Quat, Vec3};
+use smallvec::SmallVec;
 
 use super::components::Extras;
 use super::transform::Rotation;
@@ -135,15 +136,16 @@ impl World {
     /// Copies `source` and all under it, and puts the copy, enabled, under `parent`.
     ///
     /// Returns each original with its copy. `source` comes first, and the rest keep the order of their ids.
-    pub(crate) fn clone_tree(&mut self, source: Id, parent: Id) -> Result<Vec<(Id, Id)>, WorldError> {
+    pub(crate) fn clone_tree(&mut self, source: Id, parent: Id) -> Result<SmallVec<[(Id, Id); 4]>, WorldError> {
         self.require(source)?;
         self.require_parent(parent)?;
         let parents_first = self.subtree(source);
         self.require_room(parents_first.len())?;
 
-        let originals = super::sorted(parents_first.iter().copied());
+        let mut originals = parents_first.clone();
+        originals.sort_unstable();
         let pair = |original| (original, if original == source { self.root_id() } else { self.fresh_id() });
-        let mut pairs = Vec::from_iter(originals.into_iter().map(pair));
+        let mut pairs = SmallVec::<[_; 4]>::from_iter(originals.into_iter().map(pair));
         let copy_of = |original| pairs[pairs.partition_point(|pair| pair.0 < original)].1;
         for original in parents_first {
             let mut entity = self.describe(original)?;

@@ -6,8 +6,28 @@ use std::iter::successors;
 use std::rc::Rc;
 
 use rustc_hash::FxHasher;
+use smallvec::{SmallVec, smallvec};
 
-use super::{Id, NO_ENTITY, World, WorldError, sorted};
+use super::{Id, NO_ENTITY, Node, World, WorldError, sorted};
+
+/// An entity as its parent, the hash of its name and its id, which puts siblings together and namesakes in order.
+/// One number compares faster than three.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Link(u128);
+
+impl Link {
+    fn new(parent: Id, name_hash: u32, child: Id) -> Self {
+        Self(u128::from(parent) << 64 | u128::from(name_hash) << 32 | u128::from(child))
+    }
+
+    fn parent(&self) -> Id {
+        (self.0 >> 64) as Id
+    }
+
+    pub fn child(&self) -> Id {
+        self.0 as Id
+    }
+}
 
 impl World {
     /// The entity's parent, which is [`NO_ENTITY`] at the top of the scene.
@@ -54,7 +74,7 @@ impl World {
         let was_enabled = self.is_enabled(id);
         self.unplace(id);
         self.unlink(id);
-        self.nodes.get_mut(id).ok_or_else(|| WorldError::missing(id))?.parent = parent;
+        self.nodes.set(id, Node { parent, ..self.node(id)? });
         self.link(id);
         if self.is_enabled(id) != was_enabled {
             self.toggled.push(id);
@@ -95,8 +115,9 @@ impl World {
     }
 
     /// `root` and all under it, each after its parent.
-    pub(crate) fn subtree(&self, root: Id) -> Vec<Id> {
-        let subtree = Vec::from_iter(self.descend(root));
+    pub(crate) fn subtree(&self, root: Id) -> SmallVec<[Id; 4]> {
+        let is_leaf = self.records.get(root).is_some_and(|record| record.child_count == 0);
+        let subtree = if is_leaf { smallvec![root] } else { SmallVec::from_iter(self.descend(root)) };
         self.add_work(subtree.len());
         subtree
     }
@@ -129,14 +150,15 @@ impl World {
 
     fn unordered_children(&self, parent: Id) -> impl Iterator<Item = Id> + use<'_> {
         let has_any = parent == NO_ENTITY || self.records.get(parent).is_some_and(|record| record.child_count > 0);
-        let range = has_any.then(|| self.hierarchy.range((parent, 0, 0)..=(parent, u32::MAX, Id::MAX)));
-        range.unwrap_or_default().map(|entry| entry.2)
+        let range =
+            has_any.then(|| self.hierarchy.range(Link::new(parent, 0, 0)..=Link::new(parent, u32::MAX, Id::MAX)));
+        range.unwrap_or_default().map(Link::child)
     }
 
     fn child(&self, parent: Id, name: &str) -> Option<Id> {
         let hash = name_hash(name);
-        let candidates = self.hierarchy.range((parent, hash, 0)..=(parent, hash, Id::MAX));
-        candidates.map(|entry| entry.2).inspect(|_| self.add_work(1)).find(|&id| self.name(id) == Some(name))
+        let candidates = self.hierarchy.range(Link::new(parent, hash, 0)..=Link::new(parent, hash, Id::MAX));
+        candidates.map(Link::child).inspect(|_| self.add_work(1)).find(|&id| self.name(id) == Some(name))
     }
 
     pub(super) fn rename(&mut self, id: Id, name: Rc<str>) -> Result<(), WorldError> {
@@ -150,7 +172,7 @@ impl World {
     pub(super) fn link(&mut self, id: Id) {
         let Some(entry) = self.entry(id) else { return };
         self.hierarchy.insert(entry);
-        if let Some(parent) = self.records.get_mut(entry.0) {
+        if let Some(parent) = self.records.get_mut(entry.parent()) {
             parent.child_count += 1;
         }
     }
@@ -158,13 +180,13 @@ impl World {
     pub(super) fn unlink(&mut self, id: Id) {
         let Some(entry) = self.entry(id) else { return };
         self.hierarchy.remove(&entry);
-        if let Some(parent) = self.records.get_mut(entry.0) {
+        if let Some(parent) = self.records.get_mut(entry.parent()) {
             parent.child_count -= 1;
         }
     }
 
-    fn entry(&self, id: Id) -> Option<(Id, u32, Id)> {
-        Some((self.parent(id)?, name_hash(self.name(id)?), id))
+    fn entry(&self, id: Id) -> Option<Link> {
+        Some(Link::new(self.parent(id)?, name_hash(self.name(id)?), id))
     }
 }
 

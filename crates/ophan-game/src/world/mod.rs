@@ -9,9 +9,9 @@ mod entity;
 mod error;
 mod hash;
 mod hierarchy;
+mod nodes;
 mod objects;
 mod placement;
-mod table;
 mod transform;
 mod view;
 
@@ -19,7 +19,7 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use glam::Vec3;
+use ophan::internal::IdTable;
 use rustc_hash::FxHashSet;
 
 pub(crate) use attributes::{ATTRIBUTES, Attribute};
@@ -28,9 +28,11 @@ pub use components::{Geometry, Shape};
 pub use entity::EntityBuilder;
 pub use error::WorldError;
 pub(crate) use hash::StateHasher;
+use hierarchy::Link;
 pub(crate) use hierarchy::follow_path;
+pub(crate) use nodes::Positions;
+use nodes::{Node, Nodes};
 use placement::Cache;
-pub(crate) use table::IdTable;
 use transform::Rotation;
 pub use transform::Transform;
 pub use view::{Camera, Drawn};
@@ -44,16 +46,7 @@ pub const NO_ENTITY: Id = 0;
 /// Entities are not on the script heap, so its cap does not hold them back.
 const MAX_ENTITIES: usize = 4_000_000;
 
-/// All that it takes to read and to move an entity at the top of the scene.
-struct Node {
-    /// In the parent's space.
-    position: Vec3,
-    parent: Id,
-    /// Whether the record's cache is up to date, and so must be dropped by a change.
-    is_placed: Cell<bool>,
-}
-
-/// The rest of what every entity has.
+/// What every entity has beside its node.
 struct Record {
     name: Rc<str>,
     /// In the parent's space.
@@ -72,11 +65,10 @@ struct Record {
 /// Space is in metres and right-handed, with +Y up and −Z forward. An id that is stale gives `None` or an error.
 #[derive(Default)]
 pub struct World {
-    nodes: IdTable<Node>,
+    nodes: Nodes,
     records: IdTable<Box<Record>>,
     components: hecs::World,
-    /// Every entity as its parent, the hash of its name and its id, which puts siblings together and namesakes in order.
-    hierarchy: BTreeSet<(Id, u32, Id)>,
+    hierarchy: BTreeSet<Link>,
     last_fresh_id: Id,
     /// The ids that a scene chose, and that [`Self::fresh_id`] has yet to pass.
     reserved_ids: FxHashSet<Id>,
@@ -106,7 +98,7 @@ impl World {
 
     /// Every entity, in the order of their ids.
     pub fn entities(&self) -> Vec<Id> {
-        sorted(self.hierarchy.iter().map(|entry| entry.2))
+        sorted(self.hierarchy.iter().map(Link::child))
     }
 
     /// The entity's name.
@@ -181,7 +173,7 @@ impl World {
             components: extras.spawn(id, &mut self.components),
             cache: Cache::default(),
         };
-        self.nodes.insert(id, Node { position, parent, is_placed: Cell::new(false) });
+        self.nodes.set(id, Node { position, parent, is_placed: false });
         self.records.insert(id, Box::new(record));
         self.link(id);
         if has_geometry {
@@ -211,7 +203,7 @@ impl World {
         self.work.set(self.work.get().saturating_add(entities));
     }
 
-    fn node(&self, id: Id) -> Result<&Node, WorldError> {
+    fn node(&self, id: Id) -> Result<Node, WorldError> {
         self.nodes.get(id).ok_or_else(|| WorldError::missing(id))
     }
 

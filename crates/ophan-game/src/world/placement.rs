@@ -37,12 +37,12 @@ pub(super) struct Cache {
 impl World {
     /// Places the entity, so that a change to it or above it is reported if it has a shape.
     pub(crate) fn placement(&self, id: Id) -> Placement {
-        let mut unplaced = SmallVec::<[(Id, &Node, &Record); 8]>::new();
+        let mut unplaced = SmallVec::<[(Id, Node, &Record); 8]>::new();
         let (mut above, mut next) = (None, id);
         while next != NO_ENTITY
             && let (Some(node), Some(record)) = (self.nodes.get(next), self.records.get(next))
         {
-            if node.is_placed.get() {
+            if node.is_placed {
                 above = Some(&record.cache);
                 break;
             }
@@ -60,7 +60,7 @@ impl World {
                 is_enabled: record.enabled && inherited.is_none_or(|parent| parent.is_enabled),
                 body: body.unwrap_or(if record.has_geometry { id } else { NO_ENTITY }),
             });
-            node.is_placed.set(true);
+            self.nodes.set(id, Node { is_placed: true, ..node });
             self.enlist(id, &record.cache, above);
             above = Some(&record.cache);
         }
@@ -69,13 +69,13 @@ impl World {
 
     /// Drops what was worked out for the entity and those under it. This must come before its parent changes.
     pub(crate) fn unplace(&mut self, id: Id) {
-        let Some(node) = self.nodes.get(id).filter(|node| node.is_placed.get()) else { return };
+        let Some(node) = self.nodes.get(id).filter(|node| node.is_placed) else { return };
         self.delist(id, node.parent);
 
         let mut unvisited = SmallVec::<[Id; 8]>::from_slice(&[id]);
         while let Some(id) = unvisited.pop() {
             let (Some(node), Some(record)) = (self.nodes.get(id), self.records.get(id)) else { continue };
-            node.is_placed.set(false);
+            self.nodes.set(id, Node { is_placed: false, ..node });
             let mut child = record.cache.first_placed_child.take();
             while let Some(cache) = self.cache(child) {
                 unvisited.push(child);

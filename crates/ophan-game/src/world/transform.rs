@@ -4,7 +4,7 @@ use std::ops::Mul;
 
 use glam::{Quat, Vec3};
 
-use super::{Id, NO_ENTITY, World, WorldError};
+use super::{Id, NO_ENTITY, Node, Positions, World, WorldError};
 use crate::maths;
 
 /// A position and a rotation. Size is no part of it, since children do not inherit that.
@@ -73,7 +73,6 @@ impl From<Quat> for Rotation {
 
 impl World {
     /// The position in world space.
-    #[inline(always)]
     pub fn position(&self, id: Id) -> Option<Vec3> {
         let node = self.nodes.get(id)?;
         Some(if node.parent == NO_ENTITY { node.position } else { self.space_of(node.parent).to_outer(node.position) })
@@ -86,24 +85,8 @@ impl World {
         self.set_local_position(id, local)
     }
 
-    /// The position of an entity at the top of the scene. It is inlined into its binding, since a `Vec3` that a call
-    /// returns goes through memory.
-    #[inline(always)]
-    pub(crate) fn position_quickly(&self, id: Id) -> Option<Vec3> {
-        self.nodes.get_paged(id).filter(|node| node.parent == NO_ENTITY).map(|node| node.position)
-    }
-
-    /// Moves an entity at the top of the scene that nothing depends on. Returns whether it is one.
-    #[inline(always)]
-    pub(crate) fn set_position_quickly(&mut self, id: Id, Vec3 { x, y, z }: Vec3) -> bool {
-        match self.nodes.get_paged_mut(id) {
-            // A sum is finite only if all its terms are.
-            Some(node) if node.parent == NO_ENTITY && !node.is_placed.get() && (x + y + z).is_finite() => {
-                node.position = Vec3 { x, y, z };
-                true
-            }
-            _ => false,
-        }
+    pub(crate) fn positions(&self) -> &Positions {
+        &self.nodes.0
     }
 
     /// The position and the rotation in world space.
@@ -151,10 +134,10 @@ impl World {
         position: Option<Vec3>,
         rotation: Option<Rotation>,
     ) -> Result<(), WorldError> {
-        let node = self.nodes.get_mut(id).ok_or_else(|| WorldError::missing(id))?;
+        let node = self.node(id)?;
         match position {
             Some(position) if !position.is_finite() => return Err(WorldError::not_finite("position")),
-            Some(position) => node.position = position,
+            Some(position) => self.nodes.set(id, Node { position, ..node }),
             None => {}
         }
         if let Some(rotation) = rotation {
@@ -165,7 +148,6 @@ impl World {
     }
 
     /// The space that the children of `id` are in.
-    #[inline(never)]
     fn space_of(&self, id: Id) -> Transform {
         self.placement(id).transform
     }

@@ -3,6 +3,7 @@
 mod animation;
 mod audio;
 mod contacts;
+mod crowds;
 mod damage;
 mod determinism;
 mod docs;

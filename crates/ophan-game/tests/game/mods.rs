@@ -111,6 +111,12 @@ fn a_denied_function_cannot_be_reached_through_another_module() {
 
     let project = game().with_mod("bad", "permissions = ['entity']", "void Start() { AttachScript(0, 'quit.as'); }");
     assert_taken_out(project.file("quit.as", "class Q { void Start() { Quit(); } }"), "[error] quit.as", "`scene`");
+
+    // Machine code reads a position without a call.
+    let peek = "float Peek() { return GetPosition(1).x; } class Game { void Update() { Peek(); Log('game'); } }";
+    let project = game().file("game.as", peek).scene("[[entity]]\nname = 'Vault'").with_mod("bad", "", "");
+    project.write("mods/bad/main.as", "import float Peek() from 'game.as'; class A { void Update() { Peek(); } }");
+    assert_taken_out(project, "[error] game.as:1:", "`GetPosition` needs the permission `entity`");
 }
 
 #[test]

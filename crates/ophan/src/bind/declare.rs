@@ -226,10 +226,11 @@ impl<'a> Batch<'a> {
         self.check_role(&mut def, matches!(spec.result.ty.base, Base::Receiver))?;
 
         let id = FuncId::new(self.registry.mark().functions);
-        if binding.is_for_methods {
-            self.replace_in_methods(id, &def)?;
+        let is_for_methods = spec.params.iter().any(|param| param.is_this);
+        if is_for_methods {
+            self.replace_in_methods(id, &def, &spec.params)?;
         }
-        if binding.builds_lists || binding.is_for_methods {
+        if binding.builds_lists || is_for_methods {
             // Among the methods, every instance of a template gets it; under this name, no script finds it.
             def.name.insert(0, '$');
         }
@@ -248,14 +249,14 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    fn replace_in_methods(&mut self, id: FuncId, def: &FuncDef) -> Result<(), String> {
+    fn replace_in_methods(&mut self, id: FuncId, def: &FuncDef, params: &[ParamSpec]) -> Result<(), String> {
         let original = &mut self.registry[FuncId::new(id.index() - 1)];
         let mut rest = def.signature.clone();
-        let this = (!rest.params.is_empty()).then(|| rest.params.remove(0));
-        let takes_this = this.is_some_and(|this| this.ty.id == TypeId::ANY && this.passing == ophan_types::Passing::In);
+        rest.params.drain(..rest.params.len().min(1));
+        let takes_this = params.iter().rposition(|param| param.is_this) == Some(0) && !params[0].is_variadic;
         let are_global = original.owner.or(def.owner).is_none() && original.is_host();
         if !takes_this || !are_global || original.name != def.name || !original.signature.matches(&rest) {
-            return Err("it must follow a global function that differs only in lacking a first `AnyIn`".into());
+            return Err("it must follow a global function that differs only in lacking a first `This`".into());
         }
         original.in_methods = Some(id);
         Ok(())

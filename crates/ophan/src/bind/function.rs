@@ -20,7 +20,6 @@ pub struct FunctionBinding {
     pub(super) type_parameters: Vec<String>,
     pub(super) is_mutating: bool,
     pub(super) builds_lists: bool,
-    pub(super) is_for_methods: bool,
     pub(super) location: &'static Location<'static>,
 }
 
@@ -45,7 +44,6 @@ impl FunctionBinding {
             type_parameters: Vec::new(),
             is_mutating: false,
             builds_lists: false,
-            is_for_methods: false,
             location: Location::caller(),
         }
     }
@@ -104,10 +102,10 @@ impl FunctionBinding {
         self
     }
 
-    /// Makes it what the methods of scripts call instead of the global function of the same name that was bound just
-    /// before it. Its first parameter is an [`AnyIn`](crate::erased::AnyIn) that gets `this`, and the rest are the same.
-    pub fn for_methods(&mut self) -> &mut Self {
-        self.is_for_methods = true;
+    /// Lets machine code do the common case itself.
+    #[doc(hidden)]
+    pub fn shortcut(&mut self, shortcut: ophan_runtime::shortcut::Shortcut) -> &mut Self {
+        self.shim.set_shortcut(shortcut);
         self
     }
 

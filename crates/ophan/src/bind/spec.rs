@@ -82,11 +82,13 @@ pub struct ParamSpec {
     pub ty: Spec,
     pub passing: Passing,
     pub is_variadic: bool,
+    /// It gets the `this` of the method that makes the call.
+    pub is_this: bool,
 }
 
 impl ParamSpec {
     pub fn new(ty: Spec, passing: Passing) -> Self {
-        Self { ty, passing, is_variadic: false }
+        Self { ty, passing, is_variadic: false, is_this: false }
     }
 
     pub fn value(ty: Spec) -> Self {
@@ -155,7 +157,8 @@ impl BoundTypes {
             Base::Rust(key, _) => self.ids.get(key).is_some_and(|&id| match (registry.funcdef(id), &def.kind) {
                 (Some(bound), TypeKind::Funcdef(own)) => bound.matches(own),
                 _ => {
-                    registry.is_subtype(ty.id, id)
+                    ty.id == id
+                        || registry.is_subtype(ty.id, id)
                         || registry.is_subtype(id, ty.id)
                         || def.instance_of.as_ref().is_some_and(|(template, _)| *template == id)
                 }

@@ -28,7 +28,7 @@ struct Dynamic {
 impl Shim {
     /// Its signature has these parameters, none of them `?`, variadic or `&inout` to a value, and returns no reference.
     pub fn dynamic(body: impl DynamicFunction, passing: Vec<Passing>, is_method: bool) -> Self {
-        Self(Binding { shim, closure: Rc::new(Dynamic { body: Box::new(body), passing, is_method }) })
+        Self(Binding { shim, closure: Rc::new(Dynamic { body: Box::new(body), passing, is_method }), shortcut: None })
     }
 }
 

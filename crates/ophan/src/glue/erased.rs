@@ -10,7 +10,7 @@ use super::param::{AsItself, Param, Written, host, input};
 use super::shim::Cursor;
 use crate::HostType;
 use crate::bind::spec::{Base, ParamSpec, ScriptType, Spec};
-use crate::erased::{AnyIn, Given, Host, HostRef, Variadic};
+use crate::erased::{AnyIn, Given, Host, HostRef, This, Variadic};
 
 /// # Safety
 /// The cursor must be at a value of type `ty`, which stays alive for `'a`.
@@ -43,6 +43,13 @@ input! {
         value(cursor, ty)
     }
     |guard| -> AnyIn<'g> { AnyIn(*guard) }
+}
+
+// It is declared as `?&in`, and the binder lets the compiler alone call such a function, with an object.
+input! {
+    [] This<'_> as AsItself, ParamSpec { is_this: true, ..ParamSpec::input(Spec::builtin(TypeId::ANY)) },
+    |cursor| -> &'a Object { Object::in_slot(&*cursor.advance(2).add(1)).ok_or(Fault::NullPointer)? }
+    |guard| -> This<'g> { This(guard) }
 }
 
 input! {

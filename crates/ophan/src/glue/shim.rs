@@ -4,6 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
+use ophan_runtime::shortcut::Shortcut;
 use ophan_runtime::{Binding, Exception, Function, Runtime, Status, TypeInfo};
 use ophan_types::BindingId;
 
@@ -84,7 +85,11 @@ pub struct Shim(pub(super) Binding);
 
 impl Shim {
     pub fn new<F: HostFunction<M>, M, const IS_METHOD: bool>(function: F) -> Self {
-        Self(Binding { shim: shim::<F, M, IS_METHOD>, closure: Rc::new(function) })
+        Self(Binding { shim: shim::<F, M, IS_METHOD>, closure: Rc::new(function), shortcut: None })
+    }
+
+    pub fn set_shortcut(&mut self, shortcut: Shortcut) {
+        self.0.shortcut = Some(shortcut);
     }
 
     /// # Safety

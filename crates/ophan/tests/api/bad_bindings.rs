@@ -1,6 +1,6 @@
 //! A wrong binding is an error that names it, and changes nothing.
 
-use ophan::erased::{Given, Parameter, Variadic};
+use ophan::erased::{Given, Parameter, This, Variadic};
 use ophan::{Binder, Engine, Error, Handle, HostType, Itself, ListForm, ScriptObject, Vector3};
 
 use crate::{assert_fails, run};
@@ -23,6 +23,11 @@ fn each_mistake_is_refused() {
     let engine = Engine::new();
     let refuses = |part, bind: fn(&mut Binder)| assert_fails(engine.bind(bind), part);
     refuses("`float sqrt(float x)` is already bound", |b| _ = b.function("sqrt", |x: f32| x));
+    refuses("a first `This`", |b| _ = b.function("lone", |_: This| {}));
+    refuses("a first `This`", |b| {
+        b.function("late", |_: i32| {});
+        b.function("late", |_: i32, _: This| {});
+    });
     refuses("not a valid name", |b| _ = b.function("two words", || {}));
     refuses("1 parameters and 2 names", |b| _ = b.function("f", |_: i32| {}).params(["a", "b"]));
     refuses("`b` needs a default", |b| _ = b.function("f", |_: i32, _: i32| {}).params(["a = 1", "b"]));

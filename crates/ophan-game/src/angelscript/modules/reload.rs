@@ -173,7 +173,7 @@ impl Swap<'_> {
             if let Some(object) = roster[id].instance.as_ref().and_then(|instance| instance.object()) {
                 let Blueprint { script, loaded, .. } = &roster[id].blueprint;
                 let new = successors[&Rc::as_ptr(loaded)];
-                reload.adopt(object, script.own_properties().map(|name| new.field_name(name).to_owned()));
+                reload.adopt(object, script.properties.iter().map(|(name, _)| new.field_name(name).to_owned()));
                 self.adopted.push(id);
             }
         }

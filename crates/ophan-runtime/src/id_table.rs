@@ -1,24 +1,33 @@
-//! Finds what belongs to an entity id in two loads, without hashing.
+//! Finds what belongs to an id in two loads, without hashing.
 //!
-//! Ids are never reused, so a long game leaves most of the range empty: a page is freed with its last entry.
+//! A game never reuses an id, so a long one leaves most of the range empty: a page is freed with its last entry.
 
 use rustc_hash::FxHashMap;
 
-use super::Id;
-
-const PAGE_LENGTH: usize = 256;
+pub const PAGE_BITS: u32 = 8;
+const PAGE_LENGTH: usize = 1 << PAGE_BITS;
 /// How many slots the pages may span for each id that was ever inserted.
 const SPARSENESS: usize = 16;
 
+/// An `Option` with a layout that machine code can rely on: a byte that is zero if it is vacant, and then the value.
+#[derive(Default)]
+#[repr(C, u8)]
+pub(crate) enum Slot<T> {
+    #[default]
+    Vacant,
+    Used(T),
+}
+
+#[repr(C)]
 struct Page<T> {
-    slots: [Option<T>; PAGE_LENGTH],
+    slots: [Slot<T>; PAGE_LENGTH],
     occupied: usize,
 }
 
-pub(crate) struct IdTable<T> {
+pub struct IdTable<T> {
     pages: Vec<Option<Box<Page<T>>>>,
-    /// A scene may give its entities ids that lie far apart, and each of those would take a page to itself.
-    outliers: FxHashMap<Id, T>,
+    /// Ids may lie far apart, and each of those would take a page to itself.
+    outliers: FxHashMap<u32, T>,
     inserted: usize,
 }
 
@@ -29,41 +38,40 @@ impl<T> Default for IdTable<T> {
 }
 
 #[inline(always)]
-fn place(id: Id) -> (usize, usize) {
+fn place(id: u32) -> (usize, usize) {
     (id as usize / PAGE_LENGTH, id as usize % PAGE_LENGTH)
 }
 
 impl<T> IdTable<T> {
     #[inline(always)]
-    pub fn get(&self, id: Id) -> Option<&T> {
+    pub fn get(&self, id: u32) -> Option<&T> {
         self.get_paged(id).or_else(|| self.get_outlier(id))
     }
 
     #[cold]
-    fn get_outlier(&self, id: Id) -> Option<&T> {
+    fn get_outlier(&self, id: u32) -> Option<&T> {
         self.outliers.get(&id)
-    }
-
-    pub fn get_mut(&mut self, id: Id) -> Option<&mut T> {
-        if self.get_paged(id).is_some() { self.get_paged_mut(id) } else { self.outliers.get_mut(&id) }
     }
 
     /// The fast part of [`Self::get`], which misses an outlier.
     #[inline(always)]
-    pub fn get_paged(&self, id: Id) -> Option<&T> {
+    pub(crate) fn get_paged(&self, id: u32) -> Option<&T> {
         let (page, slot) = place(id);
-        self.pages.get(page)?.as_ref()?.slots[slot].as_ref()
+        let Slot::Used(value) = &self.pages.get(page)?.as_ref()?.slots[slot] else { return None };
+        Some(value)
     }
 
-    /// The fast part of [`Self::get_mut`], which misses an outlier.
-    #[inline(always)]
-    pub fn get_paged_mut(&mut self, id: Id) -> Option<&mut T> {
+    #[inline]
+    pub fn get_mut(&mut self, id: u32) -> Option<&mut T> {
         let (page, slot) = place(id);
-        self.pages.get_mut(page)?.as_mut()?.slots[slot].as_mut()
+        match self.pages.get_mut(page).and_then(|page| page.as_mut().map(|page| &mut page.slots[slot])) {
+            Some(Slot::Used(value)) => Some(value),
+            _ => self.outliers.get_mut(&id),
+        }
     }
 
     /// Adds an id that is not in the table.
-    pub fn insert(&mut self, id: Id, value: T) {
+    pub fn insert(&mut self, id: u32, value: T) {
         self.inserted += 1;
         if id as usize > SPARSENESS * (self.inserted + PAGE_LENGTH) {
             self.outliers.insert(id, value);
@@ -73,24 +81,31 @@ impl<T> IdTable<T> {
         if page >= self.pages.len() {
             self.pages.resize_with(page + 1, || None);
         }
-        let page = self.pages[page].get_or_insert_with(|| Box::new(Page { slots: [const { None }; _], occupied: 0 }));
-        page.slots[slot] = Some(value);
+        let empty = || Box::new(Page { slots: [const { Slot::Vacant }; _], occupied: 0 });
+        let page = self.pages[page].get_or_insert_with(empty);
+        page.slots[slot] = Slot::Used(value);
         page.occupied += 1;
     }
 
-    pub fn remove(&mut self, id: Id) -> Option<T> {
-        if let Some(value) = self.outliers.remove(&id) {
-            return Some(value);
-        }
+    pub fn remove(&mut self, id: u32) -> Option<T> {
+        self.remove_paged(id).or_else(|| self.outliers.remove(&id))
+    }
+
+    fn remove_paged(&mut self, id: u32) -> Option<T> {
         let (page, slot) = place(id);
         let entry = self.pages.get_mut(page)?;
         let page = entry.as_mut()?;
-        let value = page.slots[slot].take()?;
+        let Slot::Used(value) = std::mem::take(&mut page.slots[slot]) else { return None };
         page.occupied -= 1;
         if page.occupied == 0 {
             *entry = None;
         }
         Some(value)
+    }
+
+    /// The start and the length of the list of pages. Each is null, or points to its slots.
+    pub(crate) fn pages(&self) -> (*const (), usize) {
+        (self.pages.as_ptr().cast(), self.pages.len())
     }
 }
 
