@@ -29,6 +29,12 @@ fn a_graph_with_a_missing_type_survives_a_load_and_a_save() {
 }
 
 #[test]
+fn a_save_changes_no_number() {
+    let text = SAVED.replace("[1, 2.5]", "[1e-50, 0.21291890726713458]");
+    assert_eq!(Graph::from_json(&text).unwrap().to_json(), text);
+}
+
+#[test]
 fn the_order_of_edits_does_not_show() {
     let mut graph = Graph::from_json(SAVED).unwrap();
     graph.nodes.reverse();
