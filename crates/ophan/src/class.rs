@@ -147,6 +147,13 @@ impl Class {
         self.position.as_ref()
     }
 
+    /// The class that it derives from directly.
+    pub fn base(&self) -> Result<Option<Self>> {
+        let core = self.core()?;
+        let base = core.runtime.registry().lineage(self.id).nth(1);
+        Ok(base.map(|id| Self::new(&core, id)))
+    }
+
     /// Whether it is an `abstract` class or an interface, and so cannot be created.
     pub fn is_abstract(&self) -> bool {
         self.is_abstract

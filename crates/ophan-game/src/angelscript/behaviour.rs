@@ -7,6 +7,7 @@ use std::task::Poll;
 
 use ophan::{Class, FunctionInfo, Position, ScriptObject, Task};
 
+use super::tags::Tags;
 use super::types::PublicType;
 use crate::names::nearest;
 use crate::scheduler::{
@@ -22,6 +23,7 @@ struct Shared {
     handlers: [Option<Rc<Handler>>; Callback::ALL.len()],
     host: Host,
     class: Class,
+    context: Context,
     /// The public fields that hold public values; and the type of each, and its index among all fields.
     fields: (Vec<Rc<str>>, Vec<(PublicType, usize)>),
 }
@@ -41,11 +43,12 @@ impl ClassBehaviour {
             let text = format!("`{}` cannot be attached, which takes a constructor without parameters", class.name());
             return Err(LoadError::new(located(class.position(), &text)));
         }
+        let tags = Tags::of(&class)?;
         let mut handlers = [const { None }; _];
         for &callback in Callback::ALL {
             let fitting = |name: &&str| {
                 let overloads = class.methods().iter().filter(|method| method.name == **name && fits(callback, method));
-                overloads.max_by_key(|method| (host.context().runs(tag(&method.metadata)), method.params.len()))
+                overloads.max_by_key(|method| (host.context().runs(tags.of_method(method)), method.params.len()))
             };
             let Some(method) = callback.names().iter().find_map(fitting) else {
                 for miss in class.methods().iter().filter(|method| callback.resembles(&method.name)) {
@@ -54,7 +57,7 @@ impl ClassBehaviour {
                 }
                 continue;
             };
-            if host.context().runs(tag(&method.metadata)) {
+            if host.context().runs(tags.of_method(method)) {
                 handlers[callback as usize] = Some(Rc::new(handler(&class, method)?));
             }
         }
@@ -64,7 +67,7 @@ impl ClassBehaviour {
                 Some((Rc::from(&*field.name), (ty, index)))
             });
         let fields = public.unzip();
-        Ok(Self(Rc::new(Shared { handlers, host: host.clone(), class, fields })))
+        Ok(Self(Rc::new(Shared { handlers, host: host.clone(), class, context: tags.of_class(), fields })))
     }
 
     pub fn class(&self) -> &Class {
@@ -95,7 +98,7 @@ impl Behaviour for ClassBehaviour {
     }
 
     fn context(&self) -> Context {
-        tag(self.0.class.metadata())
+        self.0.context
     }
 
     fn fields(&self) -> &[Rc<str>] {
@@ -222,11 +225,6 @@ fn fits(callback: Callback, method: &FunctionInfo) -> bool {
             ["uint"] => callback.takes_entity(),
             _ => false,
         }
-}
-
-/// The context that `[server]`, `[client]` or `[shared]` among some metadata stands for.
-fn tag(metadata: &[String]) -> Context {
-    metadata.iter().find_map(|text| text.parse().ok()).unwrap_or_default()
 }
 
 fn located(position: Option<&Position>, text: &str) -> String {

@@ -3,6 +3,7 @@
 mod api;
 mod behaviour;
 mod modules;
+mod tags;
 mod types;
 
 use std::rc::Rc;

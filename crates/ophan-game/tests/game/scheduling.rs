@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ophan::Backend;
-use ophan_game::{Script, Value};
+use ophan_game::{Context, Script, Value};
 
 use crate::harness::Project;
 
@@ -67,6 +67,19 @@ fn a_host_may_keep_the_id_of_an_instance_that_is_gone() {
     assert!(host.property(id, "n").is_err() && host.set_property(id, "n", &Value::Integer(1)).is_err());
     assert!(host.property_names(id).is_empty() && host.file_of(id).is_none() && host.instance(id).is_none());
     assert!(!host.is_enabled(id) && played.step(1).is_empty());
+}
+
+#[test]
+fn a_context_tag_is_inherited_until_another_replaces_it() {
+    let script = "[server] class Loot { void Start() { Log('loot'); } }
+        class Rare : Loot {} class Rarest : Rare {} [shared] class Prop : Rare { void Start() { Log('prop'); } }
+        class Foe { [server] void Start() {} [server] void Update() {} }
+        class Boss : Foe { void Start() { Log('boss'); } [client] void Update() { Log('roar'); } }";
+    let scene = ["Rarest", "Prop", "Boss"].map(|class| format!("[[script]]\nfile = 'a.as'\nclass = '{class}'\n"));
+    let project = Project::new().file("a.as", script).scene(&scene.concat());
+    let play_as = |context| project.try_load(|builder| builder.context(context)).unwrap().step(1);
+    assert_eq!(play_as(Context::Server), ["loot", "prop", "boss"]);
+    assert_eq!(play_as(Context::Client), ["prop", "roar"]);
 }
 
 const LIFE: &str = "class Life {
