@@ -117,7 +117,9 @@ impl BodyChecker<'_, '_> {
         let is_bare = path.scope.is_empty() && self.cx.diagnostics.len() <= ophan_syntax::MAX_DIAGNOSTICS;
         let members = self.scope.class.filter(|_| is_bare).map(|class| self.cx.members(class));
         let ast = self.scope.ast;
-        let locals = is_bare.then(|| self.locals.names().map(|name| &ast[name])).into_iter().flatten();
+        // A default argument cannot use the caller's locals, and may stand in another tree than their names.
+        let sees_locals = is_bare && self.sees_own_names(path);
+        let locals = sees_locals.then(|| self.locals.names().map(|name| &ast[name])).into_iter().flatten();
         let members = members.iter().flat_map(|members| members.keys()).map(String::as_str);
         let nearby: Vec<&str> = members.chain(locals).collect();
         self.cx.report_unknown(&self.scope, path, "variable, function or type", |_| true, nearby.into_iter());

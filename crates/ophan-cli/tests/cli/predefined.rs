@@ -89,6 +89,13 @@ fn what_is_not_declared_is_an_error() {
 }
 
 #[test]
+fn a_default_argument_that_names_nothing_is_an_error() {
+    let locals: String = (0..100).map(|n| format!("int v{n};")).collect();
+    let outcome = check("void Hit(int force = MISSING);", &format!("void f() {{ {locals} Hit(); }}"));
+    assert!(outcome.code == Some(1) && outcome.stderr.contains("named `MISSING`"), "{}", outcome.stderr);
+}
+
+#[test]
 fn a_file_without_a_string_adds_to_the_library() {
     let outcome = check(
         "class Vector3 { int lane; } void print(int);",
