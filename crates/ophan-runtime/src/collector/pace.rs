@@ -12,6 +12,8 @@ const WORK_PER_BLOCK: usize = 24;
 pub(super) const BATCH_SPEED: usize = 3;
 /// Rather than work faster, a collection runs late. Only at twice its allowed growth does it begin to hurry.
 const MOST_WORK_PER_BYTE: f64 = 1.25;
+/// A heap below this size mostly stays in the cache, so it may be worked on faster in proportion, up to four times.
+const CACHED_BYTES: f64 = (16 << 20) as f64;
 /// How much faster it may go for an account that is near its limit.
 const MOST_CROWDING: f64 = 4.0;
 const MOST_BYTES_PAID_FOR: usize = 32 << 10;
@@ -100,7 +102,8 @@ impl Pace {
         let allowed_growth = self.allowed_growth as f64;
         let lateness = (self.growth as f64 / allowed_growth / 2.0).max(1.0);
         let crowding = (allowed_growth / (runtime.heap.headroom() / 2 + 1) as f64).clamp(1.0, MOST_CROWDING);
-        let rate = (self.expected_work as f64 / allowed_growth).min(MOST_WORK_PER_BYTE) * lateness * crowding;
+        let fastest = MOST_WORK_PER_BYTE * (CACHED_BYTES / allowed_growth).clamp(1.0, 4.0);
+        let rate = (self.expected_work as f64 / allowed_growth).min(fastest) * lateness * crowding;
         // A large allocation pays as a small one, unless so many have come that garbage piles up.
         let paid = if lateness > 1.0 { growth } else { growth.min(MOST_BYTES_PAID_FOR) };
         self.speed = if is_in_batches { BATCH_SPEED } else { 1 };
