@@ -136,7 +136,10 @@ impl Module {
         };
         let edited = self.body_around(file, edit.start).filter(|&unit| {
             let Range { start, end } = self.units[unit].range;
-            edit.old_end < end && is_self_contained(&old, start..end) && is_self_contained(&new, start..edit.moved(end))
+            edit.old_end < end
+                && is_self_contained(&old, start..end)
+                && is_self_contained(&new, start..edit.moved(end))
+                && keeps_margins(&old.as_str()[start..end], &new.as_str()[start..edit.moved(end)])
         });
         let earlier = self.files[file].edited.take().map(|range| edit.moved(range.start)..edit.moved(range.end));
         let both = [earlier, edited.is_none().then_some(edit.start..edit.new_end)].into_iter().flatten();
@@ -355,4 +358,18 @@ fn is_minor(edit: Edit, old: &Text, new: &Text) -> bool {
         let changed = &text.as_str().as_bytes()[edit.start..end];
         changed.len() <= MINOR_EDIT && !changed.iter().any(|byte| b"{}#".contains(byte))
     })
+}
+
+/// Where a file lacks a brace, a line that is too far left ends a body. So an edit that moves one there, or that moves
+/// the closing brace, may change where the body ends.
+fn keeps_margins(old: &str, new: &str) -> bool {
+    let margins = |body: &str| {
+        let rest = body.split_once('\n').map_or("", |(_, rest)| rest);
+        let code = rest.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with("//"));
+        let width = |blank| if blank == b'\t' { 4 } else { 1 };
+        let mut indents = code.map(|line| line.bytes().take_while(u8::is_ascii_whitespace).map(width).sum::<usize>());
+        (indents.next_back(), indents.min().unwrap_or(usize::MAX))
+    };
+    let ((old_last, old_least), (new_last, new_least)) = (margins(old), margins(new));
+    new_last == old_last && new_least >= old_least
 }
