@@ -73,6 +73,13 @@ fn the_reload_in_the_tutorial_keeps_the_count() {
     let catch = r#"SetPosition(FindEntity("Ghost"), GetPosition(FindEntity("Player"))); SetTimeScale(1);"#;
     game.type_line(catch);
     game.wait_for("Boo! Catches: 1");
+    // Physics must see the two apart, or they cannot meet again.
+    let mut time = || {
+        game.type_line(r#""time " + GetGameTime()"#);
+        game.wait_for("time ").rsplit(' ').next().unwrap().trim_matches('"').parse::<f32>().unwrap()
+    };
+    let caught_at = time();
+    while time() < caught_at + 0.05 {}
     game.type_line("SetTimeScale(0);");
     blocks(after).iter().filter(|it| it.label.starts_with("diff")).for_each(|block| reader.follow(block).unwrap());
     game.wait_for("reloaded scripts/ghost.as");
