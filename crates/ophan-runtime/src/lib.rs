@@ -30,6 +30,7 @@ mod location;
 mod migration;
 mod object;
 mod opaque;
+mod pauses;
 pub mod probe;
 mod roots;
 mod runtime;

@@ -15,6 +15,7 @@ use crate::collector::Collector;
 use crate::destroy::Dying;
 use crate::heap::Heap;
 use crate::link::{Builtin, Links};
+use crate::pauses::Pauses;
 use crate::probe::{MAIN_STRAND, Observer, Strand};
 use crate::roots::Roots;
 use crate::{Exception, Executor, Header, HeapChecks, InterruptHandle, WeakObject, stack};
@@ -43,6 +44,7 @@ pub struct Runtime {
     /// Calls from Rust that have not returned.
     calls: Cell<usize>,
     pins: Cell<usize>,
+    pub(crate) pauses: Pauses,
     registry: RefCell<Registry>,
     executor: OnceCell<Rc<dyn Executor>>,
     pub(crate) observer: OnceCell<Rc<dyn Observer>>,
@@ -194,6 +196,7 @@ impl Owner {
             memory_faults: Cell::new(0),
             calls: Cell::new(0),
             pins: Cell::new(0),
+            pauses: Pauses::default(),
             registry: RefCell::default(),
             executor: OnceCell::new(),
             observer: OnceCell::new(),

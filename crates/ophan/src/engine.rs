@@ -265,6 +265,12 @@ impl Engine {
         self.core.tiers.warm_up(&self.core.runtime, time)
     }
 
+    /// For how long in all this thread has been held up by making functions ready to run, and by the collections
+    /// that allocating brings on. Compare two readings to see what a frame has paid.
+    pub fn time_paused(&self) -> Duration {
+        self.core.runtime.time_paused()
+    }
+
     /// Frees all garbage cycles now. Allocation does that by itself, in small steps.
     pub fn collect_garbage(&self) {
         self.core.runtime.collect_garbage();

@@ -237,6 +237,10 @@ impl Tiers {
         if let Some(code) = self.with_forms(function, |forms| forms.bytecode.clone()) {
             return Ok(code);
         }
+        function.runtime().pause(|| self.make_bytecode(function, is_for_task))
+    }
+
+    fn make_bytecode(&self, function: &Function, is_for_task: bool) -> Result<Rc<Code>, Exception> {
         let is_for_task = is_for_task || self.time_slicing || self.waits(function);
         let ir = if is_for_task { self.build_ir(function, true) } else { self.ir(function) }?;
         let code = Rc::new(contained(|| Code::compile(&ir, function.runtime(), &self.vm))?);
@@ -257,8 +261,9 @@ impl Tiers {
     /// Gives the function machine code at once unless that is impossible, and says whether it has some.
     fn make_native(&self, function: &Function) -> Result<bool, Exception> {
         if self.with_forms(function, |forms| forms.is_native.is_none()) {
-            let ir = self.ir(function)?;
-            let code = self.machine_code.compile(&ir, function.runtime())?;
+            let runtime = function.runtime();
+            let ir = runtime.pause(|| self.ir(function))?;
+            let code = runtime.pause(|| self.machine_code.compile(&ir, runtime))?;
             self.adopt(function, code);
             self.with_forms(function, |forms| forms.ir = code.is_none().then_some(ir));
         }

@@ -348,4 +348,5 @@ fn the_console_reads_standard_input_between_frames() {
     let output = command.stdin(std::fs::File::open(folder.path().join("typed")).unwrap()).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout), "[info] 8\n[info] final 9\n");
     assert!(String::from_utf8_lossy(&output.stderr).contains("  physics"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("\npauses "));
 }

@@ -17,6 +17,7 @@ const WARMING_UP_IN_A_FRAME: Duration = Duration::from_micros(200);
 impl Game {
     /// Plays a frame of so many seconds, or else of one fixed step.
     pub(super) fn play_frame(&mut self, seconds: Option<f64>) {
+        let paused = self.engine().time_paused();
         let fixed_steps = self.scheduler.begin_frame(seconds);
         self.state.canvas.borrow_mut().clear();
         self.phase(Phase::Input, |game| game.state.take_input(game.host().clock().frame()));
@@ -39,7 +40,8 @@ impl Game {
             game.change_scene();
             game.state.write_save_when_due();
         });
-        self.timings.iter_mut().for_each(super::Timings::end_frame);
+        let paused = self.engine().time_paused() - paused;
+        self.timings.iter_mut().for_each(|timings| timings.end_frame(paused));
     }
 
     fn phase(&mut self, phase: Phase, run: impl FnOnce(&mut Self)) {

@@ -44,6 +44,8 @@ pub struct Timings {
     frames: u32,
     whole: Span,
     phases: [Span; Phase::ALL.len()],
+    /// Within the phases.
+    pauses: Span,
 }
 
 impl Timings {
@@ -52,9 +54,10 @@ impl Timings {
         self.phases[phase as usize].current += time;
     }
 
-    pub(super) fn end_frame(&mut self) {
+    pub(super) fn end_frame(&mut self, paused: Duration) {
+        self.pauses.current = paused;
         self.frames = self.frames.saturating_add(1);
-        for span in self.phases.iter_mut().chain([&mut self.whole]) {
+        for span in self.phases.iter_mut().chain([&mut self.whole, &mut self.pauses]) {
             let time = std::mem::take(&mut span.current);
             (span.total, span.longest) = (span.total + time, span.longest.max(time));
         }
@@ -70,7 +73,8 @@ impl fmt::Display for Timings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{:<16} {:>9} {:>10}", format!("{} frames", self.frames), "mean ms", "longest ms")?;
         let phases = Phase::ALL.map(|phase| (format!("  {phase:?}").to_lowercase(), self.phases[phase as usize]));
-        [("frame".into(), self.whole)].into_iter().chain(phases).try_for_each(|(name, span)| {
+        let pauses = [("pauses".into(), self.pauses)];
+        [("frame".into(), self.whole)].into_iter().chain(phases).chain(pauses).try_for_each(|(name, span)| {
             let (mean, longest) = ((span.total / self.frames.max(1)).as_secs_f64(), span.longest.as_secs_f64());
             write!(f, "\n{name:<16} {:>9.3} {:>10.3}", mean * 1e3, longest * 1e3)
         })

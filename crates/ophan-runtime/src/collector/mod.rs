@@ -76,7 +76,7 @@ impl Runtime {
     #[cold]
     fn collect_step(&self) {
         let Ok(mut collection) = self.collector.collection.try_borrow_mut() else { return };
-        let growth = collection.take_step(self);
+        let growth = self.pause(|| collection.take_step(self));
         self.collector.due_at.set(self.collector.limits.due_at(self.heap.used(), growth));
     }
 
@@ -110,7 +110,7 @@ impl Runtime {
         let (refusals, before) = (&self.collector.refusals, self.heap.used());
         refusals.set(refusals.get() + 1);
         if refusals.get().is_power_of_two() {
-            self.collect_garbage();
+            self.pause(|| self.collect_garbage());
         }
         if self.heap.used() < before {
             refusals.set(0);

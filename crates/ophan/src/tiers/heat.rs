@@ -75,7 +75,7 @@ impl Tiers {
         if is_settled || !self.machine_code.accepts(function.id(), at.is_some()) {
             return;
         }
-        self.pace.try_to(|| {
+        self.pace.try_to(function.runtime(), || {
             // A loop entry names the values of the IR that the bytecode was made from.
             let frame_ir = at.and_then(|_| self.with_forms(function, |forms| forms.frame_ir.clone()));
             let ir = frame_ir.or_else(|| self.ir(function).ok());
@@ -87,14 +87,15 @@ impl Tiers {
 
     /// Waits for what is on order for the function, if waiting is allowed.
     fn wait_for(&self, function: &Function) {
-        while self.pace.may_wait() && self.machine_code.is_ordered(function.id()) && self.machine_code.wait() {
+        let wait = || function.runtime().pause(|| self.machine_code.wait());
+        while self.pace.may_wait() && self.machine_code.is_ordered(function.id()) && wait() {
             self.take_delivery(function.runtime());
         }
     }
 
     fn take_delivery(&self, runtime: &Runtime) {
         if self.machine_code.has_finished_any() {
-            self.pace.try_to(|| {
+            self.pace.try_to(runtime, || {
                 self.machine_code.deliver(runtime, |id, block, code| self.settle(runtime.function(id), block, code));
             });
         }

@@ -5,6 +5,8 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
+use ophan_runtime::Runtime;
+
 /// How much may be done at once.
 const BURST: Duration = Duration::from_micros(300);
 /// After that, it may take one part in so many of the time: a third of a millisecond of a frame at 60 Hz.
@@ -34,14 +36,14 @@ impl Pace {
     }
 
     /// Does `work`, unless too much has been done lately.
-    pub fn try_to(&self, work: impl FnOnce()) {
+    pub fn try_to(&self, runtime: &Runtime, work: impl FnOnce()) {
         if self.may_wait() {
-            return work();
+            return runtime.pause(work);
         }
         let start = Instant::now();
         let paid_off = self.paid_off.get().map_or(start, |time| time.max(start));
         if paid_off - start < BURST * SHARE {
-            work();
+            runtime.pause(work);
             // Time that the thread spent off the processor is not held against it for long.
             self.paid_off.set(Some(paid_off + start.elapsed().min(BURST) * SHARE));
         }

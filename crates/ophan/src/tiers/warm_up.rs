@@ -17,7 +17,7 @@ impl Tiers {
                 if start.elapsed() >= time {
                     return false;
                 }
-                self.warm(runtime.function(id));
+                runtime.pause(|| self.warm(runtime.function(id)));
             }
             self.warmed.set(id.index() + 1);
         }

@@ -206,3 +206,20 @@ fn a_reference_to_a_byte_cannot_change_what_the_host_has_borrowed() {
         Ok(())
     });
 }
+
+#[test]
+fn only_compiling_and_collecting_count_as_pauses() -> Result<()> {
+    for backend in [Backend::Vm, Backend::Jit] {
+        let engine = Engine::builder().backend(backend).build()?;
+        let module = engine.load(
+            "class Loop { Loop@ self; } void litter(int count) { while (count-- > 0) { Loop it; @it.self = it; } }",
+        )?;
+        let litter = module.function::<(i32,), ()>("litter")?;
+        let pauses = |count| {
+            let before = engine.time_paused();
+            litter.call((count,)).map(|()| engine.time_paused() > before)
+        };
+        assert_eq!([pauses(1)?, pauses(1)?, pauses(50_000)?], [true, false, true]);
+    }
+    Ok(())
+}
