@@ -1,12 +1,12 @@
 //! The entry point, and what the checker remembers from one module to the next.
 
-use ophan_syntax::{Diagnostic, Parsed, SourceMap, fits_stack, with_stack};
+use ophan_syntax::{Diagnostic, Parsed, SourceMap, Unreadable, fits_stack, with_stack};
 use ophan_types::{Declarations, FuncId, FuncRole, Mark, ModuleId, Registry, TypeId, TypeKind};
 
-use crate::context::Context;
 use crate::defaults::Defaults;
+use crate::steps::Steps;
 use crate::symbols::Symbols;
-use crate::{CheckedModule, MAX_DEFAULT_ARGUMENT_DEPTH, Options};
+use crate::{CheckedModule, Earlier, MAX_DEFAULT_ARGUMENT_DEPTH, Options};
 
 /// Checks the modules of one engine.
 #[derive(Clone, Debug, Default)]
@@ -26,20 +26,48 @@ impl Checker {
     pub fn check(
         &mut self,
         registry: &mut Registry,
-        parsed: &Parsed,
+        parsed: &mut Parsed,
+        sources: &SourceMap,
+        id: ModuleId,
+        options: &Options,
+    ) -> (Option<CheckedModule>, Vec<Diagnostic>) {
+        self.check_after(None, registry, parsed, sources, id, options)
+    }
+
+    /// As `check`, with the same result, but sooner where little has changed since an `earlier` build.
+    pub fn check_after(
+        &mut self,
+        earlier: Option<Earlier<'_>>,
+        registry: &mut Registry,
+        parsed: &mut Parsed,
         sources: &SourceMap,
         id: ModuleId,
         options: &Options,
     ) -> (Option<CheckedModule>, Vec<Diagnostic>) {
         self.index(registry, options);
-        // Default arguments add to the depth of the tree that uses them.
-        let depth = parsed.ast.depth + ophan_syntax::MAX_NESTING;
-        // Fields' initialisers can stand inside a constructor's statement.
-        let deepest_default = parsed.ast.default_depth.max(self.defaults.ast().depth);
-        let reached = 2 * parsed.ast.depth + MAX_DEFAULT_ARGUMENT_DEPTH * (deepest_default + 1);
-        let mut run = || Context::new(self, registry, parsed, sources, id, options, depth).run();
-        let (module, mut diagnostics) =
-            if fits_stack(reached.min(depth), options.stack_left) { run() } else { with_stack(depth, run) };
+        let (module, mut diagnostics) = loop {
+            // Default arguments add to the depth of the tree that uses them.
+            let max_depth = parsed.ast.depth + ophan_syntax::MAX_NESTING;
+            // Fields' initialisers can stand inside a constructor's statement.
+            let deepest_default = parsed.ast.default_depth.max(self.defaults.ast().depth);
+            let reached = 2 * parsed.ast.depth + MAX_DEFAULT_ARGUMENT_DEPTH * (deepest_default + 1);
+            let mut run = || {
+                let (module, (tables, diagnostics)) = (CheckedModule::new(id), Default::default());
+                Steps { checker: self, registry, parsed, sources, options, max_depth, module, tables, diagnostics }
+                    .run(earlier)
+            };
+            match if fits_stack(reached.min(max_depth), options.stack_left) {
+                run()
+            } else {
+                with_stack(max_depth, run)
+            } {
+                Ok(outcome) => break outcome,
+                Err(Unreadable) => {
+                    registry.roll_back(self.indexed);
+                    parsed.read_again(sources, &options.syntax);
+                }
+            }
+        };
         options.warnings.apply(&mut diagnostics);
         if options.only_diagnose || diagnostics.iter().any(Diagnostic::is_error) {
             registry.roll_back(self.indexed);

@@ -1,11 +1,11 @@
-//! The state of checking one module, and the order of its steps.
+//! The state of checking one module.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use ophan_syntax::ast::{self, Ast};
-use ophan_syntax::{Diagnostic, MAX_DIAGNOSTICS, Parsed, SourceMap, Span};
+use ophan_syntax::{Diagnostic, MAX_DIAGNOSTICS, SourceMap, Span, spelling};
 use ophan_types::{FuncId, ModuleId, Registry, Type, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -55,14 +55,13 @@ pub(crate) struct Context<'a> {
     pub diagnostics: Vec<Diagnostic>,
     /// Only an editor asks what each name means.
     pub observer: Option<Observer>,
-    syntax_diagnostics: &'a [Diagnostic],
 }
 
 impl<'a> Context<'a> {
     pub(crate) fn new(
         checker: &'a Checker,
         registry: &'a mut Registry,
-        parsed: &'a Parsed,
+        ast: &'a Ast,
         sources: &'a SourceMap,
         id: ModuleId,
         options: &'a Options,
@@ -71,7 +70,7 @@ impl<'a> Context<'a> {
         Self {
             checker,
             registry,
-            ast: &parsed.ast,
+            ast,
             sources,
             options,
             symbols: Symbols::default(),
@@ -85,7 +84,7 @@ impl<'a> Context<'a> {
             shortlists: RefCell::default(),
             declared_functions: FxHashMap::default(),
             unresolved: Unresolved::default(),
-            unvalidated_instances: Some(Vec::new()),
+            unvalidated_instances: None,
             pending_bodies: VecDeque::new(),
             global_lambdas: FxHashMap::default(),
             workspace: Workspace::default(),
@@ -93,68 +92,13 @@ impl<'a> Context<'a> {
             call_site: None,
             diagnostics: Vec::new(),
             observer: None,
-            syntax_diagnostics: &parsed.diagnostics,
         }
     }
 
-    /// Mistakes in declarations are reported before those in bodies, which they may have caused.
-    pub(crate) fn run(mut self) -> (CheckedModule, Vec<Diagnostic>) {
-        let Some(broken_bodies) = self.broken_bodies() else {
-            return (self.module, self.syntax_diagnostics.to_vec());
-        };
-        let variables = self.in_source_order(Self::declare_items);
-        self.in_source_order(Self::complete_classes);
-        self.in_source_order(|cx| {
-            cx.diagnostics.extend_from_slice(cx.syntax_diagnostics);
-            cx.initialise_globals(variables);
-            cx.options.snippet.iter().for_each(|snippet| body::check_snippet(cx, snippet));
-            if !cx.options.only_diagnose {
-                cx.module.bodies.reserve(cx.pending_bodies.len());
-            }
-            while let Some(pending) = cx.pending_bodies.pop_front() {
-                if broken_bodies.is_empty() || !pending.block().is_some_and(|block| broken_bodies.contains(&block)) {
-                    body::check(cx, pending);
-                }
-            }
-        });
-        let diagnostics = distinct(std::mem::take(&mut self.diagnostics));
-        (self.module, diagnostics)
-    }
-
-    fn in_source_order<R>(&mut self, step: impl FnOnce(&mut Self) -> R) -> R {
-        let start = self.diagnostics.len();
-        let result = step(self);
-        self.diagnostics[start..].sort_by_cached_key(|diagnostic| {
-            let span = diagnostic.primary.span;
-            (span.file, self.sources.line(span))
-        });
-        result
-    }
-
-    /// The bodies with a syntax error, or `None` if one lies elsewhere, where it may have hidden a declaration.
-    fn broken_bodies(&self) -> Option<FxHashSet<Span>> {
-        let mut errors = self.syntax_diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).peekable();
-        let mut bodies = Vec::new();
-        if errors.peek().is_some() {
-            self.collect_bodies(&self.ast.items, &mut bodies);
-            bodies.sort_unstable();
-        }
-        let enclosing = |error: &Diagnostic| {
-            let span = error.primary.span;
-            let body = *bodies[..bodies.partition_point(|&body| body < span)].last()?;
-            (body.file == span.file && span.start < body.end).then_some(body)
-        };
-        errors.map(enclosing).collect()
-    }
-
-    fn collect_bodies(&self, items: &[ast::Item], bodies: &mut Vec<Span>) {
-        for item in items {
-            match &item.kind {
-                ast::ItemKind::Namespace { items, .. }
-                | ast::ItemKind::Class(ast::Class { members: Some(items), .. }) => self.collect_bodies(items, bodies),
-                ast::ItemKind::Function(function) => bodies.extend(function.body.map(|body| self.ast[body].span)),
-                _ => {}
-            }
+    /// Checks the bodies that wait, and those of the lambdas that it finds in them.
+    pub(crate) fn check_pending(&mut self) {
+        while let Some(pending) = self.pending_bodies.pop_front() {
+            body::check(self, pending);
         }
     }
 
@@ -191,16 +135,13 @@ impl<'a> Context<'a> {
         written: &str,
         names: impl Iterator<Item = &'n str>,
     ) -> Diagnostic {
-        const LONGEST_NAME: usize = 64;
-        if self.diagnostics.len() > MAX_DIAGNOSTICS || written.len() > LONGEST_NAME {
+        if self.diagnostics.len() > MAX_DIAGNOSTICS {
             return diagnostic;
         }
-        let (allowed, lowercase) = (written.len() / 3, written.to_lowercase());
-        let near = names
-            .filter(|name| *name != written && !name.starts_with('$') && name.len().abs_diff(written.len()) <= allowed);
-        match near.map(|name| (strsim::osa_distance(&name.to_lowercase(), &lowercase), name)).min() {
-            Some((distance, name)) if distance <= allowed => diagnostic.with_label(format!("did you mean `{name}`?")),
-            _ => diagnostic,
+        let others = names.filter(|name| *name != written && !name.starts_with('$'));
+        match spelling::nearest(written, written.len() / 3, others) {
+            Some(name) => diagnostic.with_label(format!("did you mean `{name}`?")),
+            None => diagnostic,
         }
     }
 

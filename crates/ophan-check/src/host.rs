@@ -21,7 +21,7 @@ impl Host {
     }
 
     /// The diagnostics of one module, as an engine with these declarations would give them.
-    pub fn check(mut self, parsed: &Parsed, sources: &SourceMap) -> Vec<Diagnostic> {
+    pub fn check(mut self, parsed: &mut Parsed, sources: &SourceMap) -> Vec<Diagnostic> {
         let id = self.unused_module();
         self.checker.check(&mut self.registry, parsed, sources, id, &self.options).1
     }
@@ -34,8 +34,8 @@ impl Host {
         self.retire_library(&parsed.ast);
         let options = Options { unsafe_references: true, ..Options::default() };
         let (id, start) = (self.unused_module(), self.registry.mark());
-        let mut cx = Context::new(&self.checker, &mut self.registry, parsed, sources, id, &options, usize::MAX);
-        cx.observer = Some(Observer::default());
+        let mut cx = Context::new(&self.checker, &mut self.registry, &parsed.ast, sources, id, &options, usize::MAX);
+        (cx.observer, cx.unvalidated_instances) = (Some(Observer::default()), Some(Vec::new()));
         cx.declare_predefined(start);
         let mentions = cx.take_mentions();
         let Context { symbols, mut diagnostics, .. } = cx;

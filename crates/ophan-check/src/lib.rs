@@ -11,12 +11,15 @@ mod checker;
 mod context;
 mod declare;
 mod defaults;
+mod detached;
 mod host;
 mod lookup;
 mod members;
 mod module;
 mod options;
+mod reuse;
 mod snippet;
+mod steps;
 mod symbols;
 pub mod tree;
 mod type_names;
@@ -26,6 +29,7 @@ pub use host::Host;
 pub use module::{CheckedModule, Initializer, Variable};
 pub use ophan_syntax::Span;
 pub use options::{Options, PropertyAccessors, Warnings};
+pub use reuse::Earlier;
 pub use snippet::Snippet;
 
 /// If the host binds `void(bool holds, const ?&in left, const ?&in right)` under this name, an `assert` of a

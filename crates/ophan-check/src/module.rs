@@ -3,6 +3,7 @@
 use ophan_syntax::Span;
 use ophan_types::{FuncId, GlobalId, ModuleId, TypeId};
 
+use crate::reuse::Outline;
 use crate::tree::Body;
 
 #[derive(Debug)]
@@ -29,6 +30,9 @@ pub struct CheckedModule {
     pub bodies: Vec<(FuncId, Body)>,
     /// A bound on the depth of the bodies' trees, for [`ophan_syntax::with_stack`].
     pub depth: usize,
+    pub outline: Outline,
+    /// How many of the bodies were copied from an [`Earlier`](crate::Earlier) build.
+    pub copied: usize,
 }
 
 impl CheckedModule {
@@ -49,7 +53,18 @@ impl CheckedModule {
             globals,
             bodies,
             depth: 0,
+            outline: Outline::default(),
+            copied: 0,
         }
+    }
+
+    /// Its global functions and its imports.
+    pub fn callables(&self) -> Vec<FuncId> {
+        [&self.functions[..], &self.imports].concat()
+    }
+
+    pub fn global_ids(&self) -> impl Iterator<Item = GlobalId> {
+        self.globals.iter().map(|&(id, _)| id)
     }
 }
 

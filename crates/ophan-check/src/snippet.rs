@@ -35,7 +35,7 @@ impl Checker {
         &mut self,
         outer: &[&CheckedModule],
         registry: &mut Registry,
-        parsed: &Parsed,
+        parsed: &mut Parsed,
         sources: &SourceMap,
         id: ModuleId,
         options: &Options,

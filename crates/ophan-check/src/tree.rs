@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use ophan_syntax::Span;
 use ophan_types::numeric::{BinaryOp, Comparison, UnaryOp};
-use ophan_types::{FuncId, GlobalId, Type, index_type};
+use ophan_types::{FuncId, GlobalId, Succession, Type, index_type};
 use smallvec::SmallVec;
 
 index_type!(ExprId);
@@ -25,7 +25,7 @@ index_type!(LocalId);
 pub type Statements = SmallVec<[StmtId; 4]>;
 pub type Arguments = SmallVec<[Argument; 1]>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Body {
     /// Where the function is declared.
     pub span: Span,
@@ -40,14 +40,14 @@ pub struct Body {
 }
 
 /// A variable, a parameter, or a temporary that the checker introduced, which has no name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Local {
     pub name: Arc<str>,
     pub ty: Type,
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
     pub kind: ExprKind,
     pub ty: Type,
@@ -173,7 +173,7 @@ pub enum Argument {
     Out { temporary: LocalId, initial: Option<ExprId>, write_back: Option<ExprId> },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Stmt {
     pub kind: StmtKind,
     pub span: Span,
@@ -224,6 +224,30 @@ pub struct Case {
     /// Bits of the value's type; `None` for `default`.
     pub value: Option<u64>,
     pub body: StmtId,
+}
+
+impl ExprKind {
+    /// The same node in a new build, unless something that it names has gone.
+    #[inline]
+    pub fn successor(&self, succession: &Succession) -> Option<Self> {
+        let function = |id| succession.function(id);
+        let call = |call: &Call| {
+            let callee = match call.callee {
+                Callee::Direct(id) => Callee::Direct(function(id)?),
+                Callee::Virtual(id) => Callee::Virtual(function(id)?),
+                handle @ Callee::Handle(_) => handle,
+            };
+            Some(Box::new(Call { callee, args: Arguments::from_slice(&call.args), ..*call }))
+        };
+        Some(match self {
+            Self::Global(id) => Self::Global(succession.global(*id)?),
+            Self::Call(old) => Self::Call(call(old)?),
+            Self::New(old) => Self::New(call(old)?),
+            Self::Function(id) => Self::Function(function(*id)?),
+            &Self::Delegate { object, method } => Self::Delegate { object, method: function(method)? },
+            other => other.clone(),
+        })
+    }
 }
 
 impl Index<ExprId> for Body {

@@ -23,8 +23,8 @@ impl Predefined {
 
     /// The mistakes in the module that starts at the file `name`.
     pub fn check(&self, name: &str, loader: &mut dyn Loader) -> ophan::Result<Vec<Report>> {
-        let (sources, parsed) = parse(name, Form::Script, &self.host, loader)?;
-        Ok(reports(&self.host.clone().check(&parsed, &sources), &sources))
+        let (sources, mut parsed) = parse(name, Form::Script, &self.host, loader)?;
+        Ok(reports(&self.host.clone().check(&mut parsed, &sources), &sources))
     }
 }
 

@@ -25,10 +25,7 @@ pub fn parse(ast: &mut Ast, text: &str, extent: Extent, options: &Options) -> (O
     let end = Token { kind: Kind::End, start: text.len() as u32, end: text.len() as u32 };
     let tokens = lex(text, options).filter(|token| token.kind != Kind::Hash).chain([end]).collect();
     let (source, file) = (SourceFile::new("".into(), text.into()), FileTokens { file: FileId::FRAGMENT, tokens });
-    match extent {
-        Extent::Whole => parser::run(ast, &source, &file, options, |parser| parser.fragment(Extent::Whole)),
-        Extent::Cut => parser::run(ast, &source, &file, options, |parser| parser.fragment(Extent::Cut)),
-    }
+    parser::run(ast, &source, &file.into(), options, |parser| parser.fragment(extent))
 }
 
 /// Where each token is. A directive counts as one, to the end of its line, as does a comment that is not closed.

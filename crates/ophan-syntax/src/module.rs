@@ -1,8 +1,9 @@
 //! Parses the files of one module, following their includes.
 
 use crate::ast::{Ast, ExprId};
+use crate::deferred::Deferred;
 use crate::lexer::Lexer;
-use crate::parser;
+use crate::parser::{self, Input};
 use crate::preprocess::{FileTokens, Preprocessed, preprocess};
 use crate::token::Kind;
 use crate::{Diagnostic, FileId, Form, Loader, MAX_DIAGNOSTICS, Options, SourceMap, Span};
@@ -15,6 +16,7 @@ pub struct Parsed {
     pub pragmas: Vec<Pragma>,
     /// The directives, and the text that `#if` leaves out, in order.
     pub skipped: Vec<Span>,
+    pub(crate) deferred: Deferred,
 }
 
 impl Parsed {
@@ -33,24 +35,51 @@ pub struct Pragma {
 
 /// Parses `roots` and all that they include as one module. Included files are added to `sources`.
 pub fn parse(sources: &mut SourceMap, roots: &[FileId], options: &Options, loader: &mut dyn Loader) -> Parsed {
-    let Preprocessed { files, pragmas, mut skipped, mut diagnostics } = preprocess(sources, roots, options, loader);
+    read(preprocess(sources, roots, options, loader), false, sources, options)
+}
+
+/// The same, but an empty block may stand in for a function's body, until [`Parsed::read_body`] is asked for it.
+pub fn parse_deferring(
+    sources: &mut SourceMap,
+    roots: &[FileId],
+    options: &Options,
+    loader: &mut dyn Loader,
+) -> Parsed {
+    read(preprocess(sources, roots, options, loader), true, sources, options)
+}
+
+fn read(preprocessed: Preprocessed, may_defer: bool, sources: &SourceMap, options: &Options) -> Parsed {
+    let Preprocessed { files, pragmas, mut skipped, diagnostics } = preprocessed;
+    let inputs = files.into_iter().map(Input::from).collect();
+    let deferred =
+        if may_defer && diagnostics.is_empty() { Parsed::deferring(inputs, sources, options) } else { Err(inputs) };
+    let parsed = deferred.unwrap_or_else(|inputs| {
+        let (ast, diagnostics) = read_files(inputs, diagnostics, sources, options);
+        Parsed { ast, diagnostics, ..Parsed::default() }
+    });
+    skipped.sort_unstable();
+    Parsed { pragmas, skipped, ..parsed }
+}
+
+/// `diagnostics` are the preprocessor's.
+pub(crate) fn read_files(
+    inputs: Vec<Input>,
+    mut diagnostics: Vec<Diagnostic>,
+    sources: &SourceMap,
+    options: &Options,
+) -> (Ast, Vec<Diagnostic>) {
     let mut ast = Ast::default();
     if options.form == Form::Script {
-        ast.reserve(files.iter().map(|file| file.tokens.len()).sum());
+        ast.reserve(inputs.iter().map(|input| input.tokens.len()).sum());
     }
-    for file in files {
-        let (items, found) = parser::run(&mut ast, sources.file(file.file), &file, options, |parser| parser.file());
-        if ast.items.is_empty() {
-            ast.items = items;
-        } else {
-            ast.items.extend(items);
-        }
+    for input in inputs {
+        let (items, found) = parser::run(&mut ast, sources.file(input.file), &input, options, |parser| parser.file());
+        ast.add_items(items);
         diagnostics.extend(found);
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span);
     thin_out(&mut diagnostics);
-    skipped.sort_unstable();
-    Parsed { ast, diagnostics, pragmas, skipped }
+    (ast, diagnostics)
 }
 
 /// Keeps as many errors, and as many warnings, as anyone would read.
@@ -75,8 +104,9 @@ pub fn parse_expression(
     while tokens[tokens.len() - 1].kind != Kind::End {
         tokens.push(lexer.next());
     }
-    match parser::run(ast, sources.file(file), &FileTokens { file, tokens }, options, |parser| parser.lone_expression())
-    {
+    match parser::run(ast, sources.file(file), &FileTokens { file, tokens }.into(), options, |parser| {
+        parser.lone_expression()
+    }) {
         (Ok(expr), diagnostics) if !diagnostics.iter().any(Diagnostic::is_error) => Ok(expr),
         (_, diagnostics) => Err(diagnostics),
     }

@@ -28,7 +28,7 @@ pub fn parse_statements(sources: &SourceMap, file: FileId, options: &Options) ->
 
     let mut parsed = Parsed::default();
     let (block, diagnostics) =
-        parser::run(&mut parsed.ast, sources.file(file), &FileTokens { file, tokens }, options, |parser| {
+        parser::run(&mut parsed.ast, sources.file(file), &FileTokens { file, tokens }.into(), options, |parser| {
             parser.lone_block()
         });
     parsed.diagnostics = diagnostics;

@@ -56,7 +56,8 @@ pub struct LineColumn {
 #[derive(Debug)]
 pub struct SourceFile {
     name: Arc<str>,
-    text: Vec<u8>,
+    /// As a string, if all of it is UTF-8.
+    text: Result<String, Vec<u8>>,
     is_ascii: bool,
     line_starts: OnceLock<Vec<u32>>,
 }
@@ -64,7 +65,8 @@ pub struct SourceFile {
 impl SourceFile {
     /// `text` is normalised already.
     pub(crate) fn new(name: Arc<str>, text: Vec<u8>) -> Self {
-        Self { name, is_ascii: text.is_ascii(), text, line_starts: OnceLock::new() }
+        let (is_ascii, text) = (text.is_ascii(), String::from_utf8(text).map_err(|error| error.into_bytes()));
+        Self { name, is_ascii, text, line_starts: OnceLock::new() }
     }
 
     pub fn name(&self) -> &Arc<str> {
@@ -72,7 +74,11 @@ impl SourceFile {
     }
 
     pub fn text(&self) -> &[u8] {
-        &self.text
+        self.text.as_ref().map_or_else(Vec::as_slice, String::as_bytes)
+    }
+
+    pub(crate) fn as_str(&self) -> Option<&str> {
+        self.text.as_deref().ok()
     }
 
     /// The line, counted from one, that holds the byte at `offset`.
@@ -83,14 +89,14 @@ impl SourceFile {
     /// The bytes of a line, counted from one, without its ending.
     pub fn line_range(&self, line: u32) -> std::ops::Range<usize> {
         let starts = self.line_starts();
-        let start = starts.get(line.saturating_sub(1) as usize).map_or(self.text.len(), |&start| start as usize);
-        start..starts.get(line.max(1) as usize).map_or(self.text.len(), |&next| next as usize - 1)
+        let start = starts.get(line.saturating_sub(1) as usize).map_or(self.text().len(), |&start| start as usize);
+        start..starts.get(line.max(1) as usize).map_or(self.text().len(), |&next| next as usize - 1)
     }
 
     /// Unless the file is ASCII, this takes time in proportion to the column.
     pub fn line_column(&self, offset: u32) -> LineColumn {
         let line = self.line(offset);
-        let before = &self.text[self.line_range(line).start..self.text.len().min(offset as usize)];
+        let before = &self.text()[self.line_range(line).start..self.text().len().min(offset as usize)];
         let count = |run: std::str::Utf8Chunk| run.valid().chars().count() + run.invalid().len();
         let characters = if self.is_ascii { before.len() } else { before.utf8_chunks().map(count).sum() };
         LineColumn { line, column: characters as u32 + 1 }
@@ -98,7 +104,7 @@ impl SourceFile {
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(memchr::memchr_iter(b'\n', &self.text).map(|at| at as u32 + 1)).collect()
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text()).map(|at| at as u32 + 1)).collect()
         })
     }
 }
@@ -134,7 +140,7 @@ impl SourceMap {
     }
 
     pub fn text(&self, span: Span) -> &[u8] {
-        &self.file(span.file).text[span.range()]
+        &self.file(span.file).text()[span.range()]
     }
 
     /// The line on which `span` starts.

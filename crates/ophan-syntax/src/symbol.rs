@@ -66,6 +66,11 @@ impl Interner {
         self.symbols.get(text).copied()
     }
 
+    /// Every name that it has.
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().map(|text| &**text)
+    }
+
     /// The text of `symbol`, in a form that is cheap to keep.
     pub fn text(&self, symbol: Symbol) -> &Arc<str> {
         &self.texts[symbol.index()]

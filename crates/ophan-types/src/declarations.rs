@@ -9,6 +9,7 @@ use crate::{FuncId, GlobalId, ModuleId, Registry, TypeDef, TypeId, TypeKind};
 pub struct Declarations {
     pub types: FxHashSet<TypeId>,
     pub functions: FxHashSet<FuncId>,
+    /// In order.
     pub globals: Vec<GlobalId>,
 }
 

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashMap;
 
 use crate::numeric::{from_integer, to_integer};
-use crate::{Declarations, FuncDef, FuncId, Primitive, Registry, Signature, Type, TypeId, TypeKind};
+use crate::{Declarations, FuncDef, FuncId, GlobalId, Primitive, Registry, Signature, Type, TypeId, TypeKind};
 
 /// A declaration that is not among the `old` ones is its own successor.
 #[derive(Debug, Default)]
@@ -13,9 +13,15 @@ pub struct Succession {
     pub old: Declarations,
     pub types: FxHashMap<TypeId, TypeId>,
     pub functions: FxHashMap<FuncId, FuncId>,
+    pub globals: FxHashMap<GlobalId, GlobalId>,
 }
 
 impl Succession {
+    /// Nothing of `old` has a successor yet.
+    pub fn new(old: Declarations) -> Self {
+        Self { old, ..Self::default() }
+    }
+
     #[inline]
     pub fn id(&self, old: TypeId) -> Option<TypeId> {
         if !old.is_built_in() && self.old.types.contains(&old) { self.types.get(&old).copied() } else { Some(old) }
@@ -29,11 +35,15 @@ impl Succession {
         if self.old.functions.contains(&old) { self.functions.get(&old).copied() } else { Some(old) }
     }
 
+    pub fn global(&self, old: GlobalId) -> Option<GlobalId> {
+        self.globals.get(&old).copied().or_else(|| self.old.globals.binary_search(&old).is_err().then_some(old))
+    }
+
     /// The way back, for types.
     pub fn reversed(&self) -> Self {
         let types: FxHashMap<_, _> = self.types.iter().map(|(&old, &new)| (new, old)).collect();
         let old = Declarations { types: types.keys().copied().collect(), ..Declarations::default() };
-        Self { old, types, functions: FxHashMap::default() }
+        Self { types, ..Self::new(old) }
     }
 
     /// Pairs the types that have one name and are of one kind. Of several new ones, the last counts.
@@ -93,6 +103,18 @@ impl Succession {
             let found = in_place.or_else(|| by_name.get(&key(id))?.iter().find(is_same));
             self.functions.extend(found.map(|&new| (id, new)));
         }
+    }
+
+    /// Pairs the globals that have one name.
+    pub fn pair_globals(
+        &mut self,
+        registry: &Registry,
+        old: impl Iterator<Item = GlobalId>,
+        new: impl Iterator<Item = GlobalId>,
+    ) {
+        let key = |id: GlobalId| (&registry[id].namespace, &registry[id].name);
+        let by_name: FxHashMap<_, _> = new.map(|id| (key(id), id)).collect();
+        self.globals.extend(old.filter_map(|id| Some((id, *by_name.get(&key(id))?))));
     }
 
     /// The method of `class` that stands for `old`, wherever among its bases that is declared now.

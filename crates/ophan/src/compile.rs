@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use ophan_check::{CheckedModule, Options};
+use ophan_check::{CheckedModule, Earlier, Options};
 use ophan_syntax::{Diagnostic, Parsed, SourceMap};
-use ophan_types::ModuleId;
+use ophan_types::{Declarations, ModuleId};
 
 use crate::bind::type_name;
 use crate::debug::Tracker;
@@ -16,26 +16,41 @@ use crate::{Data, Error, Module, Report, Result, Source};
 /// The function that is written around a snippet.
 const SNIPPET: &str = "__eval";
 
+/// How a source stands to the modules that there are.
+#[derive(Clone, Copy)]
+pub(crate) enum Relation<'a> {
+    Alone,
+    /// It also sees what they declare.
+    Within(&'a [Rc<Compiled>]),
+    /// It is a new build of this one, which is among the declarations that a reload replaces.
+    Replaces(&'a Compiled, &'a Declarations),
+}
+
+impl<'a> Relation<'a> {
+    fn outer(self) -> &'a [Rc<Compiled>] {
+        if let Self::Within(outer) = self { outer } else { &[] }
+    }
+}
+
 impl Core {
-    /// With `outer`, the source also sees what that module declares.
-    pub(crate) fn compile(self: &Rc<Self>, mut source: Source<'_>, outer: Option<&Rc<Compiled>>) -> Result<Module> {
+    pub(crate) fn compile(self: &Rc<Self>, mut source: Source<'_>, relation: Relation<'_>) -> Result<Module> {
         let name = std::mem::take(&mut source.name);
-        let (sources, parsed, options) = self.parse(source);
-        Ok(Module::new(self, self.check(name, sources, &parsed, options, outer.map_or(&[], std::slice::from_ref))?))
+        let (sources, mut parsed, options) = self.parse(source);
+        Ok(Module::new(self, self.check(name, sources, &mut parsed, options, relation)?))
     }
 
     /// What compiling the source would report. Nothing of it is kept.
     pub(crate) fn diagnose(&self, source: Source<'_>) -> Vec<Report> {
-        let (sources, parsed, mut options) = self.parse(source);
+        let (sources, mut parsed, mut options) = self.parse(source);
         options.only_diagnose = true;
-        self.run_checker(&sources, &parsed, &mut options, &[]).1
+        self.run_checker(&sources, &mut parsed, &mut options, Relation::Alone).1
     }
 
     fn parse(&self, mut source: Source<'_>) -> (SourceMap, Parsed, Options) {
         self.reclaim();
         let mut options = self.dialect.0.clone();
         options.api_groups = source.groups.take();
-        let (sources, mut parsed) = source.parse(&self.dialect);
+        let (sources, mut parsed) = source.parse_deferring(&self.dialect);
         for pragma in &parsed.pragmas {
             let refusal = self.pragma.as_ref().and_then(|hook| hook(&pragma.text).err());
             parsed.diagnostics.extend(refusal.map(|message| Diagnostic::error(pragma.span, message)));
@@ -46,30 +61,42 @@ impl Core {
     fn run_checker(
         &self,
         sources: &SourceMap,
-        parsed: &Parsed,
+        parsed: &mut Parsed,
         options: &mut Options,
-        outer: &[Rc<Compiled>],
+        relation: Relation<'_>,
     ) -> (Option<CheckedModule>, Vec<Report>) {
         let id = ModuleId::new(self.modules.borrow().len());
         options.stack_left = self.runtime.stack_left();
         let (mut checker, registry) = (self.checker.borrow_mut(), &mut *self.runtime.registry_mut());
-        let (checked, diagnostics) = match &outer.iter().map(|module| &module.checked).collect::<Vec<_>>()[..] {
-            [] => checker.check(registry, parsed, sources, id, options),
-            outer => checker.check_within(outer, registry, parsed, sources, id, options),
+        let (checked, diagnostics) = match relation {
+            Relation::Within(outer @ [_, ..]) => {
+                let outer: Vec<_> = outer.iter().map(|module| &module.checked).collect();
+                checker.check_within(&outer, registry, parsed, sources, id, options)
+            }
+            Relation::Replaces(old, declarations)
+                if old.groups == options.api_groups && old.checked.id.index() >= self.first_with_all_bindings.get() =>
+            {
+                let bodies = &*self.tiers.bodies();
+                let body_of = &|id| bodies.get(&id).map(|(body, _)| body);
+                let earlier = Earlier { module: &old.checked, sources: &old.sources, declarations, body_of };
+                checker.check_after(Some(earlier), registry, parsed, sources, id, options)
+            }
+            _ => checker.check(registry, parsed, sources, id, options),
         };
         (checked, reports(&diagnostics, sources))
     }
 
-    /// Adds a module that also sees what the `outer` ones declare.
+    /// Adds a module.
     pub(crate) fn check(
         &self,
         name: String,
         sources: SourceMap,
-        parsed: &Parsed,
+        parsed: &mut Parsed,
         mut options: Options,
-        outer: &[Rc<Compiled>],
+        relation: Relation<'_>,
     ) -> Result<Rc<Compiled>> {
-        let (checked, reports) = self.run_checker(&sources, parsed, &mut options, outer);
+        let (checked, reports) = self.run_checker(&sources, parsed, &mut options, relation);
+        let outer = relation.outer();
         let Some(mut checked) = checked else { return Err(Error::Compile(reports.into())) };
         let (bodies, depth) = (std::mem::take(&mut checked.bodies), checked.depth);
         let tracker = self.tracker.as_ref().filter(|_| outer.is_empty());
@@ -84,13 +111,18 @@ impl Core {
         Ok(compiled)
     }
 
+    /// What modules see of the host has grown, so their text may mean something else from now on.
+    pub(crate) fn note_new_bindings(&self) {
+        self.first_with_all_bindings.set(self.modules.borrow().len());
+    }
+
     pub(crate) fn eval<R: Data>(self: &Rc<Self>, snippet: &str, outer: Option<&Rc<Compiled>>) -> Result<R> {
         let result = type_name(&mut self.runtime.registry_mut(), &self.bound.borrow(), &R::spec());
         let result = result.map_err(Error::lookup)?;
         let keyword = if result == "void" { "" } else { "return " };
         let mut source = Source::text("eval", format!("{result} {SNIPPET}() {{ {keyword}{snippet}\n;}}"));
         source.groups = outer.and_then(|outer| outer.groups.clone());
-        let module = self.compile(source, outer)?;
+        let module = self.compile(source, Relation::Within(outer.map_or(&[], std::slice::from_ref)))?;
         let outcome = module.function::<(), R>(SNIPPET).and_then(|function| function.call(()));
         module.discard().and(outcome)
     }

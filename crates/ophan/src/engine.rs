@@ -12,6 +12,7 @@ use ophan_runtime::{AccountId, Owner, Runtime};
 use ophan_types::ModuleId;
 
 use crate::bind::spec::BoundTypes;
+use crate::compile::Relation;
 use crate::debug::Tracker;
 use crate::glue::state::Loans;
 use crate::library::Library;
@@ -43,6 +44,9 @@ pub(crate) struct Core {
     /// Those that are discarded, but that something still needs.
     pub discarded: RefCell<Vec<ModuleId>>,
     pub is_reloading: Cell<bool>,
+    pub is_reclaim_due: Cell<bool>,
+    /// The index of the first module that was compiled with all of the bindings.
+    pub first_with_all_bindings: Cell<usize>,
     pub jobs: Jobs,
     pub library: Library,
     /// The types and functions before this are the standard library's.
@@ -115,6 +119,8 @@ impl Engine {
             vacant_module: Rc::new(Compiled::vacant()),
             discarded: RefCell::default(),
             is_reloading: Cell::new(false),
+            is_reclaim_due: Cell::new(false),
+            first_with_all_bindings: Cell::new(0),
             jobs: Jobs::default(),
             library,
             end_of_library,
@@ -140,6 +146,7 @@ impl Engine {
     pub fn bind(&self, bind: impl FnOnce(&mut Binder)) -> Result<()> {
         let mut binder = Binder::default();
         bind(&mut binder);
+        self.core.note_new_bindings();
         binder.declare(&self.core.runtime, &self.core.bound)
     }
 
@@ -159,7 +166,7 @@ impl Engine {
     /// # Errors
     /// [`Error::Compile`] if it has mistakes.
     pub fn compile<'a>(&self, source: impl Into<Source<'a>>) -> Result<Module> {
-        self.core.compile(source.into(), None)
+        self.core.compile(source.into(), Relation::Alone)
     }
 
     /// Loads a module whose `shared` classes, interfaces and functions every later module sees, as it sees bindings.
@@ -260,8 +267,11 @@ impl Engine {
 
     /// Spends about this long making functions ready for the VM, so that their first calls do not pause, and says
     /// whether all are ready. It suits a loading screen, or the spare time of a frame. With [`Backend::Jit`] it does
-    /// nothing.
+    /// nothing. Once a host has called it, a reload also leaves the freeing of the old build to the next call.
     pub fn warm_up(&self, time: Duration) -> bool {
+        if self.core.is_reclaim_due.take() {
+            self.core.reclaim();
+        }
         self.core.tiers.warm_up(&self.core.runtime, time)
     }
 
@@ -286,6 +296,12 @@ impl Engine {
         // The rest of the core goes first, as it does when it is dropped.
         let runtime = Rc::try_unwrap(core).map(|core| core.runtime);
         runtime.map_or_else(|core| core.runtime.bytes_in_use().max(1), Owner::shut_down)
+    }
+
+    /// Says that the process ends with the engine, which may then leave the compiler's memory to the system.
+    #[doc(hidden)]
+    pub fn expect_exit(&self) {
+        self.core.tiers.is_exiting.set(true);
     }
 
     /// Describes the bound functions and types, and lets a host call those functions with dynamic values.

@@ -81,6 +81,7 @@ impl Module {
         let types: Vec<_> = checked.types.iter().copied().filter(is_new).collect();
         let is_own = |id: &FuncId| registry[*id].traits.is_shared && registry[*id].module == Some(checked.id);
         let functions: Vec<_> = checked.functions.iter().copied().filter(is_own).collect();
+        core.note_new_bindings();
         core.checker.borrow_mut().publish(&registry, &types, &functions);
         bound.declared.extend(types);
         self.compiled.is_published.set(true);

@@ -7,6 +7,7 @@ use ophan_syntax::snippet::{is_unfinished, parse_statements, split};
 use ophan_syntax::{Diagnostic, Parsed, SourceMap};
 use ophan_types::TypeKind;
 
+use crate::compile::Relation;
 use crate::engine::Core;
 use crate::module::Compiled;
 use crate::snippet::INPUT;
@@ -45,8 +46,8 @@ impl Repl {
         let (core, mut source) = (Core::upgrade(&self.core)?, source.into());
         let (name, mut options) = (std::mem::take(&mut source.name), core.options_within(&self.modules));
         options.api_groups = source.groups.take().or(options.api_groups);
-        let (sources, parsed) = source.parse(&core.dialect);
-        let compiled = core.check(name, sources, &parsed, options, &self.modules)?;
+        let (sources, mut parsed) = source.parse(&core.dialect);
+        let compiled = core.check(name, sources, &mut parsed, options, Relation::Within(&self.modules))?;
         // A later input may derive from these, so the compiler must treat them as it does shared classes.
         for &id in &compiled.checked.types {
             let def = &mut core.runtime.registry_mut()[id];

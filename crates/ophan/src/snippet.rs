@@ -11,6 +11,7 @@ use ophan_syntax::{SourceMap, Span};
 use ophan_types::{FuncId, Type};
 use rustc_hash::FxHashMap;
 
+use crate::compile::Relation;
 use crate::engine::Core;
 use crate::module::Compiled;
 use crate::show::describe;
@@ -88,6 +89,6 @@ impl Core {
             snippet.variables = others.map(|(name, ty)| (ident(name), *ty)).collect();
         }
         options.snippet = Some(snippet);
-        Ok(self.check(INPUT.into(), sources, &parsed, options, outer)?.checked.functions[0])
+        Ok(self.check(INPUT.into(), sources, &mut parsed, options, Relation::Within(outer))?.checked.functions[0])
     }
 }

@@ -79,6 +79,13 @@ impl<'a> Source<'a> {
         (self.sections, parsed)
     }
 
+    /// For the checker, which reads each body when it comes to it.
+    pub(crate) fn parse_deferring(mut self, dialect: &Dialect) -> (SourceMap, Parsed) {
+        let roots = self.roots();
+        let parsed = ophan_syntax::parse_deferring(&mut self.sections, &roots, &dialect.0.syntax, &mut *self.loader);
+        (self.sections, parsed)
+    }
+
     fn roots(&self) -> Vec<FileId> {
         self.sections.files().map(|(id, _)| id).collect()
     }

@@ -94,6 +94,8 @@ pub(crate) struct Tiers {
     pace: Pace,
     /// Warming up has passed the functions with lower ids.
     warmed: Cell<usize>,
+    /// The process is about to end, which frees the bodies much sooner than dropping them would.
+    pub is_exiting: Cell<bool>,
 }
 
 impl Tiers {
@@ -109,6 +111,7 @@ impl Tiers {
             suspension: RefCell::default(),
             vm: Vm::new(this.clone()),
             warmed: Cell::new(0),
+            is_exiting: Cell::new(false),
             machine_code: MachineCode::new(compiler_thread),
             pace: Pace::new(compiler_thread && cfg!(feature = "jit")),
         });
@@ -132,6 +135,7 @@ impl Tiers {
             let depth = depth.min(body.exprs.len() + body.stmts.len());
             (id, (body, depth))
         };
+        self.bodies.borrow_mut().reserve(bodies.len());
         self.bodies.borrow_mut().extend(bodies.into_iter().map(with_depth));
     }
 
@@ -277,6 +281,14 @@ impl Tiers {
             function.native.set(address);
             function.entry.set(entry);
             function.countdown.set(0);
+        }
+    }
+}
+
+impl Drop for Tiers {
+    fn drop(&mut self) {
+        if self.is_exiting.get() {
+            std::mem::forget(self.bodies.take());
         }
     }
 }

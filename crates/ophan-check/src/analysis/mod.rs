@@ -7,25 +7,20 @@
 mod names;
 mod observer;
 
-use std::cell::RefCell;
-use std::mem::swap;
-use std::rc::Rc;
-
 use ophan_syntax::ast::{self, Item, ItemKind};
 use ophan_syntax::fragment::{self, Extent};
 use ophan_syntax::{Diagnostic, FileId, MAX_NESTING, MAX_TREE_DEPTH, Parsed, SourceMap, Span};
-use ophan_types::{FuncId, ModuleId, Registry, TypeId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use ophan_types::{ModuleId, Registry};
 
 pub use self::names::Candidate;
 pub(crate) use self::observer::Observer;
 pub use self::observer::{Local, Mention, Target};
-use crate::body::{self, PendingBody, Source};
+use crate::body;
 use crate::context::{Context, distinct};
-use crate::declare::FieldSyntax;
+pub use crate::detached::Place;
+use crate::detached::{Function, Tables};
 use crate::lookup::Scope;
-use crate::members::Members;
-use crate::symbols::{NamespaceId, Symbols, TypeName};
+use crate::symbols::{NamespaceId, TypeName};
 use crate::{Host, Options};
 
 #[derive(Debug, Default)]
@@ -42,32 +37,6 @@ pub struct Unit {
     pub item: Span,
     /// A mixin's method is a function of each class that includes it, and one that is declared twice is none.
     functions: Vec<Function>,
-}
-
-/// A [`PendingBody`] that borrows nothing.
-#[derive(Clone)]
-struct Function {
-    id: FuncId,
-    place: Place,
-    span: Span,
-    source: Source,
-}
-
-/// Where in the module's declarations something stands.
-#[derive(Clone, Copy)]
-pub struct Place {
-    namespace: NamespaceId,
-    pub class: Option<TypeId>,
-}
-
-/// What the checking of bodies needs from the checking of declarations.
-#[derive(Default)]
-struct Tables {
-    symbols: Symbols,
-    fields: FxHashMap<TypeId, Vec<FieldSyntax>>,
-    orphans: FxHashSet<TypeId>,
-    members: RefCell<FxHashMap<TypeId, Rc<Members>>>,
-    functions: FxHashMap<FuncId, (Span, Box<[ast::Param]>)>,
 }
 
 pub struct Analysis {
@@ -158,7 +127,7 @@ impl Analysis {
                 (None, Some(block)) => body::observe_statement(cx, place.scope(cx), block),
                 (function, _) => check_functions(cx, function, block),
             }
-            check_pending(cx);
+            cx.check_pending();
             cx.observer.as_mut().and_then(|observer| observer.candidates.take())
         });
         self.parsed.ast.roll_back(mark);
@@ -194,33 +163,15 @@ impl Analysis {
     fn observing<R>(&mut self, observer: Observer, work: impl FnOnce(&mut Context) -> R) -> (R, Findings) {
         let Host { registry, options, checker } = &mut self.host;
         let depth = MAX_TREE_DEPTH + MAX_NESTING;
-        let mut cx = Context::new(checker, registry, &self.parsed, &self.sources, self.module, options, depth);
-        (cx.observer, cx.unvalidated_instances) = (Some(observer), None);
-        self.tables.swap(&mut cx);
-        let result = work(&mut cx);
-        self.tables.swap(&mut cx);
+        let mut cx = Context::new(checker, registry, &self.parsed.ast, &self.sources, self.module, options, depth);
+        cx.observer = Some(observer);
+        let result = self.tables.lend(&mut cx, work);
         (result, Findings { mentions: cx.take_mentions(), diagnostics: cx.diagnostics })
     }
 
     fn tidy(&self, findings: &mut Findings) {
         findings.diagnostics = distinct(std::mem::take(&mut findings.diagnostics));
         self.host.options.warnings.apply(&mut findings.diagnostics);
-    }
-}
-
-impl Tables {
-    fn swap(&mut self, cx: &mut Context) {
-        swap(&mut self.symbols, &mut cx.symbols);
-        swap(&mut self.fields, &mut cx.fields);
-        swap(&mut self.orphans, &mut cx.orphans);
-        swap(&mut self.members, &mut cx.member_tables);
-        swap(&mut self.functions, &mut cx.declared_functions);
-    }
-}
-
-impl Place {
-    fn scope<'a>(self, cx: &Context<'a>) -> Scope<'a> {
-        Scope { class: self.class, ..Scope::new(cx.ast, self.namespace) }
     }
 }
 
@@ -239,13 +190,11 @@ fn declare(cx: &mut Context) -> Vec<Unit> {
             Some(block) => units[..written].partition_point(|unit| unit.body < Some(block)),
             None => written + units[written..].partition_point(|unit| unit.item <= pending.span) - 1,
         };
-        let PendingBody { function, scope, span, source } = pending;
-        let place = Place { namespace: scope.namespace, class: scope.class };
-        units[index].functions.push(Function { id: function, place, span, source });
+        units[index].functions.push(pending.into());
     }
 
     cx.initialise_globals(variables);
-    check_pending(cx);
+    cx.check_pending();
     observe_defaults(cx);
     units
 }
@@ -287,17 +236,8 @@ fn observe_defaults(cx: &mut Context) {
 }
 
 fn check_functions(cx: &mut Context, functions: impl IntoIterator<Item = Function>, parsed: Option<ast::StmtId>) {
-    for Function { id, place, span, mut source } in functions {
-        if let Source::Written { block, .. } = &mut source {
-            *block = parsed.unwrap_or(*block);
-        }
-        cx.pending_bodies.push_back(PendingBody { function: id, scope: place.scope(cx), span, source });
-    }
-    check_pending(cx);
-}
-
-fn check_pending(cx: &mut Context) {
-    while let Some(pending) = cx.pending_bodies.pop_front() {
-        body::check(cx, pending);
+    for mut function in functions {
+        function.block().zip(parsed).into_iter().for_each(|(block, parsed)| *block = parsed);
+        function.check(cx);
     }
 }

@@ -121,6 +121,7 @@ pub(crate) fn check<'a>(cx: &mut Context<'a>, PendingBody { function, scope, spa
         }
         _ => &[],
     };
+    let reported = cx.diagnostics.len();
     let mut checker = BodyChecker::new(cx, scope, Some(function), span);
     checker.declare_parameters(function, names, span);
     let statements = match source {
@@ -134,6 +135,7 @@ pub(crate) fn check<'a>(cx: &mut Context<'a>, PendingBody { function, scope, spa
     } else {
         let body = checker.finish(statements, span);
         cx.module.bodies.push((function, body));
+        cx.module.outline.irregular.extend((cx.diagnostics.len() > reported).then_some(function));
     }
     cx.call_site = None;
 }

@@ -1,9 +1,11 @@
 //! Tests of the checker alone, against a small host. What scripts can state for themselves is in `tests/scripts`.
 
+mod deferring;
 mod diagnostics;
 mod host;
 mod limits;
 mod modules;
+mod reuse;
 
 use ophan_check::{CheckedModule, Checker, Options};
 use ophan_syntax::render::Report;
@@ -23,9 +25,10 @@ struct Session {
 impl Session {
     fn check(&mut self, source: &str) -> (Option<CheckedModule>, Vec<Diagnostic>) {
         let file = self.sources.add("hall.as", source);
-        let parsed = ophan_syntax::parse(&mut self.sources, &[file], &self.options.syntax, &mut NoIncludes);
+        let mut parsed =
+            ophan_syntax::parse_deferring(&mut self.sources, &[file], &self.options.syntax, &mut NoIncludes);
         self.modules += 1;
-        self.checker.check(&mut self.registry, &parsed, &self.sources, ModuleId(self.modules), &self.options)
+        self.checker.check(&mut self.registry, &mut parsed, &self.sources, ModuleId(self.modules), &self.options)
     }
 
     #[track_caller]

@@ -48,6 +48,10 @@ impl Ast {
         self.types.reserve(tokens / 8);
     }
 
+    pub(crate) fn add_items(&mut self, items: Vec<Item>) {
+        if self.items.is_empty() { self.items = items } else { self.items.extend(items) }
+    }
+
     pub fn mark(&self) -> Mark {
         Mark([self.exprs.len(), self.stmts.len(), self.types.len()])
     }

@@ -5,8 +5,8 @@
 //! backtracking. Flat chains are loops, so only true nesting uses the native stack, and that is counted.
 
 mod declarations;
-mod editing;
 mod expressions;
+mod halves;
 mod host;
 mod lookahead;
 mod members;
@@ -18,6 +18,7 @@ mod types;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub(crate) use self::halves::Skipped;
 use crate::ast::{Ast, Expr, ExprId, ExprKind, Ident, Item, Stmt, StmtId, StmtKind, Type, TypeId, TypeKind};
 use crate::preprocess::FileTokens;
 use crate::source::to_text;
@@ -34,6 +35,20 @@ type Parse<T> = Result<T, Failed>;
 
 /// Gathers a short list of ids, so that it is allocated once its length is known.
 type Few<T> = SmallVec<[T; 16]>;
+
+/// The tokens of one file, ready to be parsed any number of times.
+#[derive(Clone, Debug)]
+pub(crate) struct Input {
+    pub file: FileId,
+    pub tokens: Vec<Token>,
+    template_ends: FxHashMap<usize, usize>,
+}
+
+impl From<FileTokens> for Input {
+    fn from(FileTokens { file, tokens }: FileTokens) -> Self {
+        Self { file, template_ends: lookahead::template_ends(&tokens), tokens }
+    }
+}
 
 pub(crate) struct Parser<'a> {
     ast: &'a mut Ast,
@@ -64,6 +79,8 @@ pub(crate) struct Parser<'a> {
     is_cut: bool,
     /// Whether the file has more `{` than `}`, once an outline has asked.
     lacks_braces: Option<bool>,
+    /// The bodies so far, if they are left for later.
+    skipped: Option<Vec<Skipped>>,
 }
 
 /// Why the parser jumped to the end of its file.
@@ -77,11 +94,10 @@ enum Stop {
 pub(crate) fn run<R: Send>(
     ast: &mut Ast,
     source: &SourceFile,
-    file: &FileTokens,
+    file: &Input,
     options: &Options,
-    rule: fn(&mut Parser) -> R,
+    rule: impl Fn(&mut Parser) -> R + Sync,
 ) -> (R, Vec<Diagnostic>) {
-    let template_ends = lookahead::template_ends(&file.tokens);
     let mark = ast.mark();
     let mut attempt = |nesting_limit| {
         ast.roll_back(mark);
@@ -90,10 +106,10 @@ pub(crate) fn run<R: Send>(
             options,
             file: file.file,
             source,
-            text: str::from_utf8(source.text()).ok(),
+            text: source.as_str(),
             tokens: &file.tokens,
             end: file.tokens[file.tokens.len() - 1],
-            template_ends: &template_ends,
+            template_ends: &file.template_ends,
             position: 0,
             nesting: 0,
             nesting_limit,
@@ -106,6 +122,7 @@ pub(crate) fn run<R: Send>(
             stop: None,
             is_cut: false,
             lacks_braces: None,
+            skipped: None,
         };
         let result = rule(&mut parser);
         parser.ast.depth = parser.ast.depth.max(parser.height);

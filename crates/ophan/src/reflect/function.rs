@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::shape::Shapes;
 use super::{Shape, Value};
+use crate::compile::Relation;
 use crate::engine::Core;
 use crate::glue::reflected::Arguments;
 use crate::{Exception, ReferenceKind, Source, TypeUsage};
@@ -247,7 +248,7 @@ impl Function {
         if !self.namespace.is_empty() {
             text = format!("namespace {} {{ {text} }}", self.namespace);
         }
-        core.compile(Source::text("default argument", text), None)?.initialize()?;
+        core.compile(Source::text("default argument", text), Relation::Alone)?.initialize()?;
         let registry = core.runtime.registry();
         let found = registry.functions_from(first.functions).find(|(_, def)| {
             let signature = &def.signature;

@@ -1,6 +1,6 @@
 //! Tells whether a function's new body says just what its old one did.
 
-use ophan_check::tree::{Body, Call, Callee, Expr, ExprKind};
+use ophan_check::tree::{Body, Expr, ExprKind};
 use ophan_types::{FuncId, Registry, Renumbering, Type};
 
 use super::pairing::Pairing;
@@ -27,7 +27,7 @@ impl Pairing {
                     (&ExprKind::Function(a), &ExprKind::Function(b)) if is_lambda(registry, a) => {
                         is_lambda(registry, b)
                     }
-                    (a, b) => self.translate(a).as_ref() == Some(b),
+                    (a, b) => a.successor(&self.succession).as_ref() == Some(b),
                 }
         };
         (old.this, &old.params, old.root) == (new.this, &new.params, new.root)
@@ -35,26 +35,5 @@ impl Pairing {
             && old.stmts.iter().map(|stmt| &stmt.kind).eq(new.stmts.iter().map(|stmt| &stmt.kind))
             && old.locals.iter().zip(&new.locals).all(|(a, b)| is_same_type(a.ty, b.ty))
             && old.exprs.iter().zip(&new.exprs).all(is_same_expr)
-    }
-
-    /// The same node, with the successors of what it names.
-    fn translate(&self, kind: &ExprKind) -> Option<ExprKind> {
-        let function = |id| self.succession.function(id);
-        let call = |call: &Call| {
-            let callee = match call.callee {
-                Callee::Direct(id) => Callee::Direct(function(id)?),
-                Callee::Virtual(id) => Callee::Virtual(function(id)?),
-                handle @ Callee::Handle(_) => handle,
-            };
-            Some(Box::new(Call { callee, ..call.clone() }))
-        };
-        Some(match kind {
-            ExprKind::Global(id) => ExprKind::Global(self.globals.get(id).copied().unwrap_or(*id)),
-            ExprKind::Call(old) => ExprKind::Call(call(old)?),
-            ExprKind::New(old) => ExprKind::New(call(old)?),
-            ExprKind::Function(id) => ExprKind::Function(function(*id)?),
-            &ExprKind::Delegate { object, method } => ExprKind::Delegate { object, method: function(method)? },
-            other => other.clone(),
-        })
     }
 }

@@ -20,6 +20,7 @@ use ophan_types::{Declarations, ModuleId};
 use rustc_hash::FxHashSet;
 
 pub use self::report::{Loss, Reloaded};
+use crate::compile::Relation;
 use crate::engine::Core;
 use crate::{Error, Module, Result, ScriptObject, Source};
 
@@ -71,7 +72,8 @@ impl Reload {
         for old in old_modules {
             let mut source = source_of(&old)?;
             source.groups = source.groups.or_else(|| old.compiled.groups.clone());
-            reload.modules.push((old, core.compile(source, None)?));
+            let new = core.compile(source, Relation::Replaces(&old.compiled, &reload.old))?;
+            reload.modules.push((old, new));
         }
         Ok(reload)
     }
@@ -127,7 +129,8 @@ impl Drop for Reload {
         }
         self.adopted.clear();
         core.is_reloading.set(false);
-        core.reclaim();
+        // The frame of a reload is long enough. A host that warms up will do so in the next.
+        if core.tiers.has_warmed_up() { core.is_reclaim_due.set(true) } else { core.reclaim() }
     }
 }
 

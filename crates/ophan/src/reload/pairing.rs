@@ -2,8 +2,7 @@
 
 use ophan_check::tree::{Body, ExprKind};
 use ophan_check::{CheckedModule, Initializer};
-use ophan_types::{Declarations, FuncId, GlobalId, Registry, Succession, TypeId};
-use rustc_hash::FxHashMap;
+use ophan_types::{Declarations, FuncId, Registry, Succession, TypeId};
 
 use super::likeness::is_lambda;
 use crate::Module;
@@ -11,13 +10,12 @@ use crate::engine::Core;
 
 pub(super) struct Pairing {
     pub succession: Succession,
-    pub globals: FxHashMap<GlobalId, GlobalId>,
 }
 
 impl Pairing {
     /// With no `modules`, nothing has a successor.
     pub fn new(core: &Core, old: Declarations, modules: &[(Module, Module)]) -> Self {
-        let mut this = Self { succession: Succession { old, ..Succession::default() }, globals: FxHashMap::default() };
+        let mut this = Self { succession: Succession::new(old) };
         let builds: Vec<_> = modules.iter().map(|(old, new)| [&old.compiled.checked, &new.compiled.checked]).collect();
         let registry = &mut *core.runtime.registry_mut();
         for build in &builds {
@@ -26,23 +24,17 @@ impl Pairing {
         }
         this.succession.complete_types(registry);
         for build in &builds {
-            let [old, new] = build.map(|module| [&module.functions[..], &module.imports].concat());
+            let [old, new] = build.map(CheckedModule::callables);
             this.succession.pair_functions(registry, &old, &new);
             let [old, new] = build.map(initializers_of);
             this.succession.pair_functions(registry, &old, &new);
-            this.pair_globals(registry, *build);
+            this.succession.pair_globals(registry, build[0].global_ids(), build[1].global_ids());
         }
         let instances = registry.functions().filter(|(_, def)| !def.type_arguments.is_empty()).map(|(id, _)| id);
         let instances: Vec<_> = instances.collect();
         this.succession.pair_functions(registry, &instances, &instances);
         this.pair_all_lambdas(core, registry);
         this
-    }
-
-    fn pair_globals(&mut self, registry: &Registry, [old, new]: [&CheckedModule; 2]) {
-        let named = |&(id, _): &(GlobalId, _)| ((&registry[id].namespace, &registry[id].name), id);
-        let by_name: FxHashMap<_, _> = new.globals.iter().map(named).collect();
-        self.globals.extend(old.globals.iter().map(named).filter_map(|(name, id)| Some((id, *by_name.get(&name)?))));
     }
 
     fn pair_all_lambdas(&mut self, core: &Core, registry: &Registry) {

@@ -120,7 +120,7 @@ impl Planner<'_> {
         let registry = self.core.runtime.registry();
         let mut sources = FxHashMap::default();
         for &(id, initializer) in old.compiled.checked.globals.iter().filter(|_| old.compiled.has_values.get()) {
-            let successor = self.pairing.globals.get(&id).copied();
+            let successor = self.pairing.succession.global(id);
             let name = || registry.global_name(id);
             match (self.carrier(name, registry[id].ty, successor.map(|new| registry[new].ty)), successor) {
                 (Ok(carrier), Some(new)) => _ = sources.insert(new, (id, initializer, carrier)),

@@ -24,6 +24,11 @@ impl Tiers {
         true
     }
 
+    /// Whether the host calls [`warm_up`](Self::warm_up), which one with frames does in each.
+    pub fn has_warmed_up(&self) -> bool {
+        self.warmed.get() > 0
+    }
+
     fn warm(&self, function: &Function) {
         let can_suspend = self.can_suspend(function);
         // Bytecode for tasks is slower, and without a JIT it is for good. The first call shows whether it is needed.

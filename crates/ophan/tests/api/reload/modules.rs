@@ -88,3 +88,15 @@ fn a_new_build_may_use_no_more_of_the_api_than_the_old() -> Result<()> {
     assert_fails(module.reload("void f() { launch(); }"), "rockets");
     Ok(())
 }
+
+#[test]
+fn unedited_text_sees_the_bindings_that_have_come_since() -> Result<()> {
+    let engine = Engine::new();
+    engine.bind(|bind| _ = bind.function("pick", |_: f64| 1))?;
+    let text = "int chosen() { return pick(5); }";
+    let mut module = engine.load(text)?;
+    engine.bind(|bind| _ = bind.function("pick", |_: i32| 2))?;
+    module.reload(text)?;
+    assert_eq!(module.eval::<i32>("chosen()")?, 2);
+    Ok(())
+}

@@ -1,12 +1,34 @@
-//! The two halves in which an editor reads a script: an outline without bodies, and one body without the rest.
+//! Reads a script in two halves: the declarations without bodies, and one body without the rest.
+//!
+//! For an editor, both halves survive broken text. For a compiler they need not; see [`crate::deferred`].
 
 use super::{Parse, Parser};
 use crate::Form;
-use crate::ast::{StmtId, StmtKind};
+use crate::ast::{Item, StmtId, StmtKind};
 use crate::fragment::Extent;
-use crate::token::Kind;
+use crate::token::{Kind, Token};
+
+/// A body that was left for later.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Skipped {
+    /// An empty block with its span.
+    pub stand_in: StmtId,
+    position: usize,
+    nesting: usize,
+}
 
 impl Parser<'_> {
+    pub fn file_without_bodies(&mut self) -> (Vec<Item>, Vec<Skipped>) {
+        self.skipped = Some(Vec::new());
+        (self.file(), self.skipped.take().unwrap_or_default())
+    }
+
+    /// There is none if its tree is more than `deepest` deep.
+    pub fn skipped_body(&mut self, skipped: Skipped, deepest: usize) -> Option<StmtId> {
+        (self.position, self.nesting) = (skipped.position, skipped.nesting);
+        self.block().ok().filter(|_| self.height <= deepest)
+    }
+
     pub fn fragment(&mut self, extent: Extent) -> Option<StmtId> {
         self.is_cut = extent == Extent::Cut;
         let block = self.block().ok();
@@ -19,7 +41,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn function_body(&mut self) -> Parse<StmtId> {
-        if self.options.form == Form::Script || !self.at(Kind::OpenBrace) {
+        if self.skipped.is_some() && self.at(Kind::OpenBrace) {
+            return self.defer_body();
+        } else if self.options.form == Form::Script || !self.at(Kind::OpenBrace) {
             return self.block();
         }
         let start = self.span();
@@ -29,6 +53,19 @@ impl Parser<'_> {
             self.ast.stmts[body.index()].span.end = self.span().start;
         }
         Ok(body)
+    }
+
+    fn defer_body(&mut self) -> Parse<StmtId> {
+        let (start, position, mut depth) = (self.span(), self.position, 0usize);
+        let closes = |token: &Token| {
+            depth = depth + usize::from(token.kind == Kind::OpenBrace) - usize::from(token.kind == Kind::CloseBrace);
+            depth == 0
+        };
+        let Some(length) = self.tokens[position..].iter().position(closes) else { return self.block() };
+        self.position += length + 1;
+        let stand_in = self.nested(|parser| parser.add_stmt(start, StmtKind::Block(Box::default())))?;
+        self.skipped.iter_mut().for_each(|all| all.push(Skipped { stand_in, position, nesting: self.nesting }));
+        Ok(stand_in)
     }
 
     /// Returns whether a `}` ended it. Where one is missing, indentation keeps a body from taking the rest of the file.
