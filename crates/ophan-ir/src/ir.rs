@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use ophan_runtime::helpers::Helper;
 use ophan_runtime::layout::Scalar;
+use ophan_runtime::shortcut::Route;
 use ophan_runtime::{Fault, Frame, Symbol};
 use ophan_types::numeric::{BinaryOp, Comparison, UnaryOp};
 use ophan_types::{FuncId, Primitive, TypeId, index_type};
@@ -357,6 +358,19 @@ impl Function {
 
     pub fn ty(&self, value: Value) -> Ty {
         self.types[value.index()]
+    }
+
+    /// Whether a call has the signature that the shortcut is for.
+    pub fn fits_shortcut(&self, call: &Inst, route: Route) -> bool {
+        use Ty::{Address, F32, I32, Object};
+        let types = |values: &[Value]| values.iter().map(|&value| self.ty(value)).collect::<SmallVec<[_; 4]>>();
+        call.op.can_raise()
+            && matches!(
+                (route, &types(&call.args)[..], &types(&call.results)[..]),
+                (Route::Recall { .. }, [Address, Object], [I32])
+                    | (Route::Read(_), [I32], [F32, F32, F32])
+                    | (Route::Write(_), [I32, F32, F32, F32], [])
+            )
     }
 
     pub fn value_count(&self) -> usize {

@@ -17,8 +17,7 @@ impl Translator<'_, '_> {
     pub fn call_by_shortcut(&mut self, call: &Call, inst: &Inst, args: &[Value]) -> Option<Values> {
         let (Target::Host(id), addresses) = (call.target, self.emitter.addresses) else { return None };
         let &(route, shim) = addresses.shortcuts.get(&id)?;
-        let types = |values: &[ophan_ir::Value]| Vec::from_iter(values.iter().map(|&value| self.function.ty(value)));
-        if !fits(route, &types(&inst.args), &types(&inst.results)) || !inst.op.can_raise() {
+        if !self.function.fits_shortcut(inst, route) {
             return None;
         }
         let emitter = &mut *self.emitter;
@@ -45,17 +44,6 @@ impl Translator<'_, '_> {
         };
         Some(results.into_iter().map(param).collect())
     }
-}
-
-/// Whether the binding has the signature that the shortcut is for.
-fn fits(route: Route, args: &[Ty], results: &[Ty]) -> bool {
-    use Ty::{Address, F32, I32, Object};
-    matches!(
-        (route, args, results),
-        (Route::Recall { .. }, [Address, Object], [I32])
-            | (Route::Read(_), [I32], [F32, F32, F32])
-            | (Route::Write(_), [I32, F32, F32, F32], [])
-    )
 }
 
 impl Emitter<'_> {

@@ -21,6 +21,19 @@ impl InterruptHandle {
     pub fn set(&self, is_interrupted: bool) {
         self.0.store(is_interrupted, Ordering::Relaxed);
     }
+
+    /// For a signal's handler.
+    #[doc(hidden)]
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        self.0.clone()
+    }
+}
+
+/// A budget, divided into its first slice and the rest.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    slice: i64,
+    reserve: u64,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -36,9 +49,20 @@ impl Runtime {
     /// that itself loops or calls another. `u64::MAX` is no limit.
     #[inline]
     pub fn set_budget(&self, fuel: u64) {
+        self.allow(self.allowance(fuel));
+    }
+
+    /// The first half of `set_budget`, for a budget that is set again and again within one turn, or outside any.
+    #[inline]
+    pub fn allowance(&self, fuel: u64) -> Allowance {
         let slice = fuel.saturating_sub(self.end_of_turn.get()).min(SLICE);
-        self.fuel.set(slice as i64);
-        self.reserve.set(fuel - slice);
+        Allowance { slice: slice as i64, reserve: fuel - slice }
+    }
+
+    #[inline]
+    pub fn allow(&self, Allowance { slice, reserve }: Allowance) {
+        self.fuel.set(slice);
+        self.reserve.set(reserve);
     }
 
     #[inline]

@@ -63,6 +63,8 @@ pub struct Function {
     pub countdown: Cell<u32>,
     /// The function that an import is bound to, or null.
     pub import: Cell<*const Function>,
+    /// What `entry` starts as.
+    first_entry: Entry,
     closure: *const (),
     runtime: NonNull<Runtime>,
     id: FuncId,
@@ -84,9 +86,11 @@ impl Function {
     pub const IMPORT_OFFSET: u32 = std::mem::offset_of!(Self, import) as u32;
 
     pub(crate) fn new(runtime: &Runtime, id: FuncId, def: &FuncDef, binding: Option<&Binding>) -> Self {
+        let first_entry = binding.map_or(prepare_and_enter as Entry, |binding| binding.shim);
         Self {
             native: Cell::new(ptr::null()),
-            entry: Cell::new(binding.map_or(prepare_and_enter, |binding| binding.shim)),
+            entry: Cell::new(first_entry),
+            first_entry,
             bytecode: Cell::new(ptr::null()),
             countdown: Cell::new(0),
             import: Cell::new(ptr::null()),
@@ -113,6 +117,12 @@ impl Function {
     #[inline]
     pub fn is_host(&self) -> bool {
         !self.closure.is_null()
+    }
+
+    /// For a host function: a sandbox swaps the entry of one that it denies.
+    #[inline(always)]
+    pub fn is_allowed(&self) -> bool {
+        ptr::fn_addr_eq(self.entry.get(), self.first_entry)
     }
 
     #[inline]
@@ -188,18 +198,9 @@ impl Function {
     ///
     /// # Safety
     /// `slots` must follow the convention for its signature, and hold objects of this runtime only.
-    #[inline]
-    pub unsafe fn call(&self, slots: &mut [u64]) -> Result<(), Exception> {
-        // SAFETY: the caller's promise.
-        unsafe { self.call_in(self.runtime(), slots) }
-    }
-
-    /// The same, for a caller that has the function's runtime at hand.
-    ///
-    /// # Safety
-    /// As for [`call`](Self::call), and it must be that runtime.
     #[inline(always)]
-    pub unsafe fn call_in(&self, runtime: &Runtime, slots: &mut [u64]) -> Result<(), Exception> {
+    pub unsafe fn call(&self, slots: &mut [u64]) -> Result<(), Exception> {
+        let runtime = self.runtime();
         if stack::position() < runtime.stack_limit() {
             return Err(Fault::StackOverflow.into());
         }

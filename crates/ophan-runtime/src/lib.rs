@@ -41,7 +41,7 @@ mod type_info;
 mod value;
 
 pub use array::Array;
-pub use budget::InterruptHandle;
+pub use budget::{Allowance, InterruptHandle};
 pub use class::Class;
 pub use delegate::Delegate;
 pub use exception::{Exception, Fault, Frame};

@@ -153,7 +153,7 @@ impl Runtime {
         BindingId::new(bindings.len() - 1)
     }
 
-    /// What machine code may do in place of calling a host function, and the shim that this stands for.
+    /// What a back end may do in place of calling a host function, and the shim that this stands for.
     pub fn shortcut(&self, id: FuncId) -> Option<(crate::shortcut::Route, crate::Entry)> {
         let FuncKind::Host(binding) = self.registry()[id].kind else { return None };
         let binding = &self.links.bindings.borrow()[binding.index()];

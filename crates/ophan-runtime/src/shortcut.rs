@@ -1,4 +1,4 @@
-//! Host data that machine code reads and writes in place of calling a binding.
+//! Host data that the back ends read and write in place of calling a binding.
 //!
 //! A shortcut is only a faster lowering: where it applies, the binding must do just the same, and where it does not,
 //! the binding is called. One that breaks this gives results that differ by back end, but no undefined behaviour.
@@ -9,7 +9,7 @@ use std::mem::offset_of;
 use std::ptr;
 use std::rc::Rc;
 
-use crate::id_table::{IdTable, Slot};
+use crate::id_table::{IdTable, PAGE_BITS, Slot};
 
 /// What a binding does in the common case. It keeps the data alive.
 #[derive(Clone)]
@@ -38,6 +38,25 @@ pub struct Rows {
     pub stride: u32,
     pub vector_offset: u32,
     pub access_offset: u32,
+}
+
+impl Rows {
+    /// The vector of a row that allows this much. Machine code takes the same steps.
+    ///
+    /// # Safety
+    /// The table must be alive, and the result holds only until that is next changed.
+    #[inline(always)]
+    pub unsafe fn find(self, id: u32, needed: Access) -> Option<*mut [f32; 3]> {
+        let (number, index) = ((id >> PAGE_BITS) as usize, (id % (1 << PAGE_BITS)) as usize);
+        // SAFETY: `layout` has described the table, whose `set` keeps the list of pages up to date.
+        unsafe {
+            let (pages, count) = (*(self.pages as *const *const *mut u8), *(self.pages as *const usize).add(1));
+            let page = (number < count).then(|| *pages.add(number)).filter(|page| !page.is_null())?;
+            let slot = page.add(index * self.stride as usize);
+            let applies = *slot != 0 && *slot.add(self.access_offset as usize) >= needed as u8;
+            applies.then(|| slot.add(self.vector_offset as usize).cast())
+        }
+    }
 }
 
 /// The answer for the object that is likeliest to ask.
@@ -86,7 +105,7 @@ pub struct Row<T> {
 }
 
 /// A vector for each id, with whatever else the host keeps beside it. Rows are only ever copied in and out, so no
-/// reference is live when machine code writes one.
+/// reference is live when a back end writes one.
 #[repr(C)]
 pub struct VectorTable<T> {
     pages: Cell<*const ()>,

@@ -287,6 +287,10 @@ with_runs! { instructions |m, i| {
     CallIndirect "uuu" => { let register = m.word(); m.call(i, m.get(register as u16))? },
     CallHost "uuu" => { let target = m.word(); m.call_host(i, target)? },
     CallHelper "uuu" => { let target = m.word(); m.call_helper(i, target)? },
+    // Each stands before a `CallHost`; see `shortcuts`.
+    TryRecall "___w" => m.try_recall(),
+    TryRead "___w" => m.try_read(i),
+    TryWrite "___w" => m.try_write(i),
     ReturnOne "r" => m.return_one(i),
     // Followed by a list of that many registers.
     Return "u" => m.return_list(i),

@@ -17,6 +17,7 @@ mod opcodes;
 mod registers;
 mod runs;
 mod select;
+mod shortcuts;
 mod task;
 mod transfer;
 

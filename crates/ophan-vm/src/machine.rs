@@ -1,7 +1,11 @@
 //! The state of the interpreter, and the steps that instructions are made of.
 //!
 //! All of it is inlined into the handlers, which keep the machine's fields in registers. The unsafe methods share one
-//! contract: the machine is at an instruction of valid code, with that code's frame.
+//! contract: the machine is at an instruction of valid code, with that code's frame. Three facts then make each safe:
+//!
+//! - `assemble` gives every operand a register below `frame_size`, and ends every jump at an instruction.
+//! - A frame has `stack_size` registers, since `Stack::start` and `call` grow the stack before they enter one.
+//! - A register holds what the IR's type says, and the IR checks for null and for bounds before each access.
 
 use ophan_runtime::layout::Scalar;
 use ophan_runtime::{Class, Fault, Header, Object, Runtime, ScriptString, Status, array, helpers};

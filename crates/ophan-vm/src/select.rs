@@ -10,7 +10,7 @@ use ophan_types::Primitive;
 use ophan_types::numeric::{self, BinaryOp, Comparison};
 
 use crate::instructions::Opcode;
-use crate::opcodes;
+use crate::{opcodes, shortcuts};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Operand {
@@ -45,7 +45,7 @@ impl Step {
         Self { opcode, operands, trailer: Trailer::None }
     }
 
-    fn with_word(self, word: u64) -> Self {
+    pub fn with_word(self, word: u64) -> Self {
         Self { trailer: Trailer::Word(word), ..self }
     }
 
@@ -230,7 +230,11 @@ impl<'a> Selection<'a> {
             Op::Method { interface: None, slot } => plain(O::Method).with_word(slot.into()),
             Op::Method { interface: Some(id), slot } => plain(O::InterfaceMethod)
                 .with_word(u64::from(self.runtime.interface_number(id)) << 32 | u64::from(slot)),
-            Op::Call(ref call) => self.call(call, inst),
+            Op::Call(ref call) => {
+                let step = self.call(call, inst);
+                steps.extend(self.shortcut(call, inst).filter(|_| step.opcode == O::CallHost));
+                step
+            }
             Op::Enter { depth } => Step::new(O::Enter, [Operand::Number(depth as u16), NONE, NONE]),
             Op::Charge => plain(O::Charge),
         })
@@ -263,6 +267,12 @@ impl<'a> Selection<'a> {
         let results: Vec<_> = call.result_slots.iter().copied().zip(inst.results.iter().copied()).collect();
         let operands = [args.len(), results.len(), call.depth as usize].map(|number| Operand::Number(number as u16));
         Step { opcode, operands, trailer: Trailer::Call { target, args, results } }
+    }
+
+    fn shortcut(&self, call: &ir::Call, inst: &Inst) -> Option<Step> {
+        let Target::Host(id) = call.target else { return None };
+        let (route, _) = self.runtime.shortcut(id)?;
+        shortcuts::step_for(route).filter(|_| self.function.fits_shortcut(inst, route))
     }
 
     /// One step for a check and the load or store that it guards.

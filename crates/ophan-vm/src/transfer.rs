@@ -146,7 +146,6 @@ fn released_by_unwinding(function: &ir::Function, mut at: BlockId) -> Option<Vec
     None
 }
 
-#[allow(unsafe_op_in_unsafe_fn, reason = "each body reads and writes registers under the contract of its function")]
 impl Task {
     /// Where each frame waits, the outermost first. The task may not be running.
     pub fn halts(&self) -> Vec<Halt> {
@@ -168,7 +167,8 @@ impl Task {
         let (mut objects, mut transfers) = (Vec::new(), transfers.iter());
         self.for_each_frame(|frame| {
             let registers = transfers.next().into_iter().flat_map(|transfer| &transfer.map.objects);
-            objects.extend(registers.map(|&(register, _)| *frame.registers.add(register.into())));
+            // SAFETY: the map is of this frame's code, so its registers are in the frame.
+            objects.extend(registers.map(|&(register, _)| unsafe { *frame.registers.add(register.into()) }));
         });
         objects
     }
@@ -178,7 +178,9 @@ impl Task {
     /// code must outlive the task. Something else must keep the objects that move alive.
     pub unsafe fn transfer<'f>(&mut self, transfers: &[Rc<Transfer>], fate: impl Fn(u64) -> Fate<'f>) {
         let mut rest = transfers.iter();
-        self.for_each_frame(|frame| {
+        // SAFETY: `Transfer::new` has found the two codes laid out alike, so positions and registers hold in both. The
+        // map says how many counts each register owns, and the caller keeps the old objects alive.
+        self.for_each_frame(|frame| unsafe {
             let Transfer { code, map, constants } = &**rest.next().expect("there is one for each frame");
             let pc = code.words.as_ptr().add((*frame.code).position(frame.pc));
             *frame = Frame { pc, code: Rc::as_ptr(code), ..*frame };

@@ -12,16 +12,16 @@ use ophan_runtime::{Delegate, Exception, Fault, InRuntime, Object};
 use ophan_types::{FuncId, TypeId};
 
 use crate::bind::spec::{ScriptType, Spec};
-use crate::caller::Caller;
+use crate::caller::BoundMethod;
 use crate::engine::Core;
-use crate::glue::call::{invoke, invoke_in};
+use crate::glue::call::invoke;
 use crate::glue::data::Rooted;
 use crate::object::Root;
 use crate::task::Job;
 use crate::{Args, Data, Error, Result, ScriptObject, Task};
 
 /// Invariant in both types: a subtype can implement `Data` differently, and was never checked.
-type Signature<A, R> = PhantomData<fn(A, R) -> (A, R)>;
+pub(crate) type Signature<A, R> = PhantomData<fn(A, R) -> (A, R)>;
 
 /// A function that is known to take `A` and return `R`.
 pub(crate) struct Checked<A, R> {
@@ -158,16 +158,6 @@ impl<A: Args, R: Data> Method<A, R> {
         unsafe { invoke::<A, R>(function, Some(&object), args) }.map_err(|exception| core.uncaught(exception))
     }
 
-    /// The same, with less to look up.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn call_by(&self, Caller { core, runtime }: Caller<'_>, object: &Object, args: A::Items<'_>) -> Result<R> {
-        let function = self.implementation(core, object)?;
-        // SAFETY: as in `call`; and the function is of that engine.
-        unsafe { invoke_in::<A, R>(runtime, function, Some(object), args) }
-            .map_err(|exception| core.uncaught(exception))
-    }
-
     /// Whether a call on this object could reach a function that suspends. If not, [`call`](Self::call) does all that
     /// [`start`](Self::start) would, for less.
     pub fn can_suspend(&self, object: &ScriptObject) -> Result<bool> {
@@ -199,6 +189,17 @@ impl<A: Args, R: Data> Method<A, R> {
             return Err(Error::lookup(format!("the object is not a `{}`", core.runtime.registry()[self.owner].name)));
         }
         Ok(core.runtime.dispatch(object, method))
+    }
+}
+
+impl<A: Args> Method<A> {
+    /// Does once all that [`call`](Self::call) looks up and checks for this object.
+    #[doc(hidden)]
+    pub fn bound_to(&self, object: &ScriptObject) -> Result<BoundMethod<A>> {
+        let (core, object) = object.0.get()?;
+        let function = self.implementation(&core, &object)?;
+        // SAFETY: as in `call`.
+        Ok(unsafe { BoundMethod::new(object, function) })
     }
 }
 

@@ -119,6 +119,7 @@ pub use crate::usage::{ReferenceKind, TypeUsage};
 pub mod internal {
     pub use ophan_runtime::id_table::IdTable;
     pub use ophan_runtime::shortcut::{Access, Memo, Row, VectorTable};
+    pub use ophan_syntax::spelling;
 
-    pub use crate::caller::Caller;
+    pub use crate::caller::{BoundMethod, Caller};
 }

@@ -20,7 +20,7 @@ use crate::{Context, Entry, Level, LoadError, Value, ValueKind};
 pub(crate) struct ClassBehaviour(Rc<Shared>);
 
 struct Shared {
-    handlers: [Option<Rc<Handler>>; Callback::ALL.len()],
+    handlers: [Option<Handler>; Callback::ALL.len()],
     host: Host,
     class: Class,
     context: Context,
@@ -58,7 +58,7 @@ impl ClassBehaviour {
                 continue;
             };
             if host.context().runs(tags.of_method(method)) {
-                handlers[callback as usize] = Some(Rc::new(handler(&class, method)?));
+                handlers[callback as usize] = Some(handler(&class, method)?);
             }
         }
         let public =
@@ -186,8 +186,7 @@ impl Instance for ClassInstance {
     }
 
     fn direct_call(&self, callback: Callback) -> Option<DirectCall> {
-        let handler = self.shared.handlers[callback as usize].clone()?;
-        Some(DirectCall { handler, object: self.object.erased().ok()?, entity: self.entity })
+        self.shared.handlers[callback as usize].as_ref()?.direct_call(&self.object, self.entity)
     }
 }
 

@@ -1,10 +1,8 @@
 //! A callback that is a method of an object of the engine, as those of AngelScript and of graphs are.
 
-use std::rc::Rc;
-
 use ophan::erased::Object;
-use ophan::internal::Caller;
-use ophan::{Method, ScriptObject, Task};
+use ophan::internal::{BoundMethod, Caller};
+use ophan::{Exception, Method, ScriptObject, Task};
 
 use super::Signal;
 use crate::world::Id;
@@ -34,17 +32,14 @@ macro_rules! with_arguments {
 }
 
 impl Handler {
-    #[inline(always)]
-    pub fn call(&self, caller: Caller, object: &Object, signal: &Signal) -> ophan::Result<()> {
-        match self {
-            Self::Timed(method) => method.call_by(caller, object, (signal.delta_time as f32,)),
-            _ => self.call_any(caller, object, signal),
-        }
-    }
-
-    #[inline(never)]
-    fn call_any(&self, caller: Caller, object: &Object, signal: &Signal) -> ophan::Result<()> {
-        with_arguments!(self, signal, |method, arguments| method.call_by(caller, object, arguments))
+    /// For a callback of every frame.
+    pub fn direct_call(&self, object: &ScriptObject, entity: Id) -> Option<DirectCall> {
+        Some(DirectCall(match self {
+            Self::Plain(method) => Bound::Plain(entity, method.bound_to(object).ok()?),
+            Self::Timed(method) => Bound::Timed(entity, method.bound_to(object).ok()?),
+            Self::TimedExactly(method) => Bound::TimedExactly(entity, method.bound_to(object).ok()?),
+            Self::Touched(_) => return None,
+        }))
     }
 
     /// Makes the call, unless it may wait: then this gives the task that will make it.
@@ -62,8 +57,41 @@ impl Handler {
 /// All that it takes to give an instance one callback without going through it.
 #[derive(Debug)]
 #[allow(unnameable_types, reason = "only this crate's languages can offer one")]
-pub struct DirectCall {
-    pub(crate) handler: Rc<Handler>,
-    pub(crate) object: Object,
-    pub(crate) entity: Id,
+pub struct DirectCall(Bound);
+
+/// The entity is in each variant, where it lies beside the tag.
+#[derive(Debug)]
+enum Bound {
+    Plain(Id, BoundMethod<()>),
+    Timed(Id, BoundMethod<(f32,)>),
+    TimedExactly(Id, BoundMethod<(f64,)>),
+}
+
+impl DirectCall {
+    #[inline(always)]
+    pub(super) fn entity_and_object(&self) -> (Id, &Object) {
+        match &self.0 {
+            Bound::Plain(entity, method) => (*entity, method.object()),
+            Bound::Timed(entity, method) => (*entity, method.object()),
+            Bound::TimedExactly(entity, method) => (*entity, method.object()),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn make(&self, caller: &Caller, delta_time: f64) -> Result<(), Exception> {
+        match &self.0 {
+            Bound::Timed(_, method) => caller.call(method, (delta_time as f32,)),
+            _ => self.make_any(caller, delta_time),
+        }
+    }
+
+    /// Kept out of the frame's loop, which is quicker with only the usual signature in it.
+    #[inline(never)]
+    fn make_any(&self, caller: &Caller, delta_time: f64) -> Result<(), Exception> {
+        match &self.0 {
+            Bound::Plain(_, method) => caller.call(method, ()),
+            Bound::Timed(_, method) => caller.call(method, (delta_time as f32,)),
+            Bound::TimedExactly(_, method) => caller.call(method, (delta_time,)),
+        }
+    }
 }

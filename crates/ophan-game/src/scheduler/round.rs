@@ -1,9 +1,12 @@
 //! The instances that define a callback of every frame, in a dense list that is always in order.
 
-use ophan::Engine;
+use std::slice::Iter;
+
 use ophan::internal::Caller;
+use ophan::{Engine, Exception};
 
 use super::handler::DirectCall;
+use super::host::Core;
 use super::roster::Roster;
 use super::{Callback, Host, InstanceId, Signal};
 
@@ -96,28 +99,56 @@ impl Round {
     }
 
     pub fn run(&self, host: &Host, engine: &Engine, delta_time: f64) {
-        let (core, caller, signal) = (&*host.0, Caller::new(engine), Signal::new(self.callback, delta_time));
-        let (fuel, latest) = (core.game.limits.fuel, &*core.directory.latest);
-        let mut ahead = self.members.get(LOOK_AHEAD..).unwrap_or_default().iter();
-        for &Member { id, ref direct_call } in &self.members {
-            if let Some(Member { direct_call: Some(later), .. }) = ahead.next() {
-                later.object.prefetch();
-            }
-            if !core.roster.borrow().is_active(id) {
-                continue;
-            } else if let Some(DirectCall { handler, object, entity }) = direct_call {
-                core.running.set(Some((id, *entity)));
-                latest.set(object.address(), *entity);
-                caller.set_budget(fuel);
-                let outcome = handler.call(caller, object, &signal);
-                core.running.set(None);
-                if let Err(error) = outcome {
-                    host.fail(id, &error.into());
-                }
-            } else {
-                host.send(id, &signal);
+        let (caller, signal) = (Caller::new(engine, host.0.game.limits.fuel), Signal::new(self.callback, delta_time));
+        let mut rest = self.members.iter();
+        while let Some(interruption) = call_directly(&mut rest, &host.0, &caller, delta_time) {
+            match interruption {
+                Interruption::Indirect(id) => host.send(id, &signal),
+                Interruption::Raised(id, exception) => host.fail(id, &caller.error(exception).into()),
+                Interruption::Switched => {}
             }
             host.settle();
         }
     }
+}
+
+enum Interruption {
+    /// It is the turn of an instance that has no direct call.
+    Indirect(InstanceId),
+    Raised(InstanceId, Exception),
+    /// A script has switched something on or off.
+    Switched,
+}
+
+/// Goes on through the members until one needs more than its call. Apart from all that, the loop fits the registers.
+#[inline(never)]
+fn call_directly(
+    members: &mut Iter<'_, Member>,
+    core: &Core,
+    caller: &Caller,
+    delta_time: f64,
+) -> Option<Interruption> {
+    let (mut rest, latest) = (members.clone(), &*core.directory.latest);
+    let interruption = loop {
+        let &Member { id, ref direct_call } = rest.next()?;
+        if let Some(Member { direct_call: Some(later), .. }) = rest.as_slice().get(LOOK_AHEAD) {
+            later.entity_and_object().1.prefetch();
+        }
+        if !core.roster.borrow().is_active(id) {
+            continue;
+        }
+        let Some(call) = direct_call else { break Interruption::Indirect(id) };
+        let (entity, object) = call.entity_and_object();
+        core.running.set(Some((id, entity)));
+        latest.set(object.address(), entity);
+        let outcome = call.make(caller, delta_time);
+        core.running.set(None);
+        if let Err(exception) = outcome {
+            break Interruption::Raised(id, exception);
+        } else if core.agenda.has_switched.get() {
+            break Interruption::Switched;
+        }
+    };
+    *members = rest;
+    Some(interruption)
 }

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use ophan_runtime::{Exception, Family, Fault, Function, InRuntime, Object, Runtime, ScriptString, TypeInfo, ValueRef};
+use ophan_runtime::{Exception, Family, Fault, Function, InRuntime, Object, ScriptString, TypeInfo, ValueRef};
 
 use super::data::{Data, Rooted, checked_object};
 use crate::bind::spec::{ParamSpec, ScriptType};
@@ -198,19 +198,6 @@ pub unsafe fn invoke<A: Args, R: Data>(
     this: Option<&Object>,
     args: A::Items<'_>,
 ) -> Result<R, Exception> {
-    // SAFETY: the caller's promise.
-    unsafe { invoke_in::<A, R>(function.runtime(), function, this, args) }
-}
-
-/// # Safety
-/// As for [`invoke`], and `runtime` must be the function's.
-#[inline(always)]
-pub unsafe fn invoke_in<A: Args, R: Data>(
-    runtime: &Runtime,
-    function: &Function,
-    this: Option<&Object>,
-    args: A::Items<'_>,
-) -> Result<R, Exception> {
     let mut slots = Slots::new(this);
     // SAFETY: the caller's promise. The result is owned.
     unsafe {
@@ -218,7 +205,7 @@ pub unsafe fn invoke_in<A: Args, R: Data>(
         let start = slots.used;
         slots.add(R::SLOTS)?;
         let slots = slots.as_mut_slice();
-        function.call_in(runtime, slots)?;
+        function.call(slots)?;
         R::take(slots[start..].as_mut_ptr())
     }
 }
