@@ -2,7 +2,7 @@
 //!
 //! A function is hot after so many calls. Where a slice of fuel runs out is a sample of where time goes, which finds
 //! the loops that are hot before that. The VM goes on meanwhile, and whatever is waiting asks again now and then.
-//! In a program that has no frames to keep, it then waits for the compiler: the VM would only burn time.
+//! A program that has no frames to keep compiles on its own thread instead: the VM would only burn time.
 
 use std::sync::Arc;
 
@@ -42,13 +42,11 @@ impl Tiers {
 
     /// For a function that is hot: after how many calls it should ask again, or `None` once it has machine code.
     pub(super) fn promote(&self, function: &Function) -> Option<u32> {
-        self.wait_for(function);
         self.order(function, None);
         self.take_delivery(function.runtime());
         match self.with_forms(function, |forms| forms.is_native) {
             Some(true) => None,
             Some(false) => Some(u32::MAX),
-            None if self.pace.may_wait() => Some(HOT_CALLS),
             None => Some(CALLS_BETWEEN_ASKING),
         }
     }
@@ -64,7 +62,6 @@ impl Tiers {
         if is_another_call || is_long_call {
             self.order(function, is_long_call.then_some(at));
         }
-        self.wait_for(function);
         self.take_delivery(function.runtime());
         self.with_forms(function, |forms| forms.heat.entries.get(&at.block).copied().flatten())
     }
@@ -79,18 +76,10 @@ impl Tiers {
             // A loop entry names the values of the IR that the bytecode was made from.
             let frame_ir = at.and_then(|_| self.with_forms(function, |forms| forms.frame_ir.clone()));
             let ir = frame_ir.or_else(|| self.ir(function).ok());
-            if !ir.is_some_and(|ir| self.machine_code.order(ir, at, function.runtime())) {
+            if !ir.is_some_and(|ir| self.machine_code.order(ir, at, self.pace.may_wait(), function.runtime())) {
                 self.settle(function, at.map(|at| at.block), None);
             }
         });
-    }
-
-    /// Waits for what is on order for the function, if waiting is allowed.
-    fn wait_for(&self, function: &Function) {
-        let wait = || function.runtime().pause(|| self.machine_code.wait());
-        while self.pace.may_wait() && self.machine_code.is_ordered(function.id()) && wait() {
-            self.take_delivery(function.runtime());
-        }
     }
 
     fn take_delivery(&self, runtime: &Runtime) {

@@ -27,7 +27,7 @@ pub(super) struct MachineCode {
     worker: RefCell<Option<Worker>>,
     /// For what is compiled on this thread.
     compiler: RefCell<Option<Compiler>>,
-    /// The orders that were compiled here, for want of a worker.
+    /// The orders that were compiled here.
     finished: RefCell<Vec<Finished>>,
     /// At most one for each function. A job that is no longer in here is never installed.
     orders: RefCell<FxHashMap<FuncId, Arc<Job>>>,
@@ -73,16 +73,16 @@ impl MachineCode {
         self.is_closed.get() || !self.is_ordered(function) && (is_loop || self.orders.borrow().len() < MOST_ORDERS)
     }
 
-    /// Says whether an answer will be [delivered](Self::deliver).
-    pub fn order(&self, function: Arc<Function>, at: Option<&LoopEntry>, runtime: &Runtime) -> bool {
+    /// Says whether an answer will be [delivered](Self::deliver). What is wanted `at_once` is compiled here and now.
+    pub fn order(&self, function: Arc<Function>, at: Option<&LoopEntry>, at_once: bool, runtime: &Runtime) -> bool {
         if self.is_closed.get() {
             return false;
         }
         let Ok(job) = self.job(function, at, runtime).map(Arc::new) else { return false };
-        if self.may_start_worker.replace(false) {
+        if !at_once && self.may_start_worker.replace(false) {
             self.worker.replace(Worker::start());
         }
-        match &*self.worker.borrow() {
+        match self.worker.borrow().as_ref().filter(|_| !at_once) {
             Some(worker) => worker.submit(&job),
             None => self.finished.borrow_mut().push((Arc::downgrade(&job), self.compile_here(&job, runtime))),
         }
@@ -95,17 +95,13 @@ impl MachineCode {
     }
 
     pub fn has_finished_any(&self) -> bool {
-        self.worker.borrow().as_ref().map_or_else(|| !self.finished.borrow().is_empty(), Worker::has_finished_any)
-    }
-
-    /// Waits until something is finished, unless there is no worker to wait for. There must be an order.
-    pub fn wait(&self) -> bool {
-        self.worker.borrow().as_ref().map(Worker::wait).is_some()
+        !self.finished.borrow().is_empty() || self.worker.borrow().as_ref().is_some_and(Worker::has_finished_any)
     }
 
     /// Installs what is finished, and gives `settle` each function, its loop if that was ordered, and the code.
     pub fn deliver(&self, runtime: &Runtime, mut settle: impl FnMut(FuncId, Option<BlockId>, Option<Native>)) {
-        let finished = self.worker.borrow().as_ref().map_or_else(|| self.finished.take(), Worker::take_finished);
+        let mut finished = self.finished.take();
+        finished.extend(self.worker.borrow().iter().flat_map(Worker::take_finished));
         let mut batches = FxHashMap::<Batch, (Vec<_>, Vec<_>)>::default();
         for (job, compiled) in finished {
             // The worker lets go of a job before it hands it in, so only `orders` can have kept it.

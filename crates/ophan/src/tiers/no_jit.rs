@@ -34,17 +34,13 @@ impl MachineCode {
         true
     }
 
-    pub fn order(&self, _: Arc<Function>, _: Option<&LoopEntry>, _: &Runtime) -> bool {
+    pub fn order(&self, _: Arc<Function>, _: Option<&LoopEntry>, _: bool, _: &Runtime) -> bool {
         false
     }
 
     pub fn cancel(&self, _: FuncId) {}
 
     pub fn has_finished_any(&self) -> bool {
-        false
-    }
-
-    pub fn wait(&self) -> bool {
         false
     }
 

@@ -61,11 +61,6 @@ impl Worker {
         !self.shared.trays().finished.is_empty()
     }
 
-    /// Returns once a job is finished.
-    pub fn wait(&self) {
-        drop(self.shared.has_changed.wait_while(self.shared.trays(), |trays| trays.finished.is_empty()));
-    }
-
     pub fn take_finished(&self) -> Vec<Finished> {
         std::mem::take(&mut self.shared.trays().finished)
     }
@@ -89,7 +84,6 @@ impl Shared {
         while let Some(job) = self.next_job() {
             let code = job.upgrade().zip(compiler.as_mut()).and_then(|(job, compiler)| job.compile(compiler));
             self.trays().finished.push((job, code));
-            self.has_changed.notify_all();
         }
     }
 
