@@ -257,16 +257,7 @@ pub enum Format {
 }
 
 fn size(text: &str) -> Result<usize, &'static str> {
-    let (digits, unit) = text.split_at(text.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(text.len()));
-    let shift = match unit.to_ascii_uppercase().trim_end_matches('B').trim_end_matches('I') {
-        "" => Some(0),
-        "K" => Some(10),
-        "M" => Some(20),
-        "G" => Some(30),
-        _ => None,
-    };
-    let bytes = digits.parse::<usize>().ok().zip(shift).and_then(|(count, shift)| count.checked_mul(1 << shift));
-    bytes.ok_or("expected a size such as 500000, 64M or 2G")
+    ophan_game::internal::parse_size(text).ok_or("expected a size such as 500000, 64M or 2G")
 }
 
 fn word(text: &str) -> Result<String, &'static str> {

@@ -37,8 +37,10 @@ mod navigation;
 mod opaque;
 mod physics;
 mod project;
+mod replace;
 mod save;
 pub mod scheduler;
+mod size;
 mod state;
 mod value;
 mod watcher;
@@ -60,3 +62,10 @@ pub use scheduler::{Context, Script};
 pub use value::{Value, ValueKind};
 pub use watcher::{ChangeKind, FileChange, RecompileResult, Watcher};
 pub use world::{Camera, Drawn, EntityBuilder, Geometry, Id, NO_ENTITY, Shape, Transform, World, WorldError};
+
+/// What Ophan's own crates need beyond the API. Any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::replace::replace_file;
+    pub use crate::size::parse_size;
+}

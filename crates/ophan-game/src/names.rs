@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use ophan::internal::spelling;
+
 /// Text that names no control, context, end action, reload mode or type of value. It says what would do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownName(pub(crate) String);
@@ -21,14 +23,10 @@ pub(crate) fn choose<T: Copy>(name: &str, choices: &[(&str, T)]) -> Option<T> {
 
 /// The one of `known` that `wanted` is most likely a slip for.
 pub(crate) fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let wanted = wanted.to_lowercase();
-    let reach = wanted.len().div_ceil(3).min(3);
-    let plausible = known.into_iter().filter(|name| name.len().abs_diff(wanted.len()) <= reach);
-    let scored = plausible.map(|name| (strsim::osa_distance(&wanted, &name.to_lowercase()), name));
-    scored.filter(|&(distance, _)| distance <= reach).min().map(|(_, name)| name)
+    spelling::nearest(wanted, wanted.len().div_ceil(3).min(3), known)
 }
 
 /// The end of a message about an unknown name: a suggestion if there is one, or else nothing.
 pub(crate) fn did_you_mean<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(wanted, known).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+    spelling::did_you_mean(nearest(wanted, known))
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use ophan::internal::spelling;
+
 use crate::{Node, NodeId};
 
 /// A mistake in a graph, or something that may be one. `Display` names the node and the pin before the message.
@@ -99,11 +101,5 @@ impl std::error::Error for Problem {}
 pub(crate) fn did_you_mean<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     /// Bounds the work for each mistake, however many names a graph has.
     const MOST_COMPARED: usize = 500;
-    const LONGEST_COMPARED: usize = 80;
-    let (given, reach) = (given.to_lowercase(), (given.len() / 3).max(2));
-    let close = known.into_iter().take(MOST_COMPARED);
-    let close = close.filter(|name| name.len() <= LONGEST_COMPARED && name.len().abs_diff(given.len()) <= reach);
-    let nearest = close.map(|name| (strsim::osa_distance(&given, &name.to_lowercase()), name)).min();
-    let nearest = nearest.filter(|&(distance, name)| distance <= reach && distance < name.len());
-    nearest.map_or_else(String::new, |(_, name)| format!("; did you mean `{name}`?"))
+    spelling::did_you_mean(spelling::nearest(given, (given.len() / 3).max(2), known.into_iter().take(MOST_COMPARED)))
 }

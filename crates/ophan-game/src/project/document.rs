@@ -229,12 +229,7 @@ impl<'a> Field<'a> {
     /// A number of bytes, or a string such as `"64 MiB"`.
     pub fn size(self) -> Result<usize, LoadError> {
         let Some(text) = self.value().as_str() else { return self.integer_in(1, i64::MAX) };
-        let (digits, unit) = text.split_at(text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len()));
-        let unit = unit.trim().to_ascii_uppercase();
-        let power = ["", "K", "M", "G"].iter().position(|&it| it == unit.trim_end_matches('B').trim_end_matches('I'));
-        let bytes =
-            digits.parse::<usize>().ok().zip(power).and_then(|(count, power)| count.checked_mul(1 << (10 * power)));
-        bytes
+        crate::size::parse_size(text)
             .filter(|&bytes| bytes > 0)
             .ok_or_else(|| self.expected("a number of bytes, or a size such as `\"64 MiB\"`"))
     }

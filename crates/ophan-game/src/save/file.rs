@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use tempfile::NamedTempFile;
 use toml::de::DeValue;
 
 use super::{GAME, Shelf};
 use crate::project::{Document, Field};
+use crate::replace::replace_file;
 use crate::{Id, LoadError, Value};
 
 const VERSION: i64 = 1;
@@ -59,19 +59,8 @@ fn value(field: Field) -> Result<Value, LoadError> {
     }
 }
 
-/// Replaces the file in one step, so that a crash leaves either the old save or the new one.
 pub(super) fn write(path: &Path, shelves: &Shelves) -> io::Result<()> {
-    // The file that a link leads to is replaced, rather than the link.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut draft = NamedTempFile::new_in(folder)?;
-    draft.write_all(text(shelves).as_bytes())?;
-    if let Ok(old) = fs::metadata(&path) {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.as_file().sync_all()?;
-    draft.persist(&path).map(drop).map_err(|failure| failure.error)
+    replace_file(path, text(shelves).as_bytes())
 }
 
 fn text(shelves: &Shelves) -> String {

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+
+use ophan_game::internal::replace_file;
 
 use super::METADATA;
 
@@ -90,21 +92,8 @@ impl Folder {
     }
 
     pub fn write(&self, path: &str, contents: &Contents) -> Result<(), String> {
-        // A link stays a link, and its target is replaced.
-        let file = self.0.join(path).canonicalize().unwrap_or_else(|_| self.0.join(path));
-        let write = || {
-            let permissions = fs::metadata(&file).ok().map(|metadata| metadata.permissions());
-            if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-                return Err(io::Error::other("it is read-only"));
-            }
-            let create = |path: &Path| fs::File::create_new(path);
-            let mut draft = tempfile::Builder::new().make_in(make_folder_for(&file)?, create)?;
-            draft.write_all(contents.encode().as_bytes())?;
-            permissions.map_or(Ok(()), |permissions| draft.as_file().set_permissions(permissions))?;
-            draft.as_file().sync_all()?;
-            draft.persist(&file).map(drop).map_err(io::Error::from)
-        };
-        write().map_err(|error| format!("{path}: cannot save it: {error}"))
+        replace_file(&self.0.join(path), contents.encode().as_bytes())
+            .map_err(|error| format!("{path}: cannot save it: {error}"))
     }
 
     /// Writes a file that does not exist yet.
@@ -119,8 +108,9 @@ impl Folder {
         self.require_free(to, from)?;
         self.require_free(&to_metadata, &from_metadata)?;
         let rename = |from: &str, to: &str| {
-            make_folder_for(&self.0.join(to))
-                .and_then(|_| fs::rename(self.0.join(from), self.0.join(to)))
+            let target = self.0.join(to);
+            fs::create_dir_all(target.parent().unwrap_or(&self.0))
+                .and_then(|()| fs::rename(self.0.join(from), target))
                 .map_err(|error| format!("Cannot rename `{from}`: {error}"))
         };
         rename(from, to)?;
@@ -145,9 +135,4 @@ impl Folder {
             None => Ok(()),
         }
     }
-}
-
-fn make_folder_for(file: &Path) -> io::Result<&Path> {
-    let folder = file.parent().unwrap_or(file);
-    fs::create_dir_all(folder).map(|()| folder)
 }
