@@ -45,7 +45,6 @@ mod exit {
     pub const UNAVAILABLE: u8 = 69;
     pub const EXCEPTION: u8 = 70;
     pub const CANNOT_WRITE: u8 = 74;
-    pub const INTERRUPTED: u8 = 130;
 }
 
 fn main() -> ExitCode {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{self, Path};
 
 use crate::args::New;
-use crate::interrupt::CtrlC;
+use crate::interrupt::Interruption;
 use crate::output::{Output, complain};
 use crate::{exit, files, types};
 
@@ -26,7 +26,7 @@ pub fn new(New { name: folder }: &New) -> u8 {
         return exit::CANNOT_WRITE;
     }
     // It takes only a moment, and half a project is of no use.
-    CtrlC::catch(|| {});
+    Interruption::by_any_request();
     if let Err(error) = create(folder) {
         complain(format_args!("error: cannot create `{}`: {error}", folder.display()));
         return exit::CANNOT_WRITE;

@@ -13,7 +13,7 @@ use ophan_game::{Ending, Entry, Game, GameBuilder, Level, LoadError};
 use crate::args::Play;
 use crate::console_input::ConsoleInput;
 use crate::exit;
-use crate::interrupt::CtrlC;
+use crate::interrupt::Interruption;
 use crate::output::{Output, complain};
 
 /// The file that makes a folder a project.
@@ -29,12 +29,12 @@ struct Run<'a> {
     args: &'a Play,
     output: Output,
     typed: Option<ConsoleInput>,
-    ctrl_c: CtrlC,
+    interruption: Interruption,
 }
 
 pub fn play(args: &Play) -> u8 {
-    let (ctrl_c, typed) = (CtrlC::catch(|| {}), args.console.then(ConsoleInput::start));
-    let mut run = Run { args, output: Output::watched(), typed, ctrl_c };
+    let (interruption, typed) = (Interruption::by_any_request(), args.console.then(ConsoleInput::start));
+    let mut run = Run { args, output: Output::watched(), typed, interruption };
     let code = match if args.headless { Ok(run.headless(args.input.as_deref())) } else { window::play(&mut run) } {
         Ok(code) => code,
         Err(cause) if args.or_replay.is_some() || (args.screenshot.is_some() && args.frames.is_some()) => {
@@ -113,7 +113,7 @@ impl Run<'_> {
             game.run_command(&line);
             self.output.send();
         }
-        !game.wants_to_quit() && !self.ctrl_c.was_pressed() && self.output.failure().is_none()
+        !game.wants_to_quit() && self.interruption.exit_code().is_none() && self.output.failure().is_none()
     }
 
     /// Does what was asked for with the last frame.
@@ -132,8 +132,7 @@ impl Run<'_> {
         let is_written = last.has_saved && ending.is_written() && self.output.failure() != Some(exit::CANNOT_WRITE);
         let code = match ending.failures() {
             _ if !is_written => exit::CANNOT_WRITE,
-            0 if self.ctrl_c.was_pressed() => exit::INTERRUPTED,
-            0 => exit::SUCCESS,
+            0 => self.interruption.exit_code().unwrap_or(exit::SUCCESS),
             _ => exit::EXCEPTION,
         };
         self.args.profiling.report(last.profiler, Some(last.frames), code)

@@ -51,9 +51,7 @@ pub fn repl(args: &Prompt) -> u8 {
     }
     let (mut input, interrupt) = (Input::new(args.history.clone()), engine.interrupt_handle());
     if input.is_terminal {
-        let interrupt = interrupt.clone();
-        // Without the handler, Ctrl-C only ends more than was meant.
-        let _ = ctrlc::set_handler(move || interrupt.set(true));
+        crate::interrupt::stop_scripts_on_ctrl_c(&engine);
         complain(HELP);
     }
     while let Some(text) = input.read(&repl) {

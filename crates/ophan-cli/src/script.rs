@@ -6,7 +6,7 @@ use ophan::{DiskLoader, Engine, EngineBuilder, Error, Module, Result, Source};
 use ophan_ide::Predefined;
 
 use crate::args::{Check, Compilation, Dump, Run, Stage};
-use crate::interrupt::CtrlC;
+use crate::interrupt::{Interruption, stop_scripts_on_ctrl_c};
 use crate::output::{Output, complain};
 use crate::{exit, test};
 
@@ -22,8 +22,8 @@ pub fn run(args: &Run) -> u8 {
         .arguments(args.arguments.iter().map(|argument| argument.as_encoded_bytes()))
         .output(output.clone());
     let Some(engine) = build(builder, &args.compilation) else { return exit::USAGE };
-    let interrupt = engine.interrupt_handle();
-    let ctrl_c = CtrlC::catch(move || interrupt.set(true));
+    let interruption = Interruption::by_ctrl_c();
+    stop_scripts_on_ctrl_c(&engine);
     let outcome = compile(&engine, &args.file, &args.compilation).and_then(|module| {
         module.run(&args.entry, |uncaught| {
             output.send();
@@ -36,10 +36,13 @@ pub fn run(args: &Run) -> u8 {
         format.error(&args.file, &error);
         if matches!(error, Error::Exception(_)) { exit::EXCEPTION } else { exit::DID_NOT_LOAD }
     });
-    let code =
-        args.profiling.report(engine.profiler(), None, if ctrl_c.was_pressed() { exit::INTERRUPTED } else { code });
+    let code = args.profiling.report(engine.profiler(), None, interruption.exit_code().unwrap_or(code));
+    let looks_for_leaks = args.stress_heap || args.no_pools;
+    if !looks_for_leaks {
+        engine.expect_exit();
+    }
     let leaked = engine.shut_down();
-    if leaked > 0 && (args.stress_heap || args.no_pools) {
+    if leaked > 0 && looks_for_leaks {
         complain(format_args!("error: {leaked} bytes of the script heap were never freed"));
         return exit::FOUND_ERRORS;
     }

@@ -6,7 +6,7 @@ use clap::Args;
 use ophan_studio::studio::Studio;
 
 use crate::exit;
-use crate::interrupt::CtrlC;
+use crate::interrupt::Interruption;
 use crate::output::complain;
 
 #[derive(Args)]
@@ -20,11 +20,11 @@ pub struct Editing {
 }
 
 pub fn studio(editing: &Editing) -> u8 {
-    let ctrl_c = CtrlC::catch(|| {});
+    let interruption = Interruption::by_any_request();
     let opened = Studio::open(&editing.folder)
         .and_then(|mut studio| editing.open.iter().try_for_each(|path| studio.open_path(path)).map(|()| studio));
-    let (reason, code) = match opened.map(|studio| studio.run(|| ctrl_c.was_pressed())) {
-        Ok(Ok(())) => return if ctrl_c.was_pressed() { exit::INTERRUPTED } else { exit::SUCCESS },
+    let (reason, code) = match opened.map(|studio| studio.run(|| interruption.exit_code().is_some())) {
+        Ok(Ok(())) => return interruption.exit_code().unwrap_or(exit::SUCCESS),
         Ok(Err(reason)) => (format!("the studio cannot open: {reason}"), exit::UNAVAILABLE),
         Err(error) => (error.to_string(), exit::DID_NOT_LOAD),
     };

@@ -90,8 +90,8 @@ mod unix {
         Outcome { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 
-    fn press_ctrl_c(process: u32) {
-        assert!(Command::new("sh").args(["-c", &format!("kill -INT {process}")]).status().unwrap().success());
+    fn send(signal: &str, process: u32) {
+        assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {process}")]).status().unwrap().success());
     }
 
     #[test]
@@ -144,20 +144,29 @@ mod unix {
         let folder = folder_with(&[("a.as", script)]);
         let mut child = command(folder.path(), &["run", "a.as"]).spawn().unwrap();
         child.stdout.as_mut().unwrap().read_exact(&mut [0; 99_000]).unwrap();
-        press_ctrl_c(child.id());
+        send("INT", child.id());
         let output = child.wait_with_output().unwrap();
         assert!(output.status.code() == Some(130) && output.stdout.ends_with(b"last"), "{:?}", output.status);
     }
 
     #[test]
     fn ctrl_c_runs_the_teardown_and_saves() {
+        assert_ends_in_good_order("INT", 130);
+    }
+
+    #[test]
+    fn so_does_a_request_to_terminate() {
+        assert_ends_in_good_order("TERM", 143);
+    }
+
+    fn assert_ends_in_good_order(signal: &str, code: i32) {
         let folder = game();
         let game = Running::play(folder.path(), &[&PLAY[3..], &["--record", "run.txt", "--seed", "5"]].concat());
         game.wait_for("frame");
-        press_ctrl_c(game.id());
+        send(signal, game.id());
         game.wait_for("disabled");
         game.wait_for("destroyed");
-        assert_eq!(game.end(), Some(130));
+        assert_eq!(game.end(), Some(code));
         assert!(read(&folder, "saves/slot.toml").contains("clean"));
         assert_eq!(read(&folder, "run.txt"), "seed 5\n");
     }
