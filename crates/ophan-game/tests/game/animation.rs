@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use crate::gltf_file::{CUBE_MESH, GltfFile};
 use crate::harness::Project;
+use crate::staging::entities;
 
 const QUARTER_TURN_ABOUT_Z: [f32; 8] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2];
 const ENTITY: &str = "[[entity]]\nname = 'It'\nid = 1\nmodel = 'it.glb'\nanchored = true\n";
@@ -131,4 +132,19 @@ fn mistakes_are_explained() {
         let console = project(&slab(), &format!("{call};"), "", "").play(1);
         assert!(console[0].ends_with(cause), "{console:?}");
     }
+}
+
+#[test]
+fn clips_and_agents_move_after_the_fixed_steps_and_before_the_updates() {
+    let script = "class Main {
+        void Start() { PlayAnimation(1, 'slide', false); SetNavTarget(3, Vector3(4, 0, 0), 6); }
+        void Report() { print(GetPosition(1).x > 0, GetPosition(3).x > 0); }
+        void FixedUpdate() { Report(); }
+        void Update() { Report(); }
+    }";
+    let ground =
+        "Ground; id = 2; shape = 'Cube'; size = [12, 1, 12]; position = [0, -2, 0]; anchored = true; navigable = true";
+    let scene = ENTITY.to_owned() + &entities(&[ground, "Agent; id = 3; position = [0, -1, 3]"]);
+    let project = Project::with_script(script, &scene).file("it.glb", slab().binary());
+    assert_eq!(project.play(1), ["false false", "true true"]);
 }

@@ -136,3 +136,10 @@ fn an_empty_sound_can_loop() {
     played.step(1);
     assert_eq!(press_space(&mut played), ["false"]);
 }
+
+#[test]
+fn a_frame_is_mixed_after_its_updates() {
+    let mut played = project("", "PlaySound('hum');", "").load();
+    press_space(&mut played);
+    assert_eq!(levels(&played), first_levels(&project("PlaySound('hum');", "", "")));
+}
