@@ -176,6 +176,13 @@ impl Op {
         )
     }
 
+    /// Whether one result may serve for later places too. An address inside an object is cheap to work out again, and
+    /// a task that held one while it waited could not follow that object through a reload.
+    pub fn is_worth_keeping(&self) -> bool {
+        // A comparison is cheapest right at its branch.
+        self.is_pure() && !matches!(self, Self::Offset(_) | Self::Compare(..))
+    }
+
     /// Whether it can go if its result is not used.
     pub fn is_removable(&self) -> bool {
         self.is_pure()

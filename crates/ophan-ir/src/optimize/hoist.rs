@@ -72,8 +72,6 @@ impl Pass<'_> {
     /// The block outside a loop to which an instruction can go.
     fn target(&self, function: &Function, inst: &Inst, from: BlockId) -> Option<BlockId> {
         match inst.op {
-            // A comparison is cheapest right at its branch.
-            Op::Compare(..) => None,
             Op::Load(scalar, offset) => {
                 let (header, base) = (self.loops.around(from).next()?, inst.args[0]);
                 let (before, latch) = (self.dominators.parent(header), *self.cfg.predecessors(header).last()?);
@@ -83,7 +81,7 @@ impl Pass<'_> {
                 let is_on_every_turn = self.dominators.dominates(from, latch);
                 (is_same_throughout && is_safe && is_on_every_turn && self.is_available(inst, before)).then_some(before)
             }
-            _ if inst.op.is_pure() => {
+            _ if inst.op.is_worth_keeping() => {
                 let outside = self.loops.around(from).map(|header| self.dominators.parent(header));
                 outside.take_while(|&before| self.is_available(inst, before)).last()
             }

@@ -173,9 +173,7 @@ impl Pass {
                 Question::Contents(base, self.effects.access(base, scalar, offset))
             }
             Op::Element { .. } => Question::Element { array: self.pointer(inst.args[0]), index: inst.args[1] },
-            // A comparison is cheapest right at its branch.
-            Op::Compare(..) => return None,
-            _ if inst.op.is_pure() => {
+            _ if inst.op.is_worth_keeping() => {
                 let key = (inst.op.clone(), inst.args.clone(), self.types[inst.results[0].index()]);
                 match self.computed.get(&key) {
                     Some(&(value, home)) if self.dominators.dominates(home, block) => return Some(value),

@@ -126,3 +126,20 @@ fn a_task_that_is_cut_in_a_loop_keeps_an_object_that_the_reload_lets_go_of() {
         assert_frees_all(&engine, &module)
     });
 }
+
+#[test]
+fn a_reference_that_is_over_by_the_wait_does_not_stop_a_task() -> ophan::Result<()> {
+    let text = "int even, odd;
+        class Tally { int low, high; }
+        void run() { Tally tally; for (int i = 0; i < 4; i++) {
+            (i % 2 == 0 ? even : odd) += 1; (i < 2 ? tally.low : tally.high) += 1; yield();
+        } }";
+    let engine = Engine::new();
+    let mut module = engine.load(text)?;
+    let mut task = module.function::<(), ()>("run")?.start(())?;
+    while task.resume()?.is_pending() {
+        assert_eq!(lost(&module.reload(text)?), [""; 0]);
+    }
+    assert_eq!(module.eval::<i32>("even * 10 + odd")?, 22);
+    Ok(())
+}
