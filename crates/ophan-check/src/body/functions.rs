@@ -39,6 +39,7 @@ impl BodyChecker<'_, '_> {
     /// A funcdef with this signature, which is made if none is declared.
     fn funcdef_for(&mut self, name: &str, mut signature: Signature) -> TypeId {
         self.cx.module.outline.irregular.extend(self.function);
+        self.cx.module.outline.is_opaque |= self.function.is_none();
         let fits = |&&id: &&TypeId| self.cx.registry.funcdef(id).is_some_and(|it| is_same_signature(it, &signature));
         self.cx.symbols.funcdefs.iter().find(fits).copied().unwrap_or_else(|| {
             signature.params.iter_mut().for_each(|param| param.default = None);

@@ -7,7 +7,7 @@ mod outline;
 
 use ophan_syntax::{SourceMap, Span};
 use ophan_types::{Declarations, FuncId, Succession};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::outline::Outline;
 use self::outline::Shift;
@@ -39,8 +39,11 @@ impl<'a> Reuse<'a> {
     pub fn new(cx: &mut Context<'_>, earlier: Earlier<'a>) -> Option<Self> {
         let (old, new) = (earlier.module, &cx.module);
         let (texts, in_host_defaults) = ([earlier.sources, cx.sources], cx.checker.defaults.ast().names.all());
-        let shifts = new.outline.unaffected_since(&old.outline, texts, &cx.options.syntax, in_host_defaults);
-        if shifts.is_empty() || old.usings != new.usings {
+        let shifts = new.outline.unaffected_since(&old.outline, texts, in_host_defaults);
+        // A shared funcdef outlives its module, and so is its own successor. Yet its name may have gone to another.
+        let kept: FxHashSet<_> = new.types.iter().collect();
+        let has_lost_name = |id| !earlier.declarations.types.contains(id) && !kept.contains(id);
+        if shifts.is_empty() || old.usings != new.usings || old.types.iter().any(has_lost_name) {
             return None;
         }
         let mut succession = Succession::new(earlier.declarations.clone());

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use memchr::memmem::Finder;
 use ophan_syntax::ast::{Ast, ClassKind, Ident, Item, ItemKind};
-use ophan_syntax::{Options, Parsed, SourceMap, Span, have_same_tokens};
+use ophan_syntax::{MAX_DIAGNOSTICS, Parsed, SourceMap, Span};
 use ophan_types::FuncId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -25,6 +25,8 @@ pub struct Outline {
     namespaces: Vec<(usize, Vec<Arc<str>>)>,
     /// The functions whose checking has more to it than their trees: it warns, or it picks a funcdef by no name.
     pub(crate) irregular: FxHashSet<FuncId>,
+    /// The text does not tell all: a global has picked a funcdef by no name, or there were too many warnings to list.
+    pub(crate) is_opaque: bool,
 }
 
 /// One declaration outside any class.
@@ -68,6 +70,7 @@ impl Outline {
         let mut oddities: Vec<_> =
             skipped.iter().copied().chain(diagnostics.iter().map(|it| it.primary.span)).collect();
         oddities.sort_unstable();
+        self.is_opaque |= diagnostics.len() >= MAX_DIAGNOSTICS;
         self.parts.reserve(ast.items.len());
         self.add(ast, &oddities, &ast.items, 0);
     }
@@ -101,15 +104,14 @@ impl Outline {
         &self,
         earlier: &Self,
         sources @ [old_text, new_text]: [&SourceMap; 2],
-        options: &Options,
         mut unseen_names: impl Iterator<Item = &'n str>,
     ) -> Vec<Shift> {
-        let pairs = self.pair_with(earlier, sources, options);
+        let pairs = self.pair_with(earlier, sources);
         let tainted = self.tainted_names(earlier, &pairs, new_text);
         // `words` would not find a name that is not ASCII.
         let is_untraceable = tainted.iter().any(|name| !name.is_ascii())
             || unseen_names.any(|name| tainted.contains(stem(name.as_bytes())));
-        if is_untraceable || self.namespaces != earlier.namespaces {
+        if is_untraceable || self.is_opaque || earlier.is_opaque || self.namespaces != earlier.namespaces {
             return Vec::new();
         }
         // A search for each of a few names is much quicker than splitting the text into words.
@@ -130,7 +132,7 @@ impl Outline {
 
     /// The old and the new index of each part that has kept its interface. One that has overtaken another counts as
     /// edited, since order can matter.
-    fn pair_with(&self, earlier: &Self, [old_text, new_text]: [&SourceMap; 2], options: &Options) -> Vec<[usize; 2]> {
+    fn pair_with(&self, earlier: &Self, [old_text, new_text]: [&SourceMap; 2]) -> Vec<[usize; 2]> {
         let by_name = LazyCell::new(|| {
             let mut by_name = FxHashMap::<_, SmallVec<[usize; 1]>>::default();
             earlier.parts.iter().enumerate().for_each(|(at, part)| by_name.entry(part.key()).or_default().push(at));
@@ -139,7 +141,7 @@ impl Outline {
         let (mut pairs, mut next) = (Vec::with_capacity(self.parts.len()), 0);
         for (index, new) in self.parts.iter().enumerate().filter(|(_, new)| !new.is_volatile) {
             let is_same = |&at: &usize| {
-                let is_same_text = |(a, b)| have_same_tokens(old_text.text(a), new_text.text(b), options);
+                let is_same_text = |(a, b)| old_text.text(a) == new_text.text(b);
                 earlier.parts.get(at).is_some_and(|old| {
                     (old.key(), old.bodies.len(), old.is_volatile) == (new.key(), new.bodies.len(), false)
                         && old.interface().zip(new.interface()).all(is_same_text)

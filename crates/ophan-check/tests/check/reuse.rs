@@ -75,5 +75,14 @@ fn what_depends_on_more_than_its_text_is_checked_again() {
     assert_eq!(after_an_edit("int warns(float x) { return 1.5; }"), Ok(0));
     assert_eq!(after_an_edit("funcdef void Step(); void f() { Step@ step = function() {}; }"), Ok(0));
     assert_eq!(after_an_edit("funcdef void Step(); void f() { if (@f is null) return; }"), Ok(0));
+    assert_eq!(after_an_edit("funcdef void Step(); void f() {} auto step = true ? @f : null;"), Ok(0));
+    assert_eq!(after_an_edit("funcdef void Call(Done@); funcdef void Done(); void f() { Call@ call; }"), Ok(0));
     assert_eq!(after_an_edit("shared int f() { return 1; }"), Ok(0));
+}
+
+#[test]
+fn spacing_can_change_what_an_interface_means() {
+    let text = "int a, b, c, d; bool both(bool x, bool y) { return x && y; }
+        bool ok(bool v = both(a < b, c > (d))) { return v; } bool ask() { return ok(); }";
+    assert!(copied(text, "a < b, c > (d)", "a<b, c>(d)").is_err());
 }
