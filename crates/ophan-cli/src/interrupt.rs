@@ -1,4 +1,4 @@
-//! Ctrl-C, and the like. The first signal asks the command to end in good order, and a second does not wait for that.
+//! Ctrl-C, and the like. It asks the command to end in good order, and a second Ctrl-C does not wait for that.
 
 use std::ffi::c_int;
 use std::sync::Arc;
@@ -26,12 +26,12 @@ impl Interruption {
     }
 
     fn by(signals: &[c_int]) -> Self {
-        let (code, has_come) = (Arc::<AtomicUsize>::default(), Arc::<AtomicBool>::default());
+        let (code, was_pressed) = (Arc::<AtomicUsize>::default(), Arc::<AtomicBool>::default());
+        // Only Ctrl-C is counted: `timeout` sends its one request twice. Without a handler, a signal still ends us.
+        let _ = flag::register_conditional_shutdown(SIGINT, SIGNALLED + SIGINT, was_pressed.clone())
+            .and_then(|_| flag::register(SIGINT, was_pressed));
         for &signal in signals {
-            // Without a handler, the signal still ends the command.
-            let _ = flag::register_conditional_shutdown(signal, SIGNALLED + signal, has_come.clone())
-                .and_then(|_| flag::register(signal, has_come.clone()))
-                .and_then(|_| flag::register_usize(signal, code.clone(), (SIGNALLED + signal) as usize));
+            let _ = flag::register_usize(signal, code.clone(), (SIGNALLED + signal) as usize);
         }
         Self(code)
     }
