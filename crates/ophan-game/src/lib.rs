@@ -4,8 +4,8 @@
 //! their lifecycle callbacks in a fixed order, and stops one that fails without harm to the rest. The same project and
 //! input give the same console on every run and every back end.
 //!
-//! The scripts' functions are bound through the public API of the `ophan` crate, as any host's are. An engine that
-//! has a world of its own needs only the [`scheduler`].
+//! The scripts' functions are bound through the public API of the `ophan` crate, as any host's are, apart
+//! from three shortcuts for speed. An engine that has a world of its own needs only the [`scheduler`].
 //!
 //! ```
 #![doc = include_str!("../examples/drive.rs")]

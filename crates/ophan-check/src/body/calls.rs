@@ -234,7 +234,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 "is not shared, so shared code cannot use it".into()
             }
             _ if !self.is_in_group(function) => {
-                format!("is in the API group `{}`, which this module may not use", def.group)
+                format!("is in the API group `{}`, for which this module has no permission", def.group)
             }
             _ => return,
         };

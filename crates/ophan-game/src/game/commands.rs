@@ -94,10 +94,8 @@ impl Game {
             let outcome = match named {
                 Some((module, code)) => module.show(code),
                 None => {
-                    let is_unknown = |outcome: &ophan::Result<_>| matches!(outcome, Err(Error::Compile(_)));
-                    let alone = self.engine().show(line);
-                    let mut within = modules.iter().filter(|_| is_unknown(&alone)).map(|module| module.show(line));
-                    within.find(|outcome| !is_unknown(outcome)).unwrap_or(alone)
+                    let within = modules.iter().map(|module| module.show(line));
+                    first_that_compiles(self.engine().show(line), within)
                 }
             };
             outcome.map_err(|error| match error {
@@ -107,4 +105,23 @@ impl Game {
         });
         outcome.map(Option::unwrap_or_default).map_err(|failure| failure.to_string())
     }
+}
+
+/// Failing that, the one whose first mistake comes latest, since that is where most of the names meant something.
+fn first_that_compiles<T>(
+    mut best: ophan::Result<T>,
+    mut others: impl Iterator<Item = ophan::Result<T>>,
+) -> ophan::Result<T> {
+    let reach = |outcome: &ophan::Result<T>| match outcome {
+        Err(Error::Compile(reports)) => reports.first().map(|report| report.primary.column),
+        _ => None,
+    };
+    while let Some(column) = reach(&best)
+        && let Some(other) = others.next()
+    {
+        if reach(&other).is_none_or(|other| other > column) {
+            best = other;
+        }
+    }
+    best
 }

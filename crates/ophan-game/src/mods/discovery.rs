@@ -9,7 +9,7 @@ use crate::assets::snapshot::MODS;
 use crate::names::did_you_mean;
 use crate::project::Document;
 use crate::scheduler::{Host, ModRights, Owner};
-use crate::{LoadError, Snapshot};
+use crate::{Entry, Level, LoadError, Snapshot};
 
 const MANIFEST: &str = "mod.toml";
 const MAX_MODS: usize = 1000;
@@ -58,7 +58,17 @@ pub(super) fn discover(host: &Host, policy: &ModPolicy, manifest: &Document) -> 
             Err(cause) => Mod { id, status: ModStatus::Skipped(cause.to_string()), found: None },
         });
     }
+    warn_of_unknown(&policy.disabled, &mods, host, manifest);
     Ok(mods)
+}
+
+/// A mod that is named but absent may only have been removed, so this is no error.
+fn warn_of_unknown(names: &[Listed], mods: &[Mod], host: &Host, manifest: &Document) {
+    for Listed { name, offset } in names.iter().filter(|it| mods.iter().all(|known| known.id != it.name)) {
+        let advice = did_you_mean(name, mods.iter().map(Mod::id));
+        let text = format!("{}: there is no mod `{name}` to disable{advice}", manifest.place(*offset));
+        host.say(&Entry::new(Level::Warning, text));
+    }
 }
 
 /// Fails with the best name that there is for the mod, and the cause.
@@ -112,7 +122,7 @@ fn make_owner(
 
     let engine = host.engine().map_err(|gone| LoadError::new(gone.to_string()))?;
     let sandbox = engine.sandbox(&permissions.iter().map(String::as_str).collect::<Vec<_>>(), policy.limits.memory)?;
-    let (id, rank, (is_stopped, spent)) = (manifest.id.clone(), earlier.len() as u32 + 1, Default::default());
-    let rights = ModRights { id, folder, rank, permissions, needs, sandbox, is_stopped, spent };
+    let (id, rank, (is_stopped, breach, spent)) = (manifest.id.clone(), earlier.len() as u32 + 1, Default::default());
+    let rights = ModRights { id, folder, rank, permissions, needs, sandbox, is_stopped, breach, spent };
     Ok(Rc::new(Owner { limits: policy.limits, of_mod: Some(rights) }))
 }

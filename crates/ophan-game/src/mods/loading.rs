@@ -30,6 +30,7 @@ impl Game {
                 true => ModStatus::Disabled,
                 false => ModStatus::Skipped(format!("it needs `{id}`, which is disabled")),
             });
+            self.mods[index].status = ModStatus::Disabled;
         }
         match &self.mods[index].status {
             ModStatus::Skipped(_) if is_on => Err(LoadError::new(self.mods[index].to_string())),
@@ -87,7 +88,7 @@ impl Game {
 
     /// Frees all that the mods which were stopped in this frame hold.
     pub(crate) fn unload_stopped_mods(&mut self) {
-        self.unload_mods(|owner| owner.is_stopped(), |_| ModStatus::Stopped);
+        self.unload_mods(|owner| owner.is_stopped(), |owner| ModStatus::Stopped(owner.why_stopped()));
     }
 
     fn load_mod(&mut self, index: usize) {

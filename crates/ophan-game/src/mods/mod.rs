@@ -41,8 +41,8 @@ pub enum ModStatus {
     Disabled,
     /// It could not load, for this reason.
     Skipped(String),
-    /// It, or one that it needs, went past its limits.
-    Stopped,
+    /// It, or one that it needs, went past its limits, as this says.
+    Stopped(String),
 }
 
 impl Mod {
@@ -80,7 +80,7 @@ impl fmt::Display for Mod {
             ModStatus::Running => write!(f, "running, with {}", self.permissions().join(", ")),
             ModStatus::Disabled => f.write_str("disabled"),
             ModStatus::Skipped(cause) => write!(f, "skipped: {}", cause.lines().next().unwrap_or_default()),
-            ModStatus::Stopped => f.write_str("stopped"),
+            ModStatus::Stopped(cause) => write!(f, "stopped: {cause}"),
         }
     }
 }

@@ -201,6 +201,7 @@ impl Host {
         let Some(rights) = owner.of_mod.as_ref().filter(|rights| !rights.is_stopped.replace(true)) else { return };
         let text = failure.to_string();
         let (message, stack) = text.split_at(text.find('\n').unwrap_or(text.len()));
+        rights.breach.replace(Some(message.into()));
         self.report(&Entry::new(Level::Error, format!("{message}; mod {} is stopped{stack}", rights.id)));
     }
 

@@ -139,7 +139,10 @@ impl Host {
 
     /// Lets a mod's files be loaded, and lays its assets over those before it.
     pub(crate) fn admit(&self, owner: &Rc<Owner>) {
-        owner.of_mod.iter().for_each(|rights| rights.is_stopped.set(false));
+        if let Some(rights) = &owner.of_mod {
+            rights.is_stopped.set(false);
+            rights.breach.take();
+        }
         let mods = &mut self.0.library.borrow_mut().mods;
         mods.push(owner.clone());
         mods.sort_by_key(|it| it.rank());

@@ -1,6 +1,6 @@
 //! The game, or one mod: whose limits and permissions a script runs under.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use ophan::{Engine, Sandbox};
@@ -43,6 +43,8 @@ pub(crate) struct ModRights {
     pub needs: Vec<Rc<Owner>>,
     pub sandbox: Sandbox,
     pub is_stopped: Cell<bool>,
+    /// What it has done to be stopped, since it was last loaded.
+    pub breach: RefCell<Option<String>>,
     /// A frame, and the fuel that was used in it.
     pub spent: Cell<(u64, u64)>,
 }
@@ -83,6 +85,16 @@ impl Owner {
 
     pub(crate) fn is_stopped(&self) -> bool {
         self.of_mod.as_ref().is_some_and(|it| it.is_stopped.get() || it.needs.iter().any(|need| need.was_stopped()))
+    }
+
+    /// For a mod that is stopped.
+    pub(crate) fn why_stopped(&self) -> String {
+        let breach = |owner: &Self| owner.of_mod.as_ref()?.breach.borrow().clone();
+        let of_need = || {
+            let need = self.needs().iter().find(|need| breach(need).is_some())?;
+            Some(format!("it needs the mod `{}`, which was stopped", need.mod_id()?))
+        };
+        breach(self).or_else(of_need).unwrap_or_default()
     }
 
     fn was_stopped(&self) -> bool {

@@ -79,6 +79,11 @@ impl Watcher {
         if extensions == self.scope.extensions { self } else { self.rescope(|scope| scope.extensions = extensions) }
     }
 
+    /// How long the files must be left alone before their changes are reported.
+    pub fn debounce(&self) -> Duration {
+        self.debounce
+    }
+
     /// Sets how long the files must be left alone before their changes are reported.
     pub fn set_debounce(&mut self, debounce: Duration) -> &mut Self {
         self.debounce = debounce;

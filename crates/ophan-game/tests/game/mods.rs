@@ -1,9 +1,12 @@
 //! Mods, and the console that lists and switches them.
 
-use ophan::Backend;
-use ophan_game::ModStatus;
+use std::cell::RefCell;
+use std::rc::Rc;
 
-use crate::harness::Project;
+use ophan::Backend;
+use ophan_game::{Entry, Game, ModStatus};
+
+use crate::harness::{Played, Project};
 
 impl Project {
     /// Adds a mod whose one class has `members`, and by default logs the mod's id in each frame.
@@ -188,4 +191,40 @@ fn the_console_runs_commands_and_angelscript() {
     let unknown = "[error] there is no command `mod_lst`; did you mean `mod_list`?";
     assert_eq!(console[..6], ["hello you, from test", "3", "7", "true", unknown, "Mods: 1"]);
     assert_eq!(played.game.finish().failures(), 0);
+}
+
+#[test]
+fn the_list_says_why_a_mod_is_not_running() {
+    let project = game().with_mod("base", "", "void Update() { while (true) {} }");
+    let mut played = project.with_mod("more", "dependencies.base = '1'", "").load();
+    played.step(1);
+    let listed = |played: &Played| Vec::from_iter(played.game.mods().iter().map(ToString::to_string));
+    let [base, more] = &listed(&played)[..] else { panic!() };
+    assert!(base.starts_with("base 1.2.0: stopped: mods/base/main.as:1") && base.ends_with("exhausted"), "{base}");
+    assert_eq!(more, "more 1.2.0: stopped: it needs the mod `base`, which was stopped");
+
+    played.game.set_mod_enabled("more", false).unwrap();
+    played.game.set_mod_enabled("base", true).unwrap();
+    assert_eq!(listed(&played), ["base 1.2.0: running", "more 1.2.0: disabled"]);
+}
+
+#[test]
+fn disabling_a_mod_that_is_not_there_is_a_warning() {
+    let console = Project::new().manifest("mods.disabled = ['boses']").with_mod("bosses", "", "").play(1);
+    assert!(
+        console[0].starts_with("[warn] ophan.toml:") && console[0].ends_with("did you mean `bosses`?"),
+        "{console:?}"
+    );
+}
+
+#[test]
+fn the_console_lists_its_commands_and_blames_the_name_that_is_wrong() {
+    let answers = Rc::new(RefCell::new(Vec::new()));
+    let (project, heard) = (game(), answers.clone());
+    let console = move |entry: &Entry| heard.borrow_mut().push(entry.text().to_owned());
+    let mut game = Game::builder().console(console).load(project.path()).unwrap();
+    assert_eq!(["help", "score.digits"].map(|line| game.run_command(line)), [true, false]);
+    let [help, mistake] = &answers.borrow()[..] else { panic!("{answers:?}") };
+    assert!(game.commands().all(|name| help.contains(&format!("\n{name} "))), "{help}");
+    assert!(mistake.contains("`digits`"), "{mistake}");
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use ophan::Backend;
-use ophan_game::{Context, Script, Value};
+use ophan_game::scheduler::Scheduler;
+use ophan_game::{AngelScript, Context, Script, Value};
 
 use crate::harness::Project;
 
@@ -47,11 +48,12 @@ fn a_long_frame_makes_up_for_at_most_eight_steps() {
 fn physics_and_contacts_come_between_the_fixed_update_and_the_update() {
     let script = "class A {
         void Say(string what) { print(what, GetPosition(GetEntity()).y < 0); }
-        void FixedUpdate() { Say('fixed'); } void OnCollision() { Say('touch'); } void Update() { Say('update'); }
+        void FixedUpdate() { Say('fixed'); } void OnCollision(uint other) { Say('touch ' + other); }
+        void Update() { Say('update'); }
     }";
     let zone = "[[entity]]\nshape = 'Cube'\nanchored = true\ncan_collide = false\n";
     let project = Project::new().file("a.as", script).scene(&(scripted("", "a.as", "shape = 'Sphere'") + zone));
-    assert_eq!(project.play(1), ["fixed false", "touch true", "update true"]);
+    assert_eq!(project.play(1), ["fixed false", "touch 2 true", "update true"]);
 }
 
 #[test]
@@ -265,4 +267,16 @@ fn a_destroyed_instance_never_acts_for_its_caller() {
     let scene = scripted("Hero", "a.as", "") + "class = 'Hero'\n" + &scripted("Foe", "a.as", "") + "class = 'Foe'";
     let gone = "There is no entity 2";
     assert_eq!(Project::new().file("a.as", script).scene(&scene).play(3), ["Foe3", gone, gone]);
+}
+
+#[test]
+fn a_scheduler_keeps_its_last_error() {
+    let mut scheduler = Scheduler::builder().console(|_| {}).build().unwrap();
+    AngelScript::install(&scheduler).unwrap();
+    scheduler.add_file("a.as", b"class A {\n void Start() { throw('no luck'); } }");
+    scheduler.host().attach(1, Script::new("a.as")).unwrap();
+    scheduler.begin_frame(None);
+    scheduler.start_new_instances();
+    let error = scheduler.last_error().unwrap();
+    assert!(error.text().starts_with("a.as:2") && error.text().contains("no luck"), "{error}");
 }

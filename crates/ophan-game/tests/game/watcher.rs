@@ -26,6 +26,11 @@ fn changes(watcher: &mut Watcher, project: &Project) -> Vec<String> {
 }
 
 #[test]
+fn the_debounce_starts_at_300_ms() {
+    assert_eq!(Watcher::new().debounce(), Duration::from_millis(300));
+}
+
+#[test]
 fn it_sees_files_modified_created_deleted_and_renamed() {
     let project = Project::new().file("a.as", "1").file("b.as", "2").file("deep/ç d.AS", "3").file("same.as", "4");
     let mut watcher = watching(&project);

@@ -2,7 +2,7 @@
 //!
 //! A function is hot after so many calls. Where a slice of fuel runs out is a sample of where time goes, which finds
 //! the loops that are hot before that. The VM goes on meanwhile, and whatever is waiting asks again now and then.
-//! A program that has no frames to keep compiles on its own thread instead: the VM would only burn time.
+//! A program that has no frames to keep compiles on the engine's thread instead: the VM would only burn time.
 
 use std::sync::Arc;
 

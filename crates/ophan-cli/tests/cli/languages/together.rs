@@ -340,3 +340,22 @@ fn a_reload_keeps_state_properties_and_subscriptions() {
         assert_eq!(broken[1..], ["2", "top new", "new 3 2 2.5"]);
     }
 }
+
+#[test]
+fn an_endless_loop_in_a_mod_stops_that_mod_alone() {
+    let manifest = "version = 1\nname = 'test'\nstart_scene = 'main'\n[mods.limits]\nfuel = 100_000";
+    let settings = |id, file| format!("id = '{id}'\nversion = '1.0.0'\n[[script]]\nfile = '{file}'");
+    let folder = project(&[
+        ("ophan.toml", manifest),
+        ("mods/a/mod.toml", &settings("a", "main.lua")),
+        ("mods/a/main.lua", "return { Update = function() while true do end end }"),
+        ("mods/b/mod.toml", &settings("b", "main.js")),
+        ("mods/b/main.js", "behavior = { Update() { for (;;) {} } };"),
+        ("mods/c/mod.toml", &settings("c", "main.lua")),
+        ("mods/c/main.lua", "return { Update = function() print('runs on') end }"),
+    ]);
+    let said = ophan(folder.path(), &["play", ".", "--headless", "--frames", "2"]).stdout;
+    let counts =
+        ["exhausted; mod a is stopped", "exhausted; mod b is stopped", "runs on"].map(|it| said.matches(it).count());
+    assert_eq!(counts, [1, 1, 2], "{said}");
+}
