@@ -29,7 +29,7 @@ pub use host::Host;
 pub use module::{CheckedModule, Initializer, Variable};
 pub use ophan_syntax::Span;
 pub use options::{Options, PropertyAccessors, Warnings};
-pub use reuse::Earlier;
+pub use reuse::{Earlier, Heir};
 pub use snippet::Snippet;
 
 /// If the host binds `void(bool holds, const ?&in left, const ?&in right)` under this name, an `assert` of a

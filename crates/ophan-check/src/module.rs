@@ -3,7 +3,7 @@
 use ophan_syntax::Span;
 use ophan_types::{FuncId, GlobalId, ModuleId, TypeId};
 
-use crate::reuse::Outline;
+use crate::reuse::{Heir, Outline};
 use crate::tree::Body;
 
 #[derive(Debug)]
@@ -28,11 +28,11 @@ pub struct CheckedModule {
     pub initializer_spans: Vec<(Variable, Span)>,
     /// Every script function that this module added to the registry, lambdas and generated ones included.
     pub bodies: Vec<(FuncId, Body)>,
+    /// Those that are not among the `bodies`, since they are as in an [`Earlier`](crate::Earlier) build.
+    pub heirs: Vec<(FuncId, Heir)>,
     /// A bound on the depth of the bodies' trees, for [`ophan_syntax::with_stack`].
     pub depth: usize,
     pub outline: Outline,
-    /// How many of the bodies were copied from an [`Earlier`](crate::Earlier) build.
-    pub copied: usize,
 }
 
 impl CheckedModule {
@@ -52,9 +52,9 @@ impl CheckedModule {
             initializer_spans,
             globals,
             bodies,
+            heirs: Vec::new(),
             depth: 0,
             outline: Outline::default(),
-            copied: 0,
         }
     }
 

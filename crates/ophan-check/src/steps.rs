@@ -10,8 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::context::{Context, distinct};
 use crate::detached::{Function, Tables};
 use crate::reuse::Reuse;
-use crate::tree::Body;
-use crate::{CheckedModule, Checker, Earlier, Options, body};
+use crate::{CheckedModule, Checker, Earlier, Heir, Options, body};
 
 /// So many bodies are parsed, checked and forgotten together. Their trees fit the processor's cache.
 const BATCH: usize = 32;
@@ -42,9 +41,11 @@ impl Steps<'_> {
         }
         let mut reuse = None;
         if !self.options.only_diagnose && !self.diagnostics.iter().any(Diagnostic::is_error) {
-            self.module.bodies.reserve(functions.len());
             self.module.outline.describe(self.parsed);
             reuse = earlier.and_then(|earlier| self.in_context(|cx| Reuse::new(cx, earlier)));
+        }
+        if reuse.is_none() && !self.options.only_diagnose {
+            self.module.bodies.reserve(functions.len());
         }
         let mut functions = functions.into_iter();
         while functions.len() > 0 {
@@ -62,6 +63,8 @@ impl Steps<'_> {
             cx.unvalidated_instances = Some(Vec::new());
             let variables = in_source_order(cx, Context::declare_items);
             in_source_order(cx, Context::complete_classes);
+            let with_mixins = cx.classes.iter().filter(|class| !class.mixins.is_empty());
+            cx.module.outline.irregular.extend(with_mixins.flat_map(|class| &cx.registry[class.id].constructors));
             let functions = std::mem::take(&mut cx.pending_bodies).into_iter().map(Function::from).collect();
             let first_of_bodies = cx.diagnostics.len();
             cx.diagnostics.extend(of_syntax);
@@ -75,18 +78,18 @@ impl Steps<'_> {
     fn check_batch(&mut self, batch: impl Iterator<Item = Function>, reuse: Option<&Reuse>) -> Result<(), Unreadable> {
         let (mark, mut ready) = (self.parsed.ast.mark(), Vec::with_capacity(BATCH));
         for mut function in batch {
-            let copy = reuse.and_then(|reuse| reuse.copy(&function));
+            let heir = reuse.and_then(|reuse| reuse.heir(&function));
             match function.block() {
-                Some(block) if copy.is_some() && !cfg!(debug_assertions) => self.parsed.vouch_for(*block),
+                Some(block) if heir.is_some() && !cfg!(debug_assertions) => self.parsed.vouch_for(*block),
                 Some(block) => *block = self.parsed.read_body(*block, self.sources, &self.options.syntax)?,
                 None => {}
             }
-            ready.push((function, copy));
+            ready.push((function, heir));
         }
         self.in_context(|cx| {
-            for (function, copy) in ready {
-                match copy {
-                    Some(copy) => take_copy(cx, function, copy),
+            for (function, heir) in ready {
+                match heir.zip(reuse) {
+                    Some((heir, reuse)) => add_heir(cx, function, heir, reuse),
                     None => function.check(cx),
                 }
             }
@@ -109,16 +112,15 @@ impl Steps<'_> {
     }
 }
 
-fn take_copy(cx: &mut Context, function: Function, copy: Body) {
+fn add_heir(cx: &mut Context, function: Function, heir: Heir, reuse: &Reuse) {
     let id = function.id;
     if cfg!(debug_assertions) {
         let reported = cx.diagnostics.len();
         function.check(cx);
         assert_eq!(&cx.diagnostics[reported..], [], "a copy hides nothing");
-        assert_eq!(cx.module.bodies.pop().map(|(_, checked)| checked).as_ref(), Some(&copy));
+        assert_eq!(cx.module.bodies.pop(), reuse.copy(&heir).map(|copy| (id, copy)));
     }
-    cx.module.bodies.push((id, copy));
-    cx.module.copied += 1;
+    cx.module.heirs.push((id, heir));
 }
 
 fn in_source_order<'a, R>(cx: &mut Context<'a>, step: impl FnOnce(&mut Context<'a>) -> R) -> R {

@@ -72,11 +72,14 @@ fn main() -> ExitCode {
         Command::Studio(_) => return execute().into(),
         _ => {}
     }
+    // Ending the thread in good order first would be a twentieth of running a small script.
+    let execute_and_exit = || std::process::exit(execute().into());
     // Where the system refuses so large a stack, scripts make do with this thread's, whose end the engine knows.
-    let code =
-        thread::scope(|scope| match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, execute) {
+    let code = thread::scope(|scope| {
+        match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, execute_and_exit) {
             Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             Err(_) => execute(),
-        });
+        }
+    });
     code.into()
 }

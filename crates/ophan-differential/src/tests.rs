@@ -256,3 +256,20 @@ fn a_source_of_64_mib_runs() {
     let script = padding.repeat(32 << 10) + &format!("int main() {{ return \"{}\".length(); }}", "y".repeat(32 << 20));
     assert_eq!(call_main(&Engine::new(), &script).unwrap(), 32 << 20);
 }
+
+/// In a debug build, the checker compares each body that it copies with a fresh one.
+#[test]
+fn a_script_that_has_only_moved_compiles_as_before() {
+    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/scripts");
+    let folders = std::fs::read_dir(root).unwrap().filter_map(|entry| entry.unwrap().path().read_dir().ok());
+    let mut compiled = 0;
+    for text in folders.flatten().filter_map(|entry| std::fs::read_to_string(entry.unwrap().path()).ok()) {
+        let engine = Engine::new();
+        let Ok(module) = engine.compile(&text) else { continue };
+        let moved = format!("// Moved.\n{text}");
+        let reload = engine.reload(std::slice::from_ref(&module), |_| Ok((&moved).into())).unwrap();
+        assert_eq!(reload.modules()[0].1.warnings().len(), module.warnings().len(), "{text}");
+        compiled += 1;
+    }
+    assert!(compiled > 100, "{compiled}");
+}

@@ -13,7 +13,7 @@ mod verify;
 pub use display::symbol_text;
 pub use ir::{Block, BlockId, Call, End, Function, Inst, Op, Site, SiteId, Target, Ty, Value};
 pub use lower::{Probes, lower, lower_import, stopping_places};
-pub use optimize::optimize;
+pub use optimize::{Callees, optimize};
 pub use verify::verify;
 
 /// Calls `compile` with enough native stack for any pass over a tree that is `depth` levels deep. A function is

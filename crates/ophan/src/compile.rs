@@ -73,17 +73,21 @@ impl Core {
                 let outer: Vec<_> = outer.iter().map(|module| &module.checked).collect();
                 checker.check_within(&outer, registry, parsed, sources, id, options)
             }
-            Relation::Replaces(old, declarations)
-                if old.groups == options.api_groups && old.checked.id.index() >= self.first_with_all_bindings.get() =>
-            {
+            Relation::Replaces(old, declarations) if self.may_copy_from(old, options) => {
                 let bodies = &*self.tiers.bodies();
-                let body_of = &|id| bodies.get(&id).map(|(body, _)| body);
+                let body_of = &|id| bodies.body(id);
                 let earlier = Earlier { module: &old.checked, sources: &old.sources, declarations, body_of };
                 checker.check_after(Some(earlier), registry, parsed, sources, id, options)
             }
             _ => checker.check(registry, parsed, sources, id, options),
         };
         (checked, reports(&diagnostics, sources))
+    }
+
+    /// Whether the same text would mean the same in a new build. A debugger must be shown every body at once.
+    fn may_copy_from(&self, old: &Compiled, options: &Options) -> bool {
+        let has_seen_all_bindings = old.checked.id.index() >= self.first_with_all_bindings.get();
+        has_seen_all_bindings && old.groups == options.api_groups && self.tracker.is_none()
     }
 
     /// Adds a module.
@@ -101,11 +105,13 @@ impl Core {
         let (bodies, depth) = (std::mem::take(&mut checked.bodies), checked.depth);
         let tracker = self.tracker.as_ref().filter(|_| outer.is_empty());
         let lines = tracker.map(|_| Tracker::lines(&self.runtime.registry(), &bodies, &sources));
-        let mut compiled = Compiled::new(name, options.api_groups, checked, &bodies, sources, reports);
+        let heirs = std::mem::take(&mut checked.heirs);
+        let defined = bodies.iter().map(|(id, _)| *id).chain(heirs.iter().map(|(id, _)| *id)).collect();
+        let mut compiled = Compiled::new(name, options.api_groups, checked, defined, sources, reports);
         compiled.note_sharing(&self.runtime.registry(), outer);
         compiled.uses.iter().for_each(|used| self.modules.borrow()[used.index()].users.update(|users| users + 1));
         let compiled = Rc::new(compiled);
-        self.tiers.add_bodies(bodies, depth);
+        self.tiers.add_bodies(bodies, heirs, depth);
         self.modules.borrow_mut().push(compiled.clone());
         tracker.zip(lines).into_iter().for_each(|(tracker, lines)| tracker.announce(&compiled.sources, &lines));
         Ok(compiled)

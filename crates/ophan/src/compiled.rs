@@ -4,7 +4,6 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use ophan_check::CheckedModule;
-use ophan_check::tree::Body;
 use ophan_runtime::{Family, Runtime};
 use ophan_syntax::{SourceMap, Span};
 use ophan_types::{FuncId, GlobalId, ModuleId, Registry, TypeId};
@@ -49,14 +48,14 @@ impl Compiled {
         name: String,
         groups: Option<Vec<String>>,
         checked: CheckedModule,
-        bodies: &[(FuncId, Body)],
+        defined: Vec<FuncId>,
         sources: SourceMap,
         warnings: Vec<Report>,
     ) -> Self {
         Self {
             name,
             groups,
-            defined: bodies.iter().map(|(id, _)| *id).collect(),
+            defined,
             type_spans: checked.type_spans.iter().copied().collect(),
             function_spans: checked.function_spans.iter().copied().collect(),
             checked,
@@ -78,8 +77,14 @@ impl Compiled {
     }
 
     pub fn vacant() -> Self {
-        let vacant =
-            Self::new(String::new(), None, CheckedModule::new(ModuleId(u32::MAX)), &[], SourceMap::new(), Vec::new());
+        let vacant = Self::new(
+            String::new(),
+            None,
+            CheckedModule::new(ModuleId(u32::MAX)),
+            Vec::new(),
+            SourceMap::new(),
+            Vec::new(),
+        );
         vacant.is_discarded.set(true);
         vacant.is_retired.set(true);
         vacant

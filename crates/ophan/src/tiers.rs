@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod bodies;
 mod discard;
 mod frames;
 mod heat;
@@ -16,13 +17,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
+use ophan_check::Heir;
 use ophan_check::tree::Body;
-use ophan_ir::{Op, Probes, Target};
+use ophan_ir::{Callees, Op, Probes, Target};
 use ophan_runtime::{Entry, Exception, Executor, Function, Runtime, Symbol};
 use ophan_types::{FuncId, FuncKind};
 use ophan_vm::{Code, LoopEntry, Policy, Purpose, Task, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use self::bodies::Bodies;
 use self::heat::Heat;
 use self::machine_code::MachineCode;
 use self::pace::Pace;
@@ -52,9 +55,6 @@ pub enum Stage {
     /// Machine code.
     Asm,
 }
-
-/// A checked body, and a bound on its depth.
-pub(crate) type Bodies = FxHashMap<FuncId, (Body, usize)>;
 
 /// What has been made of one function.
 #[derive(Default)]
@@ -88,6 +88,7 @@ pub(crate) struct Tiers {
     probes: Probes,
     bodies: RefCell<Bodies>,
     forms: RefCell<FxHashMap<FuncId, Forms>>,
+    callees: RefCell<Callees>,
     suspension: RefCell<Suspension>,
     vm: Rc<Vm>,
     machine_code: MachineCode,
@@ -108,6 +109,7 @@ impl Tiers {
             probes,
             bodies: RefCell::default(),
             forms: RefCell::default(),
+            callees: RefCell::default(),
             suspension: RefCell::default(),
             vm: Vm::new(this.clone()),
             warmed: Cell::new(0),
@@ -129,14 +131,15 @@ impl Tiers {
         self.pace.unlimited(run)
     }
 
-    pub fn add_bodies(&self, bodies: Vec<(FuncId, Body)>, depth: usize) {
+    pub fn add_bodies(&self, bodies: Vec<(FuncId, Body)>, heirs: Vec<(FuncId, Heir)>, depth: usize) {
         self.suspension.borrow_mut().forget();
-        let with_depth = |(id, body): (FuncId, Body)| {
-            let depth = depth.min(body.exprs.len() + body.stmts.len());
-            (id, (body, depth))
-        };
-        self.bodies.borrow_mut().reserve(bodies.len());
-        self.bodies.borrow_mut().extend(bodies.into_iter().map(with_depth));
+        let all = &mut *self.bodies.borrow_mut();
+        all.add(bodies, depth);
+        all.add_heirs(heirs);
+    }
+
+    pub fn settle_heirs(&self) {
+        self.bodies.borrow_mut().settle();
     }
 
     /// Whether it can reach a binding that suspends.
@@ -201,13 +204,14 @@ impl Tiers {
 
     fn build_ir(&self, function: &Function, is_for_task: bool) -> Result<Arc<ophan_ir::Function>, Exception> {
         let (id, registry, bodies) = (function.id(), &*function.runtime().registry(), &*self.bodies.borrow());
-        let Some((body, depth)) = bodies.get(&id) else {
+        let Some((body, depth)) = bodies.get(id) else {
             return match registry[id].kind {
                 FuncKind::Import { .. } => Ok(Arc::new(ophan_ir::lower_import(registry, id))),
                 _ => Err(Exception::new("The function's module has been discarded")),
             };
         };
         let (optimize, probes, may_pause) = (self.optimize, self.probes, self.time_slicing);
+        let callees = &mut *self.callees.borrow_mut();
         let build = || {
             let verify = |ir: &ophan_ir::Function| {
                 debug_assert_eq!(
@@ -222,9 +226,12 @@ impl Tiers {
             verify(&ir);
             if optimize {
                 ir.may_pause = may_pause;
-                ophan_ir::optimize(&mut ir, registry, &|callee| {
-                    bodies.get(&callee).filter(|_| !is_for_task).map(|(body, _)| body)
-                });
+                ophan_ir::optimize(
+                    &mut ir,
+                    registry,
+                    &|callee| if is_for_task { None } else { bodies.body(callee) },
+                    callees,
+                );
                 verify(&ir);
             }
             ir

@@ -143,6 +143,7 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         for function in functions.iter_mut().filter(|_| !types.is_empty()) {
             *function = self.cx.registry.instantiate_function(*function, &types);
+            self.mark_irregular();
         }
         true
     }

@@ -38,7 +38,7 @@ impl BodyChecker<'_, '_> {
 
     /// A funcdef with this signature, which is made if none is declared.
     fn funcdef_for(&mut self, name: &str, mut signature: Signature) -> TypeId {
-        self.cx.module.outline.irregular.extend(self.function);
+        self.mark_irregular();
         self.cx.module.outline.is_opaque |= self.function.is_none();
         let fits = |&&id: &&TypeId| self.cx.registry.funcdef(id).is_some_and(|it| is_same_signature(it, &signature));
         self.cx.symbols.funcdefs.iter().find(fits).copied().unwrap_or_else(|| {
@@ -116,6 +116,7 @@ impl BodyChecker<'_, '_> {
         def.traits.is_shared = self.is_shared;
         def.traits.is_generated = true;
         let function = self.cx.registry.add_function(def);
+        self.mark_irregular();
         self.cx.module.function_spans.push((function, self.cx.call_site.unwrap_or(span)));
         self.cx.global_lambdas.extend(key.map(|key| (key, function)));
         let scope = Scope { class: None, ..self.scope.clone() };

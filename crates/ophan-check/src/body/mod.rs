@@ -277,6 +277,11 @@ impl<'c, 'a> BodyChecker<'c, 'a> {
         StmtId::new(self.body.stmts.len() - 1)
     }
 
+    /// Notes that a reload must check this body again, whatever the edit.
+    fn mark_irregular(&mut self) {
+        self.cx.module.outline.irregular.extend(self.function);
+    }
+
     /// Notes that the body calls a function, or takes a handle to it.
     fn mention(&mut self, function: FuncId) {
         self.body.mentions_suspending |= self.cx.registry[function].traits.suspends;

@@ -5,6 +5,8 @@
 
 mod outline;
 
+use std::sync::Arc;
+
 use ophan_syntax::{SourceMap, Span};
 use ophan_types::{Declarations, FuncId, Succession};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -30,7 +32,7 @@ pub(crate) struct Reuse<'a> {
     earlier: Earlier<'a>,
     /// The unaffected declarations, by their places in the new text.
     shifts: Vec<Shift>,
-    succession: Succession,
+    succession: Arc<Succession>,
     predecessors: FxHashMap<FuncId, FuncId>,
 }
 
@@ -52,21 +54,36 @@ impl<'a> Reuse<'a> {
         succession.pair_functions(cx.registry, &old.callables(), &new.callables());
         succession.pair_globals(cx.registry, old.global_ids(), new.global_ids());
         let predecessors = succession.functions.iter().map(|(&old, &new)| (new, old)).collect();
-        cx.module.depth = cx.module.depth.max(old.depth);
-        Some(Self { earlier, shifts, succession, predecessors })
+        Some(Self { earlier, shifts, succession: Arc::new(succession), predecessors })
     }
 
-    /// There is none for a body with a lambda in it, as a lambda has no successor yet.
-    pub fn copy(&self, function: &Function) -> Option<Body> {
+    pub fn heir(&self, function: &Function) -> Option<Heir> {
         let shift = *self.shifts[..self.shifts.partition_point(|it| it.starts_by(function.span))].last()?;
         let predecessor = *self.predecessors.get(&function.id)?;
-        if self.earlier.module.outline.irregular.contains(&predecessor) {
-            return None;
-        }
-        let (old, succession) = ((self.earlier.body_of)(predecessor)?, &self.succession);
-        let moved = |span: Span| shift.apply(span);
+        let is_regular = !self.earlier.module.outline.irregular.contains(&predecessor);
+        let is_in_place = shift.apply((self.earlier.body_of)(predecessor)?.span) == Some(function.span);
+        (is_regular && is_in_place).then(|| Heir { predecessor, shift, succession: self.succession.clone() })
+    }
+
+    pub fn copy(&self, heir: &Heir) -> Option<Body> {
+        heir.inherit((self.earlier.body_of)(heir.predecessor)?)
+    }
+}
+
+/// A function whose body is a copy of its predecessor's, which can be made at any time.
+#[derive(Debug)]
+pub struct Heir {
+    pub predecessor: FuncId,
+    shift: Shift,
+    succession: Arc<Succession>,
+}
+
+impl Heir {
+    /// It fails only for a body other than the predecessor's.
+    pub fn inherit(&self, old: &Body) -> Option<Body> {
+        let (succession, moved) = (&*self.succession, |span: Span| self.shift.apply(span));
         Some(Body {
-            span: moved(old.span).filter(|&span| span == function.span)?,
+            span: moved(old.span)?,
             params: old.params.clone(),
             locals: map_all(&old.locals, |it| {
                 Some(Local { name: it.name.clone(), ty: succession.ty(it.ty)?, span: moved(it.span)? })

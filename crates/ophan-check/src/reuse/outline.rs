@@ -23,7 +23,8 @@ pub struct Outline {
     parts: Vec<Part>,
     /// Each `namespace` block: the one that it is in, and its path. They count from one, as zero is the global one.
     namespaces: Vec<(usize, Vec<Arc<str>>)>,
-    /// The functions whose checking has more to it than their trees: it warns, or it picks a funcdef by no name.
+    /// The functions that cannot have heirs: they warn, pick a funcdef by no name, hold a mixin's initialisers, or
+    /// mention what only checking them declares, as a lambda or an instance of a template function is.
     pub(crate) irregular: FxHashSet<FuncId>,
     /// The text does not tell all: a global has picked a funcdef by no name, or there were too many warnings to list.
     pub(crate) is_opaque: bool,
@@ -44,7 +45,7 @@ struct Part {
 }
 
 /// Where the text of a declaration was, and where it is now.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Shift {
     from: Span,
     to: Span,

@@ -20,7 +20,7 @@ fn copied(old: &str, from: &str, to: &str) -> Result<usize, String> {
     let mut parsed = ophan_syntax::parse_deferring(&mut sources, &[file], &session.options.syntax, &mut NoIncludes);
     let (checker, registry, options) = (&mut session.checker, &mut session.registry, &session.options);
     let (new, diagnostics) = checker.check_after(Some(earlier), registry, &mut parsed, &sources, ModuleId(9), options);
-    new.map(|new| new.copied).ok_or_else(|| diagnostics[0].message.clone())
+    new.map(|new| new.heirs.len()).ok_or_else(|| diagnostics[0].message.clone())
 }
 
 const CHAIN: &str = "
@@ -77,6 +77,8 @@ fn what_depends_on_more_than_its_text_is_checked_again() {
     assert_eq!(after_an_edit("funcdef void Step(); void f() { if (@f is null) return; }"), Ok(0));
     assert_eq!(after_an_edit("funcdef void Step(); void f() {} auto step = true ? @f : null;"), Ok(0));
     assert_eq!(after_an_edit("funcdef void Call(Done@); funcdef void Done(); void f() { Call@ call; }"), Ok(0));
+    // Only its `opAssign` is copied.
+    assert_eq!(after_an_edit("mixin class Aged { int age = 3; } class Oak : Aged {}"), Ok(1));
     assert_eq!(after_an_edit("shared int f() { return 1; }"), Ok(0));
 }
 

@@ -24,14 +24,24 @@ const DEEPEST: u32 = 4;
 /// How many times a function may be inlined into itself.
 const UNROLLING: u32 = 2;
 
+/// How many lowered callees are kept for the next callers.
+const MOST_CALLEES: usize = 64;
+
+/// The functions that were lately considered for inlining. Neighbouring callers tend to have the same ones.
+#[derive(Default)]
+pub struct Callees(FxHashMap<FuncId, (Function, Cfg)>);
+
 /// Says whether it inlined anything.
 pub(super) fn inline_calls<'a>(
     function: &mut Function,
     cfg: &Cfg,
     registry: &Registry,
     body_of: &dyn Fn(FuncId) -> Option<&'a Body>,
+    Callees(callees): &mut Callees,
 ) -> bool {
-    let mut callees: FxHashMap<FuncId, (Function, Cfg)> = FxHashMap::default();
+    if callees.len() > MOST_CALLEES {
+        callees.clear();
+    }
     let mut budget = GROWTH;
     let mut pending = Pending::default();
     pending.add(function, cfg, 0, false);

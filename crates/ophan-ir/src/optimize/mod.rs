@@ -16,14 +16,20 @@ mod simplify;
 use ophan_check::tree::Body;
 use ophan_types::{FuncId, Registry};
 
+pub use self::inline::Callees;
 pub(crate) use self::simplify::simplify;
 use crate::cfg::Cfg;
 use crate::{Function, Value};
 
 /// `body_of` gives the bodies that may be inlined.
-pub fn optimize<'a>(function: &mut Function, registry: &Registry, body_of: &dyn Fn(FuncId) -> Option<&'a Body>) {
+pub fn optimize<'a>(
+    function: &mut Function,
+    registry: &Registry,
+    body_of: &dyn Fn(FuncId) -> Option<&'a Body>,
+    callees: &mut Callees,
+) {
     let mut cfg = tidy(function, Cfg::new(function));
-    if inline::inline_calls(function, &cfg, registry, body_of) {
+    if inline::inline_calls(function, &cfg, registry, body_of, callees) {
         cfg = simplify(function, Cfg::new(function));
         cfg = tidy(function, cfg);
     }

@@ -15,7 +15,7 @@ pub(super) fn lift(core: &Core, class: TypeId, index: usize) -> Option<FuncId> {
         let mut constructors = registry[registry[class].fields[index].owner].constructors.clone();
         constructors.sort_by_key(|&id| registry[id].signature.params.len());
         constructors.into_iter().find_map(|id| {
-            let (body, depth) = bodies.get(&id)?;
+            let (body, depth) = bodies.get(id)?;
             Some((registry[id].clone(), with_only_assignments(body, index)?, *depth))
         })?
     };
@@ -23,7 +23,7 @@ pub(super) fn lift(core: &Core, class: TypeId, index: usize) -> Option<FuncId> {
     let mut def = FuncDef { owner: Some(class), signature: Signature::new(Type::VOID, Vec::new()), ..constructor };
     def.traits.is_generated = true;
     let id = core.runtime.registry_mut().add_function(def);
-    core.tiers.add_bodies(vec![(id, body)], depth);
+    core.tiers.add_bodies(vec![(id, body)], Vec::new(), depth);
     Some(id)
 }
 

@@ -65,6 +65,7 @@ impl Reload {
         if core.is_reloading.replace(true) {
             return Err(Error::lookup("another reload has not been applied yet".into()));
         }
+        core.tiers.settle_heirs();
         let old = core.runtime.registry().declarations_of(&old_modules.iter().map(Module::id).collect());
         let withdrawn = core.checker.borrow_mut().withdraw(&core.runtime.registry(), &old);
         let mut reload =

@@ -39,7 +39,8 @@ impl Pairing {
 
     fn pair_all_lambdas(&mut self, core: &Core, registry: &Registry) {
         let bodies = core.tiers.bodies();
-        let body = |id: FuncId| bodies.get(&id).map(|(body, _)| body);
+        // An heir has no lambda in it, and need not be copied to show that.
+        let body = |id: FuncId| if bodies.is_heir(id) { None } else { bodies.body(id) };
         if !self.succession.old.functions.iter().any(|&id| is_lambda(registry, id)) {
             return;
         }

@@ -89,10 +89,10 @@ impl Mover<'_> {
         let make = || {
             let new = pairing.succession.function(halt.function)?;
             let is_unchanged = |bodies: &crate::tiers::Bodies| {
-                let both = bodies.get(&halt.function).zip(bodies.get(&new));
-                both.is_some_and(|((old, _), (new, _))| pairing.is_unchanged(&core.runtime.registry(), old, new))
+                let both = bodies.body(halt.function).zip(bodies.body(new));
+                both.is_some_and(|(old, new)| pairing.is_unchanged(&core.runtime.registry(), old, new))
             };
-            let is_import = core.tiers.bodies().get(&new).is_none();
+            let is_import = !core.tiers.bodies().contains(new);
             let goes_on = new == halt.function || is_import || is_unchanged(&core.tiers.bodies());
             goes_on.then(|| core.tiers.transfer(halt, core.runtime.function(new)).map(Rc::new))?
         };

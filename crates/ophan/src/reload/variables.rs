@@ -148,7 +148,7 @@ impl Planner<'_> {
     fn gives_same_constant(&self, old: Initializer, new: Initializer) -> bool {
         let (Initializer::Function(old), Initializer::Function(new)) = (old, new) else { return false };
         let bodies = self.core.tiers.bodies();
-        bodies.get(&old).zip(bodies.get(&new)).is_some_and(|((old, _), (new, _))| {
+        bodies.body(old).zip(bodies.body(new)).is_some_and(|(old, new)| {
             self.pairing.is_unchanged(&self.core.runtime.registry(), old, new)
                 && !new
                     .exprs

@@ -49,8 +49,8 @@ impl Tiers {
             runtime.function(id).forget_code();
         }
         // Freeing the trees and the IR of a large module would be a tenth of its reload.
-        let bodies: Vec<_> = self.bodies.borrow_mut().extract_if(|&id, _| goes(id)).collect();
-        self.machine_code.dispose((bodies, ir));
+        let bodies = self.bodies.borrow_mut().remove(goes);
+        self.machine_code.dispose((bodies, ir, self.callees.take()));
         self.machine_code.free(|batch| is_private(batch) || batch.module.is_some_and(|id| unused.contains(&id)));
         let mentioned: FxHashSet<&[u8]> =
             forms.values().flat_map(|forms| &forms.literals).map(|text| &**text).collect();

@@ -19,7 +19,7 @@ impl Tiers {
     pub(super) fn waits(&self, function: &Function) -> bool {
         let registry = function.runtime().registry();
         let suspends = |kind: &ExprKind| matches!(kind, ExprKind::Call(call) if matches!(call.callee, Callee::Direct(id) if registry[id].traits.suspends));
-        self.bodies().get(&function.id()).is_some_and(|(body, _)| body.exprs.iter().any(|expr| suspends(&expr.kind)))
+        self.bodies().body(function.id()).is_some_and(|body| body.exprs.iter().any(|expr| suspends(&expr.kind)))
     }
 
     /// How a frame that waits at `halt` goes on in `successor`.

@@ -21,7 +21,7 @@ impl Suspension {
     }
 
     pub fn can_suspend(&mut self, registry: &Registry, bodies: &Bodies, function: FuncId) -> bool {
-        if !*self.is_in_use.get_or_insert_with(|| bodies.values().any(|(body, _)| body.mentions_suspending)) {
+        if !*self.is_in_use.get_or_insert_with(|| bodies.any_mentions_suspending()) {
             return false;
         }
         if !self.known.contains_key(&function) {
@@ -43,7 +43,7 @@ impl Suspension {
             // A call whose target is not known could be to any function.
             let def = &registry[id];
             let mut suspends = def.traits.suspends || matches!(def.kind, FuncKind::Import { .. } | FuncKind::Abstract);
-            for expr in bodies.get(&id).iter().flat_map(|(body, _)| &body.exprs) {
+            for expr in bodies.body(id).iter().flat_map(|body| &body.exprs) {
                 let (ExprKind::Call(call) | ExprKind::New(call)) = &expr.kind else { continue };
                 match call.callee {
                     Callee::Virtual(callee) if may_be_overridden(registry, callee) => suspends = true,

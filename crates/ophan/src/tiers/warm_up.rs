@@ -13,7 +13,7 @@ impl Tiers {
         let (end, start) = (runtime.registry().mark().functions, Instant::now());
         while self.backend != Backend::Jit && self.warmed.get() < end {
             let id = FuncId::new(self.warmed.get());
-            if self.bodies.borrow().contains_key(&id) {
+            if self.bodies.borrow().contains(id) {
                 if start.elapsed() >= time {
                     return false;
                 }

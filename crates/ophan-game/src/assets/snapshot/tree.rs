@@ -93,7 +93,10 @@ impl Tree {
             Err(format!("the project is larger than {} GiB", MAX_TOTAL_BYTES >> 30))
         } else {
             self.total_bytes += length;
-            let read = || fs::read(path).map(Rc::from).map_err(|error| error.to_string());
+            let known = earlier.and_then(|file| file.bytes.as_ref().ok());
+            let shared =
+                |bytes: Vec<u8>| known.filter(|known| ***known == *bytes).cloned().unwrap_or_else(|| bytes.into());
+            let read = || fs::read(path).map(shared).map_err(|error| error.to_string());
             unchanged.map_or_else(read, |file| file.bytes.clone())
         };
         File { bytes, stamp }
