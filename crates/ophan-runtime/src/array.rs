@@ -160,6 +160,23 @@ impl Array {
         can
     }
 
+    /// Gives a new array the strings or handles of another of its type, and says whether it is such a one.
+    #[doc(hidden)]
+    #[inline]
+    pub fn share_elements(&self, from: &Self) -> Result<bool, Exception> {
+        let can = ptr::eq(self.0.class(), from.0.class())
+            && self.fields().capacity.get() == 0
+            && matches!(self.element_type().family(), Family::String | Family::Handle);
+        if can {
+            self.reserve(from.len())?;
+            let [to, source] = [self, from].map(|array| array.fields().data.get().cast::<Option<Object>>());
+            // SAFETY: the new buffer has room and owns nothing, and each element of the other is null or a count.
+            (0..from.len()).for_each(|index| unsafe { to.add(index).write((*source.add(index)).clone()) });
+            self.fields().length.set(from.len() as u32);
+        }
+        Ok(can)
+    }
+
     /// Some elements as they are now.
     #[doc(hidden)]
     pub fn snapshot(&self, range: Range<usize>) -> Result<Snapshot<'_>, Exception> {
@@ -247,6 +264,7 @@ impl Array {
     }
 
     /// Inserts `count` zeroed elements before `index`, which may be the length.
+    #[inline]
     pub fn insert_zeroed(&self, index: usize, count: usize) -> Result<(), Exception> {
         let length = self.len();
         if index > length {
@@ -257,7 +275,7 @@ impl Array {
             // SAFETY: the buffer has room.
             unsafe {
                 self.address(index).copy_to(self.address(index + count), (length - index) * self.stride());
-                self.address(index).write_bytes(0, count.min(length - index) * self.stride());
+                clear(self.address(index), count.min(length - index) * self.stride());
             }
             self.fields().length.set((length + count) as u32);
         }
@@ -298,7 +316,7 @@ impl Array {
         // SAFETY: the caller's promise.
         unsafe {
             self.address(range.end).copy_to(self.address(range.start), (length - range.end) * stride);
-            self.address(length - range.len()).write_bytes(0, range.len() * stride);
+            clear(self.address(length - range.len()), range.len() * stride);
         }
         self.fields().length.set((length - range.len()) as u32);
     }
@@ -343,8 +361,8 @@ impl Array {
             runtime.heap.allocate_sized(class, size).map(|header| (header, size - BUFFER_PREFIX as usize))
         };
         // Growing by less than a fraction would make each push near the memory limit copy everything.
-        let with_room = |more: usize| allocate(least.max(length + more).max(4).min(LARGEST / stride));
-        let (header, bytes) = with_room(length).or_else(|_| with_room(length / 8))?;
+        let with_room = |more: usize| least.max(length + more).max(4).min(LARGEST / stride);
+        let (header, bytes) = allocate(with_room(length)).or_else(|_| allocate(with_room(length / 8)))?;
         let used = length * self.stride();
         // SAFETY: the new buffer has `bytes` after its prefix, at least `used`. Its elements get counts of their
         // own if the old buffer lives on, and otherwise take over the old ones.
@@ -398,6 +416,18 @@ impl Trace for Option<Array> {
         let mut handle = self.take().map(Array::into_object);
         tracer.visit(&mut handle);
         *self = handle.map(Array);
+    }
+}
+
+/// Spares the usual case, one handle, a call of `memset`.
+///
+/// # Safety
+/// The bytes must be writable.
+#[inline(always)]
+unsafe fn clear(start: *mut u8, bytes: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if bytes == size_of::<u64>() { start.cast::<u64>().write_unaligned(0) } else { start.write_bytes(0, bytes) }
     }
 }
 

@@ -113,7 +113,7 @@ impl Class {
     }
 
     /// A zeroed script object, on which no constructor has run, or a cell.
-    #[inline]
+    #[inline(always)]
     pub fn instantiate(&self) -> Result<Object, Exception> {
         assert!(matches!(self.shape, Shape::Fields { .. }), "only a script object is valid when zeroed");
         Ok(self.runtime().allocate(self)?)

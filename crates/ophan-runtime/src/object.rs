@@ -216,6 +216,7 @@ pub struct WeakObject(Rc<Cell<Option<NonNull<Header>>>>);
 #[deny(missing_docs)]
 impl WeakObject {
     /// The object, unless it has died.
+    #[inline]
     pub fn upgrade(&self) -> Option<Object> {
         // SAFETY: `expire` empties the cell the moment the object's count reaches zero.
         let object = unsafe { Object::retain_bits(self.0.get()?.as_ptr() as u64) }?;

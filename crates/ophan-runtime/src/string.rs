@@ -18,6 +18,9 @@ pub const WORD: usize = size_of::<u64>();
 /// Positions in a string are `int`s.
 const LONGEST: usize = i32::MAX as usize;
 
+/// A string that grows once is likely to grow again, so it gets room for a few words.
+const LEAST_ROOM: usize = 32;
+
 #[repr(C)]
 struct Extent {
     length: u32,
@@ -245,10 +248,9 @@ impl ScriptString {
     fn reallocate(&mut self, runtime: &Runtime, capacity: usize) -> Result<(), Exception> {
         let least = capacity.max(self.len());
         // Growing by less than a fraction would make each append near the memory limit copy everything.
-        let with_room = |more: usize| {
-            Self::with_capacity(runtime, if capacity > self.len() { least.max(self.len() + more) } else { least })
-        };
-        let mut copy = with_room(self.len()).or_else(|_| with_room(self.len() / 8))?;
+        let with_room = |more: usize| if capacity > self.len() { least.max(self.len() + more) } else { least };
+        let mut copy = Self::with_capacity(runtime, with_room(self.len().max(LEAST_ROOM)))
+            .or_else(|_| Self::with_capacity(runtime, with_room(self.len() / 8)))?;
         // SAFETY: the copy is new, and at least as large.
         unsafe { copy.append_unchecked(self) };
         *self = copy;
@@ -257,15 +259,36 @@ impl ScriptString {
 
     /// # Safety
     /// The string must be unshared, with room for `bytes`.
-    #[inline]
+    #[inline(always)]
     unsafe fn append_unchecked(&mut self, bytes: &[u8]) {
         let Some(object) = &self.0 else { return };
         // SAFETY: the caller's promise. Being unshared, it is not where `bytes` come from.
         unsafe {
             let length = &mut (*extent(object)).length;
-            object.at((BYTES_OFFSET + *length) as usize).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            copy_bytes(bytes, object.at((BYTES_OFFSET + *length) as usize));
             *length += bytes.len() as u32;
         }
+    }
+}
+
+/// Most pieces of text are so short that calling `memcpy` takes longer than copying them.
+///
+/// # Safety
+/// There must be room for the bytes at `to`, apart from them.
+#[inline(always)]
+unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
+    let length = bytes.len();
+    // SAFETY: the caller's promise, and each part lies within the first `length` bytes.
+    let copy =
+        |start: usize, count| unsafe { to.add(start).copy_from_nonoverlapping(bytes.as_ptr().add(start), count) };
+    match length {
+        0 => {}
+        1..4 => [0, length / 2, length - 1].into_iter().for_each(|start| copy(start, 1)),
+        4..=16 => {
+            let inner = length / 8 * 4;
+            [0, inner, length - 4 - inner, length - 4].into_iter().for_each(|start| copy(start, 4));
+        }
+        _ => copy(0, length),
     }
 }
 

@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 
 use ophan_types::numeric::{self, Comparison};
 use ophan_types::{Behaviours, FuncId, Passing, Primitive, Signature, Type, TypeKind};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::layout::{Layout, Part};
 use crate::link::Link;
@@ -34,8 +34,40 @@ pub enum Family {
 #[derive(Clone)]
 struct Operator {
     function: Link<Function>,
-    passing: Passing,
-    returns_reference: bool,
+    /// A callee that takes an object by value may change it.
+    copies_argument: bool,
+    /// Whether the result is counted, or is a reference, which starts with its owner.
+    owns_result: bool,
+    result_slots: usize,
+}
+
+impl Operator {
+    /// # Safety
+    /// Both objects must be of the types that it takes.
+    #[inline(always)]
+    unsafe fn call(&self, this: &Object, other: &Object) -> Result<u64, Exception> {
+        let (mut few, mut many) = ([this.bits(), other.bits(), 0, 0], Vec::new());
+        let mut slots = &mut few[..];
+        if self.result_slots > 2 {
+            many.extend(slots[..2].iter().copied().chain(std::iter::repeat_n(0, self.result_slots)));
+            slots = &mut many;
+        }
+        // SAFETY: the caller's promise. What the result owns is ours to drop.
+        unsafe {
+            self.function.call(slots)?;
+            if self.owns_result {
+                drop(Object::from_bits(std::mem::take(&mut slots[2])));
+            }
+        }
+        Ok(slots[2])
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Role {
+    Assign,
+    Equals,
+    Compare,
 }
 
 /// A type, with its `const` and its `@`, and what can be done with values of it.
@@ -49,7 +81,7 @@ pub struct TypeInfo {
     class: OnceCell<Option<Link<Class>>>,
     arguments: OnceCell<Box<[Link<TypeInfo>]>>,
     default_constructor: OnceCell<Link<Function>>,
-    /// `opAssign`, `opEquals` and `opCmp`, for objects of this very class.
+    /// One for each [`Role`], for objects of this very class.
     operators: [OnceCell<Operator>; 3],
     /// How many [`Value`]s have this type. They keep it, and its runtime, allocated.
     pub(crate) pins: Cell<usize>,
@@ -243,11 +275,12 @@ impl TypeInfo {
     }
 
     /// What a variable of this type starts as: zero, or what its default constructor makes.
-    #[inline]
+    #[inline(always)]
     pub fn construct(&self) -> Result<Value, Exception> {
+        let constructor = |id| self.default_constructor.get_or_init(|| Link::new(self.runtime().function(id)));
         match (self.family, self.behaviours.default_constructor) {
-            (Family::Object | Family::Plain, Some(id)) => self
-                .construct_with(self.default_constructor.get_or_init(|| Link::new(self.runtime().function(id))), None),
+            (Family::Object, Some(id)) => self.construct_object(constructor(id), None),
+            (Family::Plain, Some(id)) => self.construct_plain_value(constructor(id)),
             (Family::Object, None) => Err(self.lacks("a default constructor")),
             _ => Ok(Value::zero(self)),
         }
@@ -263,7 +296,7 @@ impl TypeInfo {
         }
         let original = source.object().ok_or(Fault::NullPointer)?;
         if let Some(constructor) = self.behaviours.copy_constructor {
-            return self.construct_with(self.runtime().function(constructor), Some(original));
+            return self.construct_object(self.runtime().function(constructor), Some(original));
         }
         let copy = self.construct()?;
         self.assign(copy.view().object().ok_or(Fault::NullPointer)?, original)?;
@@ -271,26 +304,33 @@ impl TypeInfo {
     }
 
     #[inline(always)]
-    fn construct_with(&self, constructor: &Function, original: Option<&Object>) -> Result<Value, Exception> {
+    fn construct_object(&self, constructor: &Function, original: Option<&Object>) -> Result<Value, Exception> {
+        let original = original.map_or(0, Object::bits);
         // SAFETY: `Behaviours` gives the signatures of both constructors, and `copy` checks the original.
         unsafe {
-            if constructor.is_host() {
-                let mut slots: SmallVec<[u64; 8]> = original.map(Object::bits).into_iter().collect();
-                let start = slots.len();
-                slots.resize(start + self.slot_count(), 0);
+            let object = if constructor.is_host() {
+                let mut slots = [original, 0];
                 constructor.call(&mut slots)?;
-                return Ok(Value::from_slots(self, &slots[start..]));
-            }
-            let object = self.class().ok_or_else(|| self.lacks("a constructor"))?.instantiate()?;
-            constructor.call(&mut [object.bits(), original.map_or(0, Object::bits)])?;
-            Ok(Value::from_slots(self, &[object.into_bits()]))
+                slots[usize::from(original != 0)]
+            } else {
+                let object = self.class().ok_or_else(|| self.lacks("a constructor"))?.instantiate()?;
+                constructor.call(&mut [object.bits(), original])?;
+                object.into_bits()
+            };
+            Ok(Value::from_slots(self, &[object]))
         }
     }
 
+    fn construct_plain_value(&self, constructor: &Function) -> Result<Value, Exception> {
+        let mut slots: SmallVec<[u64; 8]> = smallvec![0; self.slot_count()];
+        // SAFETY: a default constructor takes nothing, and gives a value of this type.
+        unsafe { constructor.call(&mut slots).map(|()| Value::from_slots(self, &slots)) }
+    }
+
     /// Calls `target.opAssign(source)`.
+    #[inline]
     pub fn assign(&self, target: &Object, source: &Object) -> Result<(), Exception> {
-        let method = self.behaviours.assign.ok_or_else(|| self.lacks("an opAssign method"))?;
-        self.call_on_objects(method, target, source).map(drop)
+        self.call_on_objects(Role::Assign, target, source).map(drop)
     }
 
     /// By value: through `opEquals`, or else `opCmp`. Null equals only null.
@@ -303,11 +343,12 @@ impl TypeInfo {
             (Family::Handle | Family::Object, _) if a.object().is_none() || b.object().is_none() => Ok(false),
             (Family::String, _) => Ok(a.string() == b.string()),
             (_, None) => Ok(self.compare(a, b)?.is_eq()),
-            (_, Some(method)) => Ok(self.call_comparison(method, a, b)? != 0),
+            (_, Some(_)) => Ok(self.call_comparison(Role::Equals, a, b)? != 0),
         }
     }
 
     /// By value: through `opCmp`. Null comes first, and NaN is equal to everything.
+    #[inline(always)]
     pub fn compare(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> Result<Ordering, Exception> {
         self.check_accepts(a)?;
         self.check_accepts(b)?;
@@ -320,18 +361,19 @@ impl TypeInfo {
             Family::Handle | Family::Object if a.object().is_none() || b.object().is_none() => {
                 Ok(a.object().is_some().cmp(&b.object().is_some()))
             }
-            _ => {
-                let method =
-                    self.behaviours.compare.ok_or_else(|| self.lacks("a matching opEquals or opCmp method"))?;
-                Ok((self.call_comparison(method, a, b)? as i32).cmp(&0))
-            }
+            _ => Ok((self.call_comparison(Role::Compare, a, b)? as i32).cmp(&0)),
         }
     }
 
-    fn call_comparison(&self, method: FuncId, a: ValueRef<'_>, b: ValueRef<'_>) -> Result<u64, Exception> {
-        if let (Some(a), Some(b)) = (a.object(), b.object()) {
-            return self.call_on_objects(method, a, b);
+    #[inline(always)]
+    fn call_comparison(&self, role: Role, a: ValueRef<'_>, b: ValueRef<'_>) -> Result<u64, Exception> {
+        match (a.object(), b.object()) {
+            (Some(a), Some(b)) => self.call_on_objects(role, a, b),
+            _ => self.call_on_plain_values(self.method(role)?, a, b),
         }
+    }
+
+    fn call_on_plain_values(&self, method: FuncId, a: ValueRef<'_>, b: ValueRef<'_>) -> Result<u64, Exception> {
         let mut slots: SmallVec<[u64; 16]> = a.slots().iter().chain(b.slots()).copied().chain([0]).collect();
         // SAFETY: both are plain values of this type, and `Behaviours` gives the signature.
         unsafe { self.runtime().function(method).call(&mut slots) }?;
@@ -339,50 +381,66 @@ impl TypeInfo {
     }
 
     /// Calls a method that takes the type, and gives the first slot of the result if that is a number.
-    fn call_on_objects(&self, method: FuncId, this: &Object, other: &Object) -> Result<u64, Exception> {
+    #[inline(always)]
+    fn call_on_objects(&self, role: Role, this: &Object, other: &Object) -> Result<u64, Exception> {
+        match self.operators[role as usize].get() {
+            Some(operator) if !operator.copies_argument && self.is_own(this) && self.is_own(other) => {
+                // SAFETY: both objects are of the class whose operator it is.
+                unsafe { operator.call(this, other) }
+            }
+            _ => self.find_and_call(role, this, other),
+        }
+    }
+
+    #[inline(always)]
+    fn is_own(&self, object: &Object) -> bool {
+        self.class().is_some_and(|class| std::ptr::eq(class, object.class()))
+    }
+
+    #[inline(never)]
+    fn find_and_call(&self, role: Role, this: &Object, other: &Object) -> Result<u64, Exception> {
+        let method = self.method(role)?;
         if !self.is_type_of(this) || !self.is_type_of(other) {
             return Err(Exception::new("Mismatching types in value assignment"));
         }
-        let Operator { function, passing, returns_reference } = self.operator(method, this);
+        let known = Some(&self.operators[role as usize]).filter(|_| self.is_own(this));
+        let operator = match known.and_then(OnceCell::get) {
+            Some(operator) => operator.clone(),
+            None => self.operator(method, this)?,
+        };
+        known.inspect(|known| _ = known.set(operator.clone()));
+        let copy = operator.copies_argument.then(|| {
+            let param = operator.function.param_type(0);
+            param.copy(Value::from_object(param, Some(other.clone()))?.view())
+        });
+        let copy = copy.transpose()?;
+        // SAFETY: both objects are of the type, and the operator is that of the class of `this`.
+        unsafe { operator.call(this, copy.as_ref().and_then(|copy| copy.view().object()).unwrap_or(other)) }
+    }
+
+    fn method(&self, role: Role) -> Result<FuncId, Exception> {
+        let (method, name) = match role {
+            Role::Assign => (self.behaviours.assign, "an opAssign method"),
+            Role::Equals => (self.behaviours.equals, "a matching opEquals or opCmp method"),
+            Role::Compare => (self.behaviours.compare, "a matching opEquals or opCmp method"),
+        };
+        method.ok_or_else(|| self.lacks(name))
+    }
+
+    fn operator(&self, method: FuncId, this: &Object) -> Result<Operator, Exception> {
+        let function = self.runtime().dispatch(this, method);
         let (param, result) = (function.param_type(0), function.result_type());
-        // A callee that takes an object by value may change it.
-        let copy = (passing == Passing::Value && param.family == Family::Object)
-            .then(|| param.copy(Value::from_object(param, Some(other.clone()))?.view()))
-            .transpose()?;
-        let other = copy.as_ref().map_or(other.bits(), |copy| copy.view().slots()[0]);
+        let signature = &self.runtime().registry()[method].signature;
+        let passing = signature.params[0].passing;
         if passing == Passing::InOut && param.family == Family::Handle {
             return Err(self.lacks("an operator that takes its argument as an input"));
         }
-        let start = 2;
-        let mut slots: SmallVec<[u64; 4]> = SmallVec::from_buf([this.bits(), other, 0, 0]);
-        if result.slot_count() > 2 {
-            slots.resize(start + result.slot_count(), 0);
-        }
-        // SAFETY: both objects are of the type. A counted result, or the owner of a reference, is ours to drop.
-        unsafe {
-            function.call(&mut slots)?;
-            if returns_reference || result.is_counted() {
-                drop(Object::from_bits(slots[start]));
-                return Ok(0);
-            }
-        }
-        Ok(slots[start])
-    }
-
-    #[inline]
-    fn operator(&self, method: FuncId, this: &Object) -> Operator {
-        let look_up = || {
-            let function = Link::new(self.runtime().dispatch(this, method));
-            let signature = &self.runtime().registry()[method].signature;
-            Operator { function, passing: signature.params[0].passing, returns_reference: signature.returns_reference }
-        };
-        let Behaviours { assign, equals, compare, .. } = self.behaviours;
-        match [assign, equals, compare].iter().position(|&each| each == Some(method)) {
-            Some(index) if this.class().type_id() == Some(self.ty.id) => {
-                self.operators[index].get_or_init(look_up).clone()
-            }
-            _ => look_up(),
-        }
+        Ok(Operator {
+            function: Link::new(function),
+            copies_argument: passing == Passing::Value && param.family == Family::Object,
+            owns_result: signature.returns_reference || result.is_counted(),
+            result_slots: result.slot_count(),
+        })
     }
 
     #[cold]

@@ -128,10 +128,11 @@ impl Value {
     }
 
     /// Refuses an object that is not a `ty`.
+    #[inline(always)]
     pub fn from_object(ty: &TypeInfo, object: Option<Object>) -> Result<Self, Exception> {
         if !matches!(ty.family(), Family::Handle | Family::Object) || object.as_ref().is_some_and(|o| !ty.is_type_of(o))
         {
-            return Err(Exception::new(format!("The object is not of type '{}'", ty.name())));
+            return Err(not_of_type(ty));
         }
         // SAFETY: checked above.
         Ok(unsafe { Self::from_slots(ty, &[object.map_or(0, Object::into_bits)]) })
@@ -149,14 +150,17 @@ impl Value {
         &self.ty
     }
 
-    /// Moves the value, with its count, to slots that own nothing.
+    /// The one slot of a string, a handle or an object, with its count.
     #[doc(hidden)]
-    #[inline]
-    pub fn move_to(mut self, slots: &mut [u64]) {
-        for (to, from) in slots.iter_mut().zip(&mut self.slots) {
-            *to = std::mem::take(from);
-        }
+    #[inline(always)]
+    pub fn into_bits(mut self) -> u64 {
+        std::mem::take(&mut self.slots[0])
     }
+}
+
+#[cold]
+fn not_of_type(ty: &TypeInfo) -> Exception {
+    Exception::new(format!("The object is not of type '{}'", ty.name()))
 }
 
 impl Clone for Value {

@@ -44,4 +44,24 @@ pub enum Intrinsic {
     StringEquals,
     /// Stays a call, but one that runs no script, and changes or frees nothing but a string that is its `this`.
     Contained,
+    /// A contained call that joins two texts in a new string.
+    Concat,
+    /// A contained call that appends to its string what the `Concat` with the same parameter would put after it.
+    Append,
+    /// A call that gives the entry of a container for a key. See `OnEntry`.
+    Entry,
+    /// A container's method that scripts cannot name. It does in one call what an `Entry` that is as `const` as itself,
+    /// and then that entry's method of the same name, would do. It takes the key before that method's parameters.
+    OnEntry,
+}
+
+impl Intrinsic {
+    pub fn is_contained(self) -> bool {
+        matches!(self, Self::Contained | Self::Concat | Self::Append)
+    }
+
+    /// Whether it stays a call, rather than becoming instructions.
+    pub fn is_call(self) -> bool {
+        self.is_contained() || matches!(self, Self::Entry | Self::OnEntry)
+    }
 }

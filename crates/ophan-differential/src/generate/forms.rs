@@ -218,6 +218,7 @@ const BOOLS: Forms = &[
 const STRINGS: Forms = &[
     "(<string> + <I>)",
     "(<string> + <string>).substr(0, 40)",
+    "(<string> + <I> + <string> + <bool>).substr(0, 40)",
     "(<N> + \"\")",
     "<string>.substr(<uint> % 4, <int> % 20)",
     "key(<int>)",

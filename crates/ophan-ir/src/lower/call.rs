@@ -18,16 +18,16 @@ const SUBCLASS_LIMIT: usize = 64;
 
 /// The slots that a call fills after those of `this`, and those that it reads afterwards, counted likewise.
 #[derive(Default)]
-struct Slots {
-    args: Vec<Value>,
-    results: Vec<(u32, Ty)>,
+pub(super) struct Slots {
+    pub args: Vec<Value>,
+    pub results: Vec<(u32, Ty)>,
     /// The temporaries of the `&out` values, in the order of their results.
     outputs: Vec<LocalId>,
 }
 
 impl Slots {
     /// All the arguments, and all the results, of a call on `this`, which may be empty.
-    fn after(&self, this: &[Value]) -> (Vec<Value>, Vec<(u32, Ty)>) {
+    pub fn after(&self, this: &[Value]) -> (Vec<Value>, Vec<(u32, Ty)>) {
         let results = self.results.iter().map(|&(slot, ty)| (slot + this.len() as u32, ty)).collect();
         ([this, &self.args].concat(), results)
     }
@@ -41,7 +41,7 @@ enum Receiver {
 
 pub(super) fn call_op(registry: &Registry, target: Target, results: &[(u32, Ty)], takes_string: bool) -> (Op, Types) {
     let is_contained = match target {
-        Target::Host(id) => registry[id].intrinsic == Some(Intrinsic::Contained),
+        Target::Host(id) => registry[id].intrinsic.is_some_and(Intrinsic::is_contained),
         Target::Helper(helper) => !helper.runs_scripts(),
         Target::Script(_) | Target::Indirect => false,
     };
@@ -54,6 +54,9 @@ impl<'a> Lowering<'a> {
     pub(super) fn call(&mut self, id: ExprId, call: &tree::Call, intent: Intent) -> Place {
         if let Some(intrinsic) = usage::intrinsic(self.registry, call) {
             return self.intrinsic(id, intrinsic, call, intent);
+        }
+        if let Some(values) = self.fused_call(id) {
+            return Place::Values(values);
         }
         let (signature, mark) = (self.signature_of(call), self.builder.mark());
         let early = self.comes_first(call).then(|| self.receiver(call));
@@ -107,7 +110,7 @@ impl<'a> Lowering<'a> {
         object
     }
 
-    fn signature_of(&self, call: &tree::Call) -> &'a Signature {
+    pub(super) fn signature_of(&self, call: &tree::Call) -> &'a Signature {
         match call.callee {
             Callee::Direct(id) | Callee::Virtual(id) => &self.registry[id].signature,
             Callee::Handle(handle) => match &self.registry[self.body[handle].ty.id].kind {
@@ -133,7 +136,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn arguments(&mut self, call: &tree::Call, signature: &Signature) -> Slots {
+    pub(super) fn arguments(&mut self, call: &tree::Call, signature: &Signature) -> Slots {
         let is_late = |index: usize| {
             let param = &signature.params[index.min(signature.params.len() - 1)];
             matches!(call.args[index], Argument::In(expr) if self.is_read_late(expr))
@@ -181,7 +184,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// `outputs` are the values of all `&out` parameters, and owned.
-    fn write_back(&mut self, call: &tree::Call, slots: &Slots, mut outputs: &[Value]) {
+    pub(super) fn write_back(&mut self, call: &tree::Call, slots: &Slots, mut outputs: &[Value]) {
         for &temporary in &slots.outputs {
             let ty = self.body[temporary].ty;
             let values;
@@ -198,7 +201,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn emit_call(&mut self, target: Target, args: &[Value], results: &[(u32, Ty)]) -> Values {
+    pub(super) fn emit_call(&mut self, target: Target, args: &[Value], results: &[(u32, Ty)]) -> Values {
         let (op, types) = call_op(self.registry, target, results, false);
         self.builder.emit(op, args, &types)
     }

@@ -141,6 +141,8 @@ impl Lowering<'_> {
             let target = self.place(place, Intent::Write);
             self.locate(self.body[id].span);
             self.store(&target, &values, self.body[place].ty, mark);
+        } else if let Some(fusion) = self.entry_fusion(id) {
+            self.call_on_entry(fusion);
         } else if let place @ Place::Byte { .. } = self.place(id, Intent::Read) {
             // Even unused, a byte that is not there raises.
             self.load(&place, self.body[id].ty);

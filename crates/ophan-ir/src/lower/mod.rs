@@ -7,6 +7,7 @@ mod builder;
 mod call;
 mod container;
 mod expression;
+mod fusion;
 mod import;
 mod intrinsic;
 mod place;

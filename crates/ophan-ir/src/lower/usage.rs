@@ -76,7 +76,7 @@ pub(super) fn intrinsic(registry: &Registry, call: &Call) -> Option<Intrinsic> {
     let (Callee::Direct(id) | Callee::Virtual(id)) = call.callee else { return None };
     let def = &registry[id];
     match def.intrinsic? {
-        Intrinsic::Contained => None,
+        intrinsic if intrinsic.is_call() => None,
         Intrinsic::ArrayPush if registry.is_object(def.signature.params[0].ty) => None,
         intrinsic => Some(intrinsic),
     }

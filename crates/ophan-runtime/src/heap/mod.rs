@@ -146,7 +146,7 @@ impl Heap {
 
     /// # Safety
     /// `header` must come from `allocate` with this pool, and is not used again.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn free(&self, header: NonNull<Header>, pool: Pool) {
         // SAFETY: the caller gives the object up, and outside the checking modes it lies in a page.
         unsafe {

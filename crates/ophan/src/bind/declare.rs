@@ -5,8 +5,8 @@ use std::panic::Location;
 
 use ophan_runtime::{Family, Runtime};
 use ophan_types::{
-    Access, Field, FuncDef, FuncId, FuncKind, FuncRole, GlobalDef, GlobalId, Passing, Registry, Signature, Template,
-    Type, TypeDef, TypeId, TypeKind,
+    Access, Field, FuncDef, FuncId, FuncKind, FuncRole, GlobalDef, GlobalId, Intrinsic, Passing, Registry, Signature,
+    Template, Type, TypeDef, TypeId, TypeKind,
 };
 use rustc_hash::FxHashMap;
 
@@ -230,7 +230,7 @@ impl<'a> Batch<'a> {
         if is_for_methods {
             self.replace_in_methods(id, &def, &spec.params)?;
         }
-        if binding.builds_lists || is_for_methods {
+        if binding.builds_lists || is_for_methods || def.intrinsic == Some(Intrinsic::OnEntry) {
             // Among the methods, every instance of a template gets it; under this name, no script finds it.
             def.name.insert(0, '$');
         }
@@ -302,7 +302,8 @@ impl<'a> Batch<'a> {
 
     fn check_overloads(&mut self, id: FuncId, def: &FuncDef) -> Result<(), String> {
         let registry = &*self.registry;
-        let is_conversion = matches!(&*def.name, "opConv" | "opImplConv" | "opCast" | "opImplCast");
+        let is_conversion =
+            matches!(def.name.trim_start_matches('$'), "opConv" | "opImplConv" | "opCast" | "opImplCast");
         let clashes = |other: &FuncDef| {
             other.name == def.name
                 && other.traits.is_const == def.traits.is_const

@@ -30,6 +30,9 @@ pub unsafe trait Data: ScriptType + Sized {
     const SLOTS: usize;
     #[doc(hidden)]
     const IS_COUNTED: bool;
+    /// Whether its bits are those of its slot, so that it can be borrowed from there without a count of its own.
+    #[doc(hidden)]
+    const IS_ITS_SLOT: bool = false;
 
     /// `slots` must hold a value of the declared type, which is only borrowed.
     #[doc(hidden)]
@@ -121,6 +124,7 @@ impl ScriptType for ScriptString {
 unsafe impl Data for ScriptString {
     const SLOTS: usize = 1;
     const IS_COUNTED: bool = true;
+    const IS_ITS_SLOT: bool = true;
 
     #[inline]
     unsafe fn read(slots: *const u64) -> Result<Self, Exception> {

@@ -82,11 +82,13 @@ pub fn check_result(ty: &TypeInfo, value: &Value) -> Result<(), Exception> {
 
 /// # Safety
 /// `slots` must be room for a `ty`, which accepts the value.
-#[inline]
+#[inline(always)]
 pub unsafe fn move_to(value: Value, ty: &TypeInfo, slots: *mut u64) {
     // SAFETY: the caller's promise.
     unsafe {
-        slots.write_bytes(0, ty.slot_count());
-        value.move_to(std::slice::from_raw_parts_mut(slots, ty.slot_count()));
+        if ty.is_counted() {
+            return slots.write(value.into_bits());
+        }
+        slots.copy_from_nonoverlapping(value.view().slots().as_ptr(), ty.slot_count());
     }
 }

@@ -136,6 +136,7 @@ impl<'a> AnyOut<'a> {
 
 // SAFETY: it takes the slot of the type, then those of the value.
 unsafe impl Param<AsItself> for AnyOut<'_> {
+    const WRITES_BACK: bool = true;
     type Guard<'a> = (AnyOut<'a>, Written);
     type Item<'g> = AnyOut<'g>;
     type Written = Written;
@@ -160,13 +161,14 @@ unsafe impl Param<AsItself> for AnyOut<'_> {
     }
 
     #[inline]
-    fn finish((_, written): Self::Guard<'_>) -> Result<Written, Exception> {
-        Ok(written)
+    fn finish((_, written): &mut Self::Guard<'_>) -> Result<Written, Exception> {
+        Ok(std::mem::take(written))
     }
 }
 
 // SAFETY: it takes the slot of the count, then those of each argument.
 unsafe impl<P: Param<M>, M> Param<Variadic<M>> for Variadic<P> {
+    const WRITES_BACK: bool = true;
     type Guard<'a> = Vec<P::Guard<'a>>;
     type Item<'g> = Variadic<P::Item<'g>>;
     type Written = Vec<P::Written>;
@@ -185,7 +187,7 @@ unsafe impl<P: Param<M>, M> Param<Variadic<M>> for Variadic<P> {
         Variadic(guard.iter_mut().map(|each| P::lend(each)).collect())
     }
 
-    fn finish(guard: Self::Guard<'_>) -> Result<Self::Written, Exception> {
-        guard.into_iter().map(P::finish).collect()
+    fn finish(guard: &mut Self::Guard<'_>) -> Result<Self::Written, Exception> {
+        guard.drain(..).map(|mut each| P::finish(&mut each)).collect()
     }
 }

@@ -21,6 +21,8 @@ use crate::erased::{Host, HostRef};
 #[diagnostic::on_unimplemented(message = "a bound function cannot take a `{Self}`")]
 pub unsafe trait Param<Marker> {
     const IS_DECLARED: bool = true;
+    /// Whether it has a `finish`.
+    const WRITES_BACK: bool = false;
     /// What is held during the call.
     type Guard<'a>;
     /// `Self`, borrowed from the guard.
@@ -36,9 +38,9 @@ pub unsafe trait Param<Marker> {
     /// Called once.
     fn lend<'g>(guard: &'g mut Self::Guard<'_>) -> Self::Item<'g>;
 
-    /// Writes an `&out` back.
+    /// Writes an `&out` back, and leaves the guard holding nothing. Moving the guard here would stall the processor.
     #[inline]
-    fn finish(_guard: Self::Guard<'_>) -> Result<Self::Written, Exception> {
+    fn finish(_guard: &mut Self::Guard<'_>) -> Result<Self::Written, Exception> {
         Ok(Default::default())
     }
 }
@@ -126,10 +128,25 @@ input! {
     |guard| -> T { guard.take().expect("lent once") }
 }
 
+/// An argument that is only looked at.
+pub enum Borrowed<'a, T> {
+    InSlot(&'a T),
+    Read(T),
+}
+
+// The caller keeps what is in a slot alive, and `Data` says whether that is a `T`.
 input! {
     [T: Data + 'static] &T as AsBorrowed, ParamSpec::input(T::spec()),
-    |cursor| -> T { T::read(cursor.advance(T::SLOTS))? }
-    |guard| -> &'g T { guard }
+    |cursor| -> Borrowed<'a, T> {
+        let slots = cursor.advance(T::SLOTS);
+        if T::IS_ITS_SLOT { Borrowed::InSlot(&*slots.cast()) } else { Borrowed::Read(T::read(slots)?) }
+    }
+    |guard| -> &'g T {
+        match guard {
+            Borrowed::InSlot(value) => value,
+            Borrowed::Read(value) => value,
+        }
+    }
 }
 
 // The caller keeps a string alive, and it cannot change while it is shared with this slot.
@@ -206,7 +223,7 @@ impl<T: Data> Lent<'_, T> {
 }
 
 impl<T: Data> Drop for Lent<'_, T> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if self.site.is_receiver() {
             // The call is failing already.
@@ -217,6 +234,7 @@ impl<T: Data> Drop for Lent<'_, T> {
 
 // SAFETY: both an `&out` and a `this` that is not `const` own their slots.
 unsafe impl<T: Data + 'static> Param<AsBorrowed> for &mut T {
+    const WRITES_BACK: bool = true;
     type Guard<'a> = Lent<'a, T>;
     type Item<'g> = &'g mut T;
     type Written = Written;
@@ -239,8 +257,8 @@ unsafe impl<T: Data + 'static> Param<AsBorrowed> for &mut T {
         guard.value.as_mut().expect("put back only at the end")
     }
 
-    #[inline]
-    fn finish(mut guard: Lent<'_, T>) -> Result<Written, Exception> {
+    #[inline(always)]
+    fn finish(guard: &mut Lent<'_, T>) -> Result<Written, Exception> {
         guard.put_back()?;
         // SAFETY: the slots outlive the call.
         Ok(unsafe { Written::new(guard.slots, T::IS_COUNTED && !guard.site.is_receiver()) })

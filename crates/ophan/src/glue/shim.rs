@@ -153,7 +153,12 @@ macro_rules! functions {
                 )*
                 let result = apply::<R, $(<$param as Param<$marker>>::Item<'_>),*>(self, $($param::lend(&mut $param)),*);
                 // Borrows end here, before making the result can run a destructor.
-                $(let $param = $param::finish($param)?;)*
+                $(let $param = if $param::WRITES_BACK {
+                    $param::finish(&mut $param)?
+                } else {
+                    drop($param);
+                    Default::default()
+                };)*
                 // SAFETY: the cursor is past the last parameter.
                 unsafe { result.give(cursor) }?;
                 $($param.keep();)*

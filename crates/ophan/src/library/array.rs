@@ -102,6 +102,9 @@ fn filled(call: &Call, length: u32, value: Given<Element>) -> Result<Elements> {
 fn assign(call: &Call, array: &Elements, other: &Elements) -> Result<Itself> {
     if array.object() != other.object() {
         call.spend(other.len())?;
+        if array.share_elements(other)? {
+            return Ok(Itself);
+        }
         elements::resize(array, other.len())?;
         if !array.copy_numbers(other) {
             (0..other.len()).try_for_each(|index| other.with(index, |value| elements::assign(array, index, value)))?;

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use ophan_runtime::{Family, Fault, InRuntime, Object, Trace, Tracer, Value};
-use ophan_types::Intrinsic::Contained;
+use ophan_types::Intrinsic::{Contained, Entry, OnEntry};
 use ophan_types::{Primitive, Type};
 
 use super::Result;
@@ -16,7 +16,7 @@ use super::string::spend;
 use super::table::{Bookmark, Table};
 use crate::erased::{AnyIn, AnyOut, ArrayOf, Given, HandleTo, Host, HostRef, Made, Place};
 use crate::glue::plain::Number;
-use crate::{Binder, Call, Data, Exception, HostType, Itself, ListForm, ScriptString, TypeBinder};
+use crate::{Binder, Call, Data, Exception, FunctionBinding, HostType, Itself, ListForm, ScriptString, TypeBinder};
 
 pub struct Dictionary(Table<Slot>);
 
@@ -68,6 +68,16 @@ impl Slot {
     }
 }
 
+impl Dictionary {
+    #[inline(always)]
+    fn number<N: Number>(&self, key: &ScriptString) -> Result<Option<N>> {
+        match self.0.get(key) {
+            Some(slot) => slot.read(Stored::any_number),
+            None => Ok(None),
+        }
+    }
+}
+
 impl Trace for Dictionary {
     fn trace(&mut self, tracer: &mut Tracer<'_>) {
         self.0.trace(tracer);
@@ -105,8 +115,14 @@ pub fn bind(b: &mut Binder) {
     t.method("opAssign", assign).params(["other"]).mutating();
     t.method("opIndex", |call: &Call, this: This, key: &ScriptString| entry(call, this, key))
         .params(["key"])
-        .mutating();
-    t.method("opIndex", existing_entry).params(["key"]);
+        .mutating()
+        .intrinsic(Entry);
+    t.method("opIndex", existing_entry).params(["key"]).intrinsic(Entry);
+    for name in ["opAssign", "opHndlAssign"] {
+        t.method(name, set_any).mutating().intrinsic(OnEntry);
+    }
+    bind_entry_readers::<true>(&mut t);
+    bind_entry_readers::<false>(&mut t);
 
     t.method("set", set_any)
         .params(["key", "value"])
@@ -142,15 +158,37 @@ fn bind_number<N: Number + Data + Default + Into<Stored>>(t: &mut TypeBinder<Hos
     let store = |call: &Call, this: This, key: &ScriptString, value: &N| set(call, this, key, (*value).into());
     let load = |call: &Call, this: &Dictionary, key: &ScriptString, value: &mut N| -> Result<bool> {
         spend(call, key.len())?;
-        let number = match this.0.get(key) {
-            Some(slot) => slot.read(Stored::any_number)?,
-            None => None,
-        };
+        let number = this.number(key)?;
         *value = number.unwrap_or_default();
         Ok(number.is_some())
     };
     t.method("set", store).params(["key", "value"]).mutating();
     t.method("get", load).params(["key", "value"]).intrinsic(Contained);
+    let assign = |call: &Call, this: This, key: &ScriptString, value: N| set(call, this, key, value.into());
+    t.method("opAssign", assign).mutating().intrinsic(OnEntry);
+}
+
+/// The conversions of `dictionary[key]`, which adds a missing key unless the dictionary is `const`.
+fn bind_entry_readers<const ADDS: bool>(t: &mut TypeBinder<Host<Dictionary>>) {
+    fn require<const ADDS: bool>(this: This, key: &ScriptString) -> Result {
+        match ADDS {
+            true => this.borrow_mut()?.0.get_or_add(key).map(drop),
+            false => this.borrow()?.0.get(key).map(drop).ok_or_else(no_such_key),
+        }
+    }
+    fn convert<const ADDS: bool>(call: &Call, this: This, key: &ScriptString, out: AnyOut) -> Result {
+        if get(call, this, key, out)? { Ok(()) } else { require::<ADDS>(this, key) }
+    }
+    fn number<N: Number + Default, const ADDS: bool>(call: &Call, this: This, key: &ScriptString) -> Result<N> {
+        spend(call, key.len())?;
+        let number = this.borrow()?.number(key)?;
+        number.map_or_else(|| require::<ADDS>(this, key).map(|()| N::default()), Ok)
+    }
+    let mark = |method: &mut FunctionBinding| _ = if ADDS { method.mutating() } else { method }.intrinsic(OnEntry);
+    mark(t.method("opCast", convert::<ADDS>));
+    mark(t.method("opConv", convert::<ADDS>));
+    mark(t.method("opConv", number::<i64, ADDS>));
+    mark(t.method("opConv", number::<f64, ADDS>));
 }
 
 fn bind_value(b: &mut Binder) {
@@ -296,9 +334,13 @@ fn new_entry(call: &Call, this: This, key: &ScriptString) -> Result<Place<Host<D
 
 fn existing_entry(call: &Call, this: This, key: &ScriptString) -> Result<Place<Host<DictionaryValue>>> {
     if this.borrow()?.0.get(key).is_none() {
-        return Err(Exception::new("Invalid access to non-existing value"));
+        return Err(no_such_key());
     }
     entry(call, this, key)
+}
+
+fn no_such_key() -> Exception {
+    Exception::new("Invalid access to non-existing value")
 }
 
 fn delete(call: &Call, this: This, key: &ScriptString) -> Result<bool> {

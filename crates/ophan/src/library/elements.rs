@@ -27,6 +27,7 @@ pub fn spend(array: &Array, count: usize) -> Result {
 }
 
 /// Inserts elements that are zero, or not built yet.
+#[inline]
 pub fn insert_unbuilt(array: &Array, index: usize, count: usize) -> Result {
     array.insert_zeroed(index, count)?;
     spend(array, array.len() - index)
@@ -65,6 +66,7 @@ pub fn copy(ty: &TypeInfo, value: ValueRef<'_>) -> Result<Value> {
     Ok(element)
 }
 
+#[inline(always)]
 fn assign_object(target: ValueRef<'_>, source: ValueRef<'_>) -> Result {
     let (to, from) = target.object().zip(source.object()).ok_or(Fault::NullPointer)?;
     target.type_info().assign(to, from)

@@ -97,7 +97,7 @@ fn sort(
     if range.end > array.len() {
         return Err(Fault::IndexOutOfBounds.into());
     }
-    order.into_iter().zip(range).try_for_each(|(from, to)| array.set(to, view(from)))
+    order.iter().zip(range).try_for_each(|(&from, to)| array.set(to, view(from)))
 }
 
 /// Stable. Whatever `less` answers, the result is a permutation.

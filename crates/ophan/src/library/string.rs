@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 use ophan_runtime::Fault;
-use ophan_types::Intrinsic::{self, Contained};
+use ophan_types::Intrinsic::{self, Append, Concat, Contained};
 
 use super::number_text::{Digits, Text};
 use super::{BYTES_PER_FUEL, Result};
@@ -15,8 +15,8 @@ const SHORT_TEXT: usize = 128;
 pub fn bind(b: &mut Binder) {
     let mut t = b.extend::<ScriptString>();
     t.doc("Bytes, usually UTF-8. Copies are cheap, and positions count bytes.");
-    t.method("opAdd", |call: &Call, a: &[u8], b: &[u8]| concat(call, [a, b])).params(["other"]).intrinsic(Contained);
-    t.method("opAddAssign", append).params(["other"]).intrinsic(Contained);
+    t.method("opAdd", |call: &Call, a: &[u8], b: &[u8]| concat(call, [a, b])).params(["other"]).intrinsic(Concat);
+    t.method("opAddAssign", append).params(["other"]).intrinsic(Append);
     t.method("opEquals", |a: &ScriptString, b: &ScriptString| a.equals_for_fuel(b))
         .params(["other"])
         .intrinsic(Intrinsic::StringEquals);
@@ -83,9 +83,9 @@ fn bind_text_of<N: Text + Data + 'static>(t: &mut TypeBinder<ScriptString>) {
     let after = |call: &Call, text: &[u8], value: N| concat(call, [text, value.text(&mut Digits::default())]);
     let before = |call: &Call, text: &[u8], value: N| concat(call, [value.text(&mut Digits::default()), text]);
     t.method("opAssign", set).params(["value"]).intrinsic(Contained);
-    t.method("opAddAssign", add).params(["value"]).intrinsic(Contained);
-    t.method("opAdd", after).params(["value"]).intrinsic(Contained);
-    t.method("opAdd_r", before).params(["value"]).intrinsic(Contained);
+    t.method("opAddAssign", add).params(["value"]).intrinsic(Append);
+    t.method("opAdd", after).params(["value"]).intrinsic(Concat);
+    t.method("opAdd_r", before).params(["value"]).intrinsic(Concat);
 }
 
 /// Charges for work on this many bytes.

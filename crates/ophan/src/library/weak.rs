@@ -48,6 +48,7 @@ impl<const IS_CONST: bool> Weak<IS_CONST> {
         }
     }
 
+    #[inline(always)]
     fn get<D>(&self, call: &Call) -> Result<Made<D>> {
         Value::from_object(call.result_type(), self.0.as_ref().and_then(|link| link.target.upgrade())).map(Made::new)
     }
