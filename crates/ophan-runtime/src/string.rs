@@ -18,8 +18,10 @@ pub const WORD: usize = size_of::<u64>();
 /// Positions in a string are `int`s.
 const LONGEST: usize = i32::MAX as usize;
 
-/// A string that grows once is likely to grow again, so it gets room for a few words.
-const LEAST_ROOM: usize = 32;
+/// A string that grows is likely to grow again, so it gets as much room as it had, and at least this.
+const LEAST_ROOM: usize = 16;
+/// One that only gets the pieces of one expression may then be kept for long, so it gets no more than this.
+const MOST_ROOM_FOR_PIECES: usize = 64;
 
 #[repr(C)]
 struct Extent {
@@ -200,8 +202,20 @@ impl ScriptString {
     #[doc(hidden)]
     #[inline(always)]
     pub fn append(&mut self, runtime: &Runtime, bytes: &[u8]) -> Result<(), Exception> {
+        self.append_with_room(runtime, bytes, usize::MAX)
+    }
+
+    /// As `append`, for a string that will soon stop growing.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn append_piece(&mut self, runtime: &Runtime, bytes: &[u8]) -> Result<(), Exception> {
+        self.append_with_room(runtime, bytes, MOST_ROOM_FOR_PIECES)
+    }
+
+    #[inline(always)]
+    fn append_with_room(&mut self, runtime: &Runtime, bytes: &[u8], most_room: usize) -> Result<(), Exception> {
         if self.0.is_none() || !bytes.is_empty() {
-            self.reserve(runtime, self.len().saturating_add(bytes.len()))?;
+            self.reserve(runtime, self.len().saturating_add(bytes.len()), most_room)?;
             // SAFETY: `reserve` made it unshared, with room.
             unsafe { self.append_unchecked(bytes) };
         }
@@ -216,7 +230,7 @@ impl ScriptString {
             *self = Self::new(runtime, &self[..length])?;
             return Ok(());
         }
-        self.reserve(runtime, length)?;
+        self.reserve(runtime, length, usize::MAX)?;
         if let Some(object) = &self.0 {
             // SAFETY: it is unshared, with room for `length` bytes.
             unsafe {
@@ -231,7 +245,7 @@ impl ScriptString {
     #[doc(hidden)]
     pub fn make_mut(&mut self, runtime: &Runtime) -> Result<&mut [u8], Exception> {
         let length = self.len();
-        self.reserve(runtime, length)?;
+        self.reserve(runtime, length, usize::MAX)?;
         let Some(object) = &self.0 else { return Ok(&mut []) };
         // SAFETY: ours is the only count, and we are borrowed mutably.
         Ok(unsafe { std::slice::from_raw_parts_mut(object.at(BYTES_OFFSET as usize), length) })
@@ -239,18 +253,18 @@ impl ScriptString {
 
     /// Makes the string unshared, with room for at least `capacity` bytes.
     #[inline]
-    fn reserve(&mut self, runtime: &Runtime, capacity: usize) -> Result<(), Exception> {
+    fn reserve(&mut self, runtime: &Runtime, capacity: usize, most_room: usize) -> Result<(), Exception> {
         // SAFETY: every string has an extent.
         let fits = |object: &Object| object.is_unique() && unsafe { (*extent(object)).capacity } as usize >= capacity;
-        if self.0.as_ref().is_some_and(fits) { Ok(()) } else { self.reallocate(runtime, capacity) }
+        if self.0.as_ref().is_some_and(fits) { Ok(()) } else { self.reallocate(runtime, capacity, most_room) }
     }
 
-    fn reallocate(&mut self, runtime: &Runtime, capacity: usize) -> Result<(), Exception> {
+    fn reallocate(&mut self, runtime: &Runtime, capacity: usize, most_room: usize) -> Result<(), Exception> {
         let least = capacity.max(self.len());
         // Growing by less than a fraction would make each append near the memory limit copy everything.
         let with_room = |more: usize| if capacity > self.len() { least.max(self.len() + more) } else { least };
-        let mut copy = Self::with_capacity(runtime, with_room(self.len().max(LEAST_ROOM)))
-            .or_else(|_| Self::with_capacity(runtime, with_room(self.len() / 8)))?;
+        let mut copy = Self::with_capacity(runtime, with_room(self.len().clamp(LEAST_ROOM, most_room)))
+            .or_else(|_| Self::with_capacity(runtime, with_room(most_room.min(self.len() / 8))))?;
         // SAFETY: the copy is new, and at least as large.
         unsafe { copy.append_unchecked(self) };
         *self = copy;

@@ -403,12 +403,10 @@ impl TypeInfo {
         if !self.is_type_of(this) || !self.is_type_of(other) {
             return Err(Exception::new("Mismatching types in value assignment"));
         }
-        let known = Some(&self.operators[role as usize]).filter(|_| self.is_own(this));
-        let operator = match known.and_then(OnceCell::get) {
-            Some(operator) => operator.clone(),
-            None => self.operator(method, this)?,
-        };
-        known.inspect(|known| _ = known.set(operator.clone()));
+        let operator = self.operator(method, this)?;
+        if self.is_own(this) {
+            self.operators[role as usize].get_or_init(|| operator.clone());
+        }
         let copy = operator.copies_argument.then(|| {
             let param = operator.function.param_type(0);
             param.copy(Value::from_object(param, Some(other.clone()))?.view())

@@ -154,6 +154,7 @@ impl Value {
     #[doc(hidden)]
     #[inline(always)]
     pub fn into_bits(mut self) -> u64 {
+        debug_assert!(self.ty.is_counted());
         std::mem::take(&mut self.slots[0])
     }
 }

@@ -46,18 +46,24 @@ pub enum Intrinsic {
     Contained,
     /// A contained call that joins two texts in a new string.
     Concat,
-    /// A contained call that appends to its string what the `Concat` with the same parameter would put after it.
+    /// A contained call that stands in for the `Concat` of the same name and parameter, where the left operand is a
+    /// temporary: it appends to that.
     Append,
-    /// A call that gives the entry of a container for a key. See `OnEntry`.
+    /// A call that gives a container's entry for a key.
     Entry,
-    /// A container's method that scripts cannot name. It does in one call what an `Entry` that is as `const` as itself,
-    /// and then that entry's method of the same name, would do. It takes the key before that method's parameters.
+    /// A container's call that stands in for an `Entry` and then the entry's method of the same name. It takes the key
+    /// before that method's parameters, and is `const` if the `Entry` is. The container lives until both are done.
     OnEntry,
 }
 
 impl Intrinsic {
     pub fn is_contained(self) -> bool {
         matches!(self, Self::Contained | Self::Concat | Self::Append)
+    }
+
+    /// Whether only the compiler calls it. Its name is then declared with a `$` in front.
+    pub fn is_stand_in(self) -> bool {
+        matches!(self, Self::Append | Self::OnEntry)
     }
 
     /// Whether it stays a call, rather than becoming instructions.

@@ -1,4 +1,4 @@
-// Using `d[key]` at once is one call, which does all that the two would.
+// Using `d[key]` at once is one call, which evaluates, adds and raises as the two would.
 dictionary@ shelf;
 
 class Item {
@@ -9,9 +9,14 @@ class Item {
 
 class Thief {
     ~Thief() {
-        println("finds " + int(shelf["a"]));
+        int found = int(shelf["a"]);
         @shelf = null;
+        println("finds " + found);
     }
+}
+
+class Bystander {
+    ~Bystander() { println("ends last"); }
 }
 
 string key(const string &in name) {
@@ -67,7 +72,9 @@ void main() {
     @shelf = dictionary();
     Thief@ thief = Thief();
     @shelf["a"] = @thief;
+    @shelf["b"] = @Bystander();
     @thief = null;
     shelf["a"] = 8; // expect: finds 8
+    // expect: ends last
     shelf["a"] = 9; // exception: Null pointer access
 }

@@ -42,17 +42,22 @@ impl<'a> Lowering<'a> {
         self.method_call(id).filter(|(_, def, _)| def.intrinsic == Some(intrinsic))
     }
 
-    fn marked_method(&self, owner: TypeId, intrinsic: Intrinsic, fits: impl Fn(&FuncDef) -> bool) -> Option<FuncId> {
-        let mut methods = self.registry[owner].methods.iter().copied();
-        methods.find(|&id| self.registry[id].intrinsic == Some(intrinsic) && fits(&self.registry[id]))
+    /// The method of `owner` that stands in for `def`, and takes so many parameters before those of `def`.
+    fn stand_in(&self, owner: TypeId, def: &FuncDef, more: usize, fits: impl Fn(&FuncDef) -> bool) -> Option<FuncId> {
+        self.registry[owner].methods.iter().copied().find(|&id| {
+            let method = &self.registry[id];
+            method.intrinsic.is_some_and(Intrinsic::is_stand_in)
+                && method.name[1..] == def.name
+                && are_alike(&method.signature.params[more..], &def.signature.params)
+                && fits(method)
+        })
     }
 
     /// For the last `+` of `a + b + c`: its call, its left operand, and the method that appends `c` to that.
     fn appending(&self, id: ExprId) -> Option<(&'a Call, ExprId, FuncId)> {
         let (call, def, left) = self.marked_call(id, Intrinsic::Concat)?;
-        self.marked_call(left, Intrinsic::Concat).filter(|_| call.receiver_first && def.name == "opAdd")?;
-        let takes_same = |append: &FuncDef| are_alike(&append.signature.params, &def.signature.params);
-        Some((call, left, self.marked_method(TypeId::STRING, Intrinsic::Append, takes_same)?))
+        self.marked_call(left, Intrinsic::Concat).filter(|_| call.receiver_first)?;
+        Some((call, left, self.stand_in(TypeId::STRING, def, 0, |_| true)?))
     }
 
     /// Nothing else holds what the first `+` of a chain gives, so the other pieces are appended to it in place.
@@ -76,21 +81,19 @@ impl<'a> Lowering<'a> {
         self.load(&text, Type::STRING)
     }
 
-    /// The container's method may give nothing where the entry's gives the entry.
+    /// For a call on `container[key]` that can be fused with it. Where the call gives the entry, the fusion gives nothing.
     pub(super) fn entry_fusion(&self, id: ExprId) -> Option<EntryFusion<'a>> {
         let (call, def, entry) = self.method_call(id)?;
         let (lookup, lookup_def, _) = self.marked_call(entry, Intrinsic::Entry)?;
-        // No script may run between the two calls, nor copy an object into an entry that it could remove meanwhile.
-        let is_object = |arg: &Argument| matches!(*arg, Argument::In(it) if self.registry.is_object(self.body[it].ty));
-        if self.comes_first(call) && !call.args.is_empty() || call.args.iter().any(is_object) {
+        // Either would run script code that can tell whether the entry is there yet.
+        let has_late_arguments = self.comes_first(call) && !call.args.is_empty();
+        let is_copied = |arg: &Argument| matches!(*arg, Argument::In(it) if self.registry.is_object(self.body[it].ty));
+        if has_late_arguments || call.args.iter().any(is_copied) {
             return None;
         }
-        let method = self.marked_method(lookup_def.owner?, Intrinsic::OnEntry, |method| {
-            let result = if def.signature.returns_reference { Type::VOID } else { def.signature.result };
-            method.name.strip_prefix('$') == Some(&def.name)
-                && method.traits.is_const == lookup_def.traits.is_const
-                && method.signature.result == result
-                && are_alike(&method.signature.params[1..], &def.signature.params)
+        let result = if def.signature.returns_reference { Type::VOID } else { def.signature.result };
+        let method = self.stand_in(lookup_def.owner?, def, 1, |method| {
+            method.traits.is_const == lookup_def.traits.is_const && method.signature.result == result
         })?;
         Some(EntryFusion { call, entry, lookup, method })
     }

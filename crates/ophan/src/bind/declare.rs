@@ -230,7 +230,7 @@ impl<'a> Batch<'a> {
         if is_for_methods {
             self.replace_in_methods(id, &def, &spec.params)?;
         }
-        if binding.builds_lists || is_for_methods || def.intrinsic == Some(Intrinsic::OnEntry) {
+        if binding.builds_lists || is_for_methods || def.intrinsic.is_some_and(Intrinsic::is_stand_in) {
             // Among the methods, every instance of a template gets it; under this name, no script finds it.
             def.name.insert(0, '$');
         }

@@ -21,7 +21,7 @@ use crate::erased::{Host, HostRef};
 #[diagnostic::on_unimplemented(message = "a bound function cannot take a `{Self}`")]
 pub unsafe trait Param<Marker> {
     const IS_DECLARED: bool = true;
-    /// Whether it has a `finish`.
+    /// Whether `finish` is called. Otherwise the guard is dropped at that point.
     const WRITES_BACK: bool = false;
     /// What is held during the call.
     type Guard<'a>;
@@ -38,7 +38,8 @@ pub unsafe trait Param<Marker> {
     /// Called once.
     fn lend<'g>(guard: &'g mut Self::Guard<'_>) -> Self::Item<'g>;
 
-    /// Writes an `&out` back, and leaves the guard holding nothing. Moving the guard here would stall the processor.
+    /// Writes an `&out` back, and ends every borrow of the guard, which is dropped later. It is not moved here, as
+    /// copying what was just written to is slow.
     #[inline]
     fn finish(_guard: &mut Self::Guard<'_>) -> Result<Self::Written, Exception> {
         Ok(Default::default())

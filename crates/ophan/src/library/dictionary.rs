@@ -170,21 +170,26 @@ fn bind_number<N: Number + Data + Default + Into<Stored>>(t: &mut TypeBinder<Hos
 
 /// The conversions of `dictionary[key]`, which adds a missing key unless the dictionary is `const`.
 fn bind_entry_readers<const ADDS: bool>(t: &mut TypeBinder<Host<Dictionary>>) {
-    fn require<const ADDS: bool>(this: This, key: &ScriptString) -> Result {
+    fn add_or_raise<const ADDS: bool>(this: This, key: &ScriptString) -> Result {
         match ADDS {
             true => this.borrow_mut()?.0.get_or_add(key).map(drop),
             false => this.borrow()?.0.get(key).map(drop).ok_or_else(no_such_key),
         }
     }
     fn convert<const ADDS: bool>(call: &Call, this: This, key: &ScriptString, out: AnyOut) -> Result {
-        if get(call, this, key, out)? { Ok(()) } else { require::<ADDS>(this, key) }
+        if get(call, this, key, out)? { Ok(()) } else { add_or_raise::<ADDS>(this, key) }
     }
     fn number<N: Number + Default, const ADDS: bool>(call: &Call, this: This, key: &ScriptString) -> Result<N> {
         spend(call, key.len())?;
         let number = this.borrow()?.number(key)?;
-        number.map_or_else(|| require::<ADDS>(this, key).map(|()| N::default()), Ok)
+        number.map_or_else(|| add_or_raise::<ADDS>(this, key).map(|()| N::default()), Ok)
     }
-    let mark = |method: &mut FunctionBinding| _ = if ADDS { method.mutating() } else { method }.intrinsic(OnEntry);
+    let mark = |method: &mut FunctionBinding| {
+        method.intrinsic(OnEntry);
+        if ADDS {
+            method.mutating();
+        }
+    };
     mark(t.method("opCast", convert::<ADDS>));
     mark(t.method("opConv", convert::<ADDS>));
     mark(t.method("opConv", number::<i64, ADDS>));

@@ -16,7 +16,8 @@ pub fn bind(b: &mut Binder) {
     let mut t = b.extend::<ScriptString>();
     t.doc("Bytes, usually UTF-8. Copies are cheap, and positions count bytes.");
     t.method("opAdd", |call: &Call, a: &[u8], b: &[u8]| concat(call, [a, b])).params(["other"]).intrinsic(Concat);
-    t.method("opAddAssign", append).params(["other"]).intrinsic(Append);
+    t.method("opAddAssign", append::<false>).params(["other"]).intrinsic(Contained);
+    t.method("opAdd", append::<true>).intrinsic(Append);
     t.method("opEquals", |a: &ScriptString, b: &ScriptString| a.equals_for_fuel(b))
         .params(["other"])
         .intrinsic(Intrinsic::StringEquals);
@@ -79,11 +80,11 @@ fn bind_text_of<N: Text + Data + 'static>(t: &mut TypeBinder<ScriptString>) {
         *text = call.string(value.text(&mut Digits::default()))?;
         Ok(Itself)
     };
-    let add = |call: &Call, text: &mut ScriptString, value: N| append(call, text, value.text(&mut Digits::default()));
     let after = |call: &Call, text: &[u8], value: N| concat(call, [text, value.text(&mut Digits::default())]);
     let before = |call: &Call, text: &[u8], value: N| concat(call, [value.text(&mut Digits::default()), text]);
     t.method("opAssign", set).params(["value"]).intrinsic(Contained);
-    t.method("opAddAssign", add).params(["value"]).intrinsic(Append);
+    t.method("opAddAssign", append_text::<N, false>).params(["value"]).intrinsic(Contained);
+    t.method("opAdd", append_text::<N, true>).intrinsic(Append);
     t.method("opAdd", after).params(["value"]).intrinsic(Concat);
     t.method("opAdd_r", before).params(["value"]).intrinsic(Concat);
 }
@@ -101,9 +102,14 @@ fn concat<const N: usize>(call: &Call, pieces: [&[u8]; N]) -> Result<ScriptStrin
 }
 
 #[inline(always)]
-fn append(call: &Call, text: &mut ScriptString, more: &[u8]) -> Result<Itself> {
+fn append_text<N: Text, const IS_PIECE: bool>(call: &Call, text: &mut ScriptString, value: N) -> Result<Itself> {
+    append::<IS_PIECE>(call, text, value.text(&mut Digits::default()))
+}
+
+#[inline(always)]
+fn append<const IS_PIECE: bool>(call: &Call, text: &mut ScriptString, more: &[u8]) -> Result<Itself> {
     let before = text.bits();
-    text.append(call.runtime(), more)?;
+    if IS_PIECE { text.append_piece(call.runtime(), more) } else { text.append(call.runtime(), more) }?;
     spend(call, if text.bits() == before { more.len() } else { text.len() })?;
     Ok(Itself)
 }
@@ -129,7 +135,7 @@ fn substring(call: &Call, text: &[u8], start: u32, count: i32) -> Result<ScriptS
 fn insert(call: &Call, text: &mut ScriptString, at: u32, other: &[u8]) -> Result {
     let (at, length) = (at as usize, text.len());
     spend(call, length.checked_sub(at).ok_or(Fault::OutOfRange)?)?;
-    append(call, text, other)?;
+    append::<false>(call, text, other)?;
     let bytes = text.make_mut(call.runtime())?;
     bytes.copy_within(at..length, at + other.len());
     bytes[at..][..other.len()].copy_from_slice(other);
