@@ -2,11 +2,11 @@
 
 use std::cell::LazyCell;
 
-use ophan_check::tree::ExprKind;
+use ophan_check::tree::{Callee, ExprKind};
 use ophan_check::{Initializer, Variable};
 use ophan_runtime::{Carrier, Transit};
 use ophan_syntax::have_same_tokens;
-use ophan_types::{GlobalId, Type, TypeId, TypeKind};
+use ophan_types::{FuncId, GlobalId, Type, TypeId, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Loss;
@@ -54,6 +54,8 @@ struct Planner<'a> {
     texts: FxHashMap<Variable, &'a [u8]>,
     /// The new constants whose values may differ from the old ones'.
     recomputed: FxHashSet<GlobalId>,
+    /// The new functions that are known to compute what the old ones did.
+    unchanged: FxHashSet<FuncId>,
     plan: Plan,
 }
 
@@ -63,8 +65,8 @@ impl Plan {
         let texts = builds.flat_map(|build| {
             build.checked.initializer_spans.iter().map(|&(variable, span)| (variable, build.sources.text(span)))
         });
-        let mut planner =
-            Planner { core, pairing, texts: texts.collect(), recomputed: FxHashSet::default(), plan: Self::default() };
+        let (recomputed, unchanged, plan) = Default::default();
+        let mut planner = Planner { core, pairing, texts: texts.collect(), recomputed, unchanged, plan };
         for (&old, &new) in &pairing.succession.types {
             if matches!(core.runtime.registry()[old].kind, TypeKind::Class) {
                 planner.class(old, new);
@@ -144,16 +146,39 @@ impl Planner<'_> {
         }
     }
 
-    /// A constant is no state, so it follows the constants that it is computed from.
-    fn gives_same_constant(&self, old: Initializer, new: Initializer) -> bool {
+    /// A constant is no state, so it follows the functions and the constants that it is computed from.
+    fn gives_same_constant(&mut self, old: Initializer, new: Initializer) -> bool {
         let (Initializer::Function(old), Initializer::Function(new)) = (old, new) else { return false };
-        let bodies = self.core.tiers.bodies();
-        bodies.body(old).zip(bodies.body(new)).is_some_and(|(old, new)| {
-            self.pairing.is_unchanged(&self.core.runtime.registry(), old, new)
-                && !new
-                    .exprs
-                    .iter()
-                    .any(|expr| matches!(expr.kind, ExprKind::Global(id) if self.recomputed.contains(&id)))
-        })
+        let (bodies, registry) = (self.core.tiers.bodies(), self.core.runtime.registry());
+        let (mut pending, mut seen) = (vec![(old, new)], FxHashSet::default());
+        while let Some((old, new)) = pending.pop() {
+            if old == new || self.unchanged.contains(&new) || !seen.insert(new) {
+                continue;
+            }
+            let (old, new) = match (bodies.body(old), bodies.body(new)) {
+                (Some(old), Some(new)) if self.pairing.is_unchanged(&registry, old, new) => (old, new),
+                (None, None) => continue,
+                _ => return false,
+            };
+            for (old, new) in old.exprs.iter().zip(&new.exprs) {
+                if matches!(new.kind, ExprKind::Global(id) if self.recomputed.contains(&id)) {
+                    return false;
+                }
+                pending.extend(named_function(&old.kind).zip(named_function(&new.kind)));
+            }
+        }
+        self.unchanged.extend(seen);
+        true
+    }
+}
+
+fn named_function(kind: &ExprKind) -> Option<FuncId> {
+    match kind {
+        ExprKind::Call(call) | ExprKind::New(call) => match call.callee {
+            Callee::Direct(id) | Callee::Virtual(id) => Some(id),
+            Callee::Handle(_) => None,
+        },
+        &ExprKind::Function(id) | &ExprKind::Delegate { method: id, .. } => Some(id),
+        _ => None,
     }
 }

@@ -112,7 +112,7 @@ fn what_has_no_successor_is_reported_by_name() {
         "@call = f; @table['x'] = Gone();",
         "funcdef void F(); void f(int n) {} F@ call; dictionary table;",
         &["call is null && !bool(table['x'])"],
-        &["Gone", "call", "dictionaryValue", "f"],
+        &["Gone", "call", "dictionary", "f"],
     );
 }
 
@@ -200,4 +200,17 @@ fn a_reload_can_start_afresh() -> Result<()> {
     assert_eq!(reload.apply()?.modules()[0].get::<i32>("n")?, 1);
     assert_fails(object.class(), "discarded");
     Ok(())
+}
+
+#[test]
+fn a_constant_follows_the_functions_that_compute_it() {
+    let script = |base: u32| {
+        format!(
+            "const int BASE = {base}; int calls; int base() {{ return BASE; }} int twice() {{ return 2 * base(); }}
+             int count(int n) {{ return n == 0 ? ++calls : count(n - 1); }}
+             const int DOUBLE = twice(); const string LABEL = label(); const int FIRST = count(2);
+             string label() {{ return 'x' + DOUBLE; }}"
+        )
+    };
+    after_reload(&script(1), "", &script(2), &["DOUBLE == 4 && LABEL == 'x4'", "FIRST == 1 && calls == 1"], &[]);
 }
