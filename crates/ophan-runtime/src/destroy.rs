@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 
 use crate::class::Shape;
 use crate::object::Flag;
-use crate::{Exception, Fault, Header, Object, Runtime, WeakObject, array, delegate, string};
+use crate::{AccountId, Exception, Fault, Header, Object, Runtime, WeakObject, array, delegate, string};
 
 /// An object that dies deeper than this inside the deaths of others waits for the outermost to end, so releasing
 /// a long list takes little native stack.
@@ -224,13 +224,17 @@ impl Runtime {
         if unwinding.as_ref().is_some_and(is_overflow) {
             self.depth_limit.set(limit.min(DEPTH_AFTER_OVERFLOW));
         }
-        dying.inside_destructor(|| {
+        let mut call_all = || {
             for destructor in destructors {
                 // SAFETY: a destructor takes only `this`, and the object is of its class.
                 if unsafe { destructor.call(&mut [object.bits()]) }.is_err_and(|exception| is_overflow(&exception)) {
                     dying.has_overflowed.set(true);
                 }
             }
+        };
+        dying.inside_destructor(|| match self.confine.get() {
+            Some(confine) => confine(self, AccountId::of(object.header()), &mut call_all),
+            None => call_all(),
         });
         self.depth_limit.set(limit);
         self.pending.set(unwinding);

@@ -10,6 +10,7 @@ use ophan_check::Checker;
 use ophan_ir::Probes;
 use ophan_runtime::{AccountId, Owner, Runtime};
 use ophan_types::ModuleId;
+use rustc_hash::FxHashMap;
 
 use crate::bind::spec::BoundTypes;
 use crate::compile::Relation;
@@ -54,6 +55,8 @@ pub(crate) struct Core {
     pub loans: Loans,
     /// Those of the sandbox that is running.
     pub walls: RefCell<Option<Rc<Walls>>>,
+    /// Those of every sandbox that was made, since its objects may outlive it.
+    pub all_walls: RefCell<FxHashMap<AccountId, Rc<Walls>>>,
     /// The engine has been dropped, and only a task or a call in progress keeps this.
     pub is_closed: Cell<bool>,
     pub tiers: Rc<Tiers>,
@@ -126,6 +129,7 @@ impl Engine {
             end_of_library,
             loans: Loans::default(),
             walls: RefCell::default(),
+            all_walls: RefCell::default(),
             is_closed: Cell::new(false),
             tiers,
             checker: RefCell::default(),

@@ -1,10 +1,11 @@
 //! Keeps one party's scripts, such as a mod's, to memory and API groups of their own, whichever module they call.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::{Rc, Weak};
 
-use ophan_runtime::{AccountId, Entry, Exception, Function, Status};
+use ophan_runtime::{AccountId, Entry, Exception, Function, Runtime, Status};
 use ophan_types::FuncId;
 
 use crate::engine::Core;
@@ -13,7 +14,7 @@ use crate::{Error, Result};
 /// An account for memory, and a list of API groups. [`Engine::sandbox`](crate::Engine::sandbox) makes one.
 ///
 /// [`Source::groups`](crate::Source::groups) keeps a module from naming a function. This also keeps it from reaching
-/// one through a module that may.
+/// one through a module that may. An object's destructor runs in the sandbox that the object was made in, wherever it ends.
 pub struct Sandbox(Rc<Walls>);
 
 pub(crate) struct Walls {
@@ -23,7 +24,10 @@ pub(crate) struct Walls {
     denied: Box<[(FuncId, Entry)]>,
     has_refused: Cell<bool>,
     has_run_out: Cell<bool>,
+    around_strays: OnceCell<Box<Around>>,
 }
+
+type Around = dyn Fn(&mut dyn FnMut());
 
 impl Sandbox {
     pub(crate) fn new(core: &Rc<Core>, groups: &[&str], memory_limit: usize) -> Result<Self> {
@@ -36,13 +40,19 @@ impl Sandbox {
             !def.group.is_empty() && !groups.contains(&&*def.group) && !is_template
         });
         let denied = core.within(None, || denied.map(|(id, _)| (id, core.runtime.function(id).entry.get())).collect());
-        Ok(Self(Rc::new(Walls {
-            core: Rc::downgrade(core),
-            account,
-            denied,
-            has_refused: Cell::new(false),
-            has_run_out: Cell::new(false),
-        })))
+        let (has_refused, has_run_out, around_strays) = Default::default();
+        let walls =
+            Rc::new(Walls { core: Rc::downgrade(core), account, denied, has_refused, has_run_out, around_strays });
+        core.all_walls.borrow_mut().insert(account, walls.clone());
+        core.runtime.confine.set(Some(confine_destructors));
+        Ok(Self(walls))
+    }
+
+    /// Has `around` call the destructors of each of its objects that ends outside [`run`](Self::run), such as garbage
+    /// that another's script makes the collector find. Without this they spend that script's fuel.
+    #[doc(hidden)]
+    pub fn wrap_stray_destructors(&self, around: impl Fn(&mut dyn FnMut()) + 'static) {
+        self.0.around_strays.get_or_init(|| Box::new(around));
     }
 
     /// Runs `during`, in which scripts allocate from this sandbox's account, and get an exception from any function
@@ -103,6 +113,21 @@ impl Core {
         self.runtime.switch_account(walls.map_or(AccountId::MAIN, |walls| walls.account));
         outer
     }
+}
+
+fn confine_destructors(runtime: &Runtime, account: AccountId, destructors: &mut dyn FnMut()) {
+    let Ok(core) = Core::of(runtime) else { return destructors() };
+    if core.walls.borrow().as_ref().map_or(AccountId::MAIN, |walls| walls.account) == account {
+        return destructors();
+    }
+    let (walls, faults) = (core.all_walls.borrow().get(&account).cloned(), runtime.memory_faults.get());
+    core.within(walls.clone(), || match walls.as_ref().and_then(|walls| walls.around_strays.get()) {
+        // A panic must not unwind through compiled code.
+        Some(around) => drop(catch_unwind(AssertUnwindSafe(|| around(destructors)))),
+        None => destructors(),
+    });
+    // They are not the fault of whoever was running.
+    runtime.memory_faults.set(faults);
 }
 
 /// Follows the convention for any signature, since it touches no slot.

@@ -159,7 +159,11 @@ pub(crate) fn find_import(host: &Host, importer: &str, written: &str) -> Result<
         return host.files(needed).resolve(path);
     }
     let mut files = host.files(&owner);
-    files.resolve(&written).or_else(|_| Loader::resolve(&mut files, importer, &written))
+    let found = files.resolve(&written).or_else(|_| Loader::resolve(&mut files, importer, &written));
+    found.map_err(|cause| match (in_mod, owner.mod_id()) {
+        (Some((id, _)), Some(own)) if id != own => format!("`{id}` is not among this mod's `dependencies`"),
+        _ => cause,
+    })
 }
 
 /// The file at a project path, or text that stands for it, as its owner may compile it.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use ophan::Error;
+use ophan::{Error, Module};
 
 use super::Game;
 use crate::names::nearest;
@@ -77,25 +77,29 @@ impl Game {
             [("mod_enable", "ID: switches a mod on", true), ("mod_disable", "ID: switches a mod off", false)]
         {
             self.add_command(name, help, move |game, id| {
+                if id.is_empty() {
+                    return Err(format!("`{name}` takes the id of a mod; `mod_list` shows them"));
+                }
                 game.set_mod_enabled(id, is_on).map_err(|error| error.to_string())?;
                 Ok(format!("mod {id} is {}", if is_on { "enabled" } else { "disabled" }))
             });
         }
     }
 
-    /// Runs `line` in the module that it names, or else in the first in which it compiles.
+    /// Runs `line` in the module that it names, or else in the first in which it compiles. Those that declare one of
+    /// its names come first, since a script's name hides the host's.
     fn evaluate(&self, line: &str) -> Result<String, String> {
-        let (host, modules) = (self.host(), self.angelscript.modules.all());
-        let named = line.split_once(": ").and_then(|(file, code)| {
-            let path = self.state.files().resolve(file.trim()).unwrap_or_else(|_| file.trim().into());
-            Some((self.angelscript.module(&path)?, code))
-        });
+        let (host, named) = (self.host(), self.named_module(line)?);
         let outcome = host.run_as(&host.0.game, None, || {
             let outcome = match named {
                 Some((module, code)) => module.show(code),
                 None => {
-                    let within = modules.iter().map(|module| module.show(line));
-                    first_that_compiles(self.engine().show(line), within)
+                    let (declaring, others): (Vec<_>, Vec<_>) =
+                        self.angelscript.modules.all().into_iter().partition(|module| declares_a_word_of(module, line));
+                    let places = declaring.iter().map(Some).chain([None]).chain(others.iter().map(Some));
+                    first_that_compiles(
+                        places.map(|it| it.map_or_else(|| self.engine().show(line), |it| it.show(line))),
+                    )
                 }
             };
             outcome.map_err(|error| match error {
@@ -105,13 +109,29 @@ impl Game {
         });
         outcome.map(Option::unwrap_or_default).map_err(|failure| failure.to_string())
     }
+
+    /// For `FILE: code`.
+    fn named_module<'a>(&self, line: &'a str) -> Result<Option<(Module, &'a str)>, String> {
+        let Some((file, code)) = line.split_once(": ").map(|(file, code)| (file.trim(), code)) else { return Ok(None) };
+        let path = self.state.files().resolve(file).unwrap_or_else(|_| file.into());
+        match self.angelscript.module(&path) {
+            None if file.ends_with(".as") && !file.contains(['?', '"', '\'']) => {
+                Err(format!("no script `{file}` is loaded"))
+            }
+            module => Ok(module.map(|module| (module, code))),
+        }
+    }
+}
+
+fn declares_a_word_of(module: &Module, line: &str) -> bool {
+    let is_used = |name: &str| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+    module.globals().is_ok_and(|all| all.iter().any(|it| is_used(&it.name)))
+        || module.functions().is_ok_and(|all| all.iter().any(|it| is_used(&it.name)))
 }
 
 /// Failing that, the one whose first mistake comes latest, since that is where most of the names meant something.
-fn first_that_compiles<T>(
-    mut best: ophan::Result<T>,
-    mut others: impl Iterator<Item = ophan::Result<T>>,
-) -> ophan::Result<T> {
+fn first_that_compiles<T>(mut others: impl Iterator<Item = ophan::Result<T>>) -> ophan::Result<T> {
+    let mut best = others.next().expect("the engine itself is always tried");
     let reach = |outcome: &ophan::Result<T>| match outcome {
         Err(Error::Compile(reports)) => reports.first().map(|report| report.primary.column),
         _ => None,

@@ -124,5 +124,7 @@ fn make_owner(
     let sandbox = engine.sandbox(&permissions.iter().map(String::as_str).collect::<Vec<_>>(), policy.limits.memory)?;
     let (id, rank, (is_stopped, breach, spent)) = (manifest.id.clone(), earlier.len() as u32 + 1, Default::default());
     let rights = ModRights { id, folder, rank, permissions, needs, sandbox, is_stopped, breach, spent };
-    Ok(Rc::new(Owner { limits: policy.limits, of_mod: Some(rights) }))
+    let owner = Rc::new(Owner { limits: policy.limits, of_mod: Some(rights) });
+    host.confine_destructors(&owner);
+    Ok(owner)
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Found, Mod, ModStatus, discovery};
 use crate::names::did_you_mean;
+use crate::project::MANIFEST;
 use crate::scheduler::Owner;
 use crate::{Entry, Game, Level, LoadError};
 
@@ -100,9 +101,10 @@ impl Game {
         self.state.forget_files();
         let scripts = self.state.load_globals(&found.document, &found.manifest.scripts, &found.owner);
         let outcome = scripts.and_then(|()| self.state.check_overlay(&found.owner));
+        let outcome = outcome.map_err(|error| found.explain(error.to_string()));
         self.mods[index].status = ModStatus::Running;
-        if let Err(error) = outcome {
-            self.skip_mod(index, error.to_string());
+        if let Err(cause) = outcome {
+            self.skip_mod(index, cause);
         }
     }
 
@@ -169,6 +171,20 @@ impl Game {
             self.state.forget_files();
             self.mods[index].status = status(&owner);
         }
+    }
+}
+
+impl Found {
+    /// Adds why the mod lacks a permission that it asks for, if the cause names one.
+    fn explain(&self, mut cause: String) -> String {
+        let given = self.owner.permissions().unwrap_or_default();
+        let asked = self.manifest.permissions.iter().map(|listed| listed.name.to_lowercase());
+        let mut withheld = asked.filter(|name| !given.iter().any(|it| it.eq_ignore_ascii_case(name)));
+        if let Some(name) = withheld.find(|name| cause.contains(&format!("`{name}`"))) {
+            let advice = format!("; `[mods] allow` in {MANIFEST} does not list `{name}`");
+            cause.insert_str(cause.find('\n').unwrap_or(cause.len()), &advice);
+        }
+        cause
     }
 }
 

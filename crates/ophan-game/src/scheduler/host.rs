@@ -155,6 +155,33 @@ impl Host {
         }
     }
 
+    /// Makes a callback of a mod's own of each destructor of its that comes due in another's callback, or in none.
+    pub(crate) fn confine_destructors(&self, owner: &Rc<Owner>) {
+        let Some(rights) = &owner.of_mod else { return };
+        let (core, owner) = (Rc::downgrade(&self.0), Rc::downgrade(owner));
+        rights.sandbox.wrap_stray_destructors(move |destructors| match (core.upgrade(), owner.upgrade()) {
+            (Some(core), Some(owner)) => Self(core).run_stray_destructors(&owner, destructors),
+            _ => destructors(),
+        });
+    }
+
+    fn run_stray_destructors(&self, owner: &Rc<Owner>, destructors: &mut dyn FnMut()) {
+        if owner.is_stopped() {
+            return;
+        }
+        let Some(engine) = self.0.engine.upgrade() else { return destructors() };
+        let (budget, running, bystander) = (engine.budget(), self.0.running.take(), self.0.agenda.bystander.take());
+        let outcome = self.run_as(owner, None, || {
+            destructors();
+            let spent = || Failure::new(format!("{}: a destructor has exhausted its budget", owner.folder()));
+            if engine.budget() == 0 { Err(spent()) } else { Ok(()) }
+        });
+        engine.set_budget(budget);
+        self.0.running.set(running);
+        self.0.agenda.bystander.replace(bystander);
+        outcome.unwrap_or_else(|failure| self.stop_mod(owner, &failure));
+    }
+
     /// Whether the code that is running is the game's, or of the same mod as an instance.
     pub(crate) fn may_act_for(&self, id: InstanceId) -> bool {
         let asker = self.running_owner();
@@ -189,11 +216,17 @@ impl Host {
         let failure = &failure.explained(self);
         self.0.roster.borrow_mut().update(id, |life| life.has_failed = true);
         let owner = self.0.roster.borrow().get(id).map(|record| record.blueprint.owner.clone());
-        match owner.as_ref().filter(|owner| owner.of_mod.is_some() && failure.is_breach()) {
-            Some(owner) => self.stop_mod(owner, failure),
-            None => self.report(&failure.entry()),
+        let owner = owner.as_ref().unwrap_or(&self.0.game);
+        self.blame(owner, failure);
+        self.clean_up(owner, None, || self.stop_coroutines(id));
+    }
+
+    /// Reports a failure, and stops a mod for a breach.
+    pub(crate) fn blame(&self, owner: &Owner, failure: &Failure) {
+        match owner.of_mod.is_some() && failure.is_breach() {
+            true => self.stop_mod(owner, failure),
+            false => self.report(&failure.entry()),
         }
-        self.clean_up(owner.as_ref().unwrap_or(&self.0.game), None, || self.stop_coroutines(id));
     }
 
     /// Keeps all scripts of a mod from running, and of those that need it.

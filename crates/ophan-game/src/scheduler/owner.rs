@@ -101,6 +101,12 @@ impl Owner {
         self.of_mod.as_ref().is_some_and(|it| it.is_stopped.get())
     }
 
+    /// Marks a failure of its latest run as a breach, if it met its sandbox's limits in that.
+    pub(crate) fn judge(&self, failure: Failure) -> Failure {
+        let has_met_limits = |it: &ModRights| it.sandbox.has_refused() || it.sandbox.has_run_out_of_memory();
+        if self.of_mod.as_ref().is_some_and(has_met_limits) { failure.breach() } else { failure }
+    }
+
     /// Runs script code under its permissions and its account. With a `frame` it has a budget of its own; without, it
     /// is inside another callback, and shares that one's.
     pub(super) fn run<R>(
@@ -119,10 +125,7 @@ impl Owner {
             Ok(_) if rights.sandbox.has_run_out_of_memory() => {
                 Err(Failure::new(format!("{}: Out of memory", rights.folder)).breach())
             }
-            Err(failure) if rights.sandbox.has_refused() || rights.sandbox.has_run_out_of_memory() => {
-                Err(failure.breach())
-            }
-            outcome => outcome,
+            outcome => outcome.map_err(|failure| self.judge(failure)),
         };
         let Some(frame) = frame else { return confined() };
         let spent = Some(rights.spent.get()).filter(|&(then, _)| then == frame).map_or(0, |(_, spent)| spent);

@@ -20,6 +20,8 @@ impl Project {
     }
 }
 
+const MAIN_OF_BAD: &str = "id = 'bad'\nversion = '1.2.0'\n[[script]]\nfile = 'main.as'\nclass = 'Main'";
+
 fn game() -> Project {
     Project::new()
         .manifest("[[script]]\nfile = 'game.as'\norder = 9\n[mods.limits]\nfuel = 50_000\nmemory = '1 MiB'")
@@ -67,6 +69,9 @@ fn a_mod_that_cannot_load_is_skipped_alone() {
     }
     let including = game().with_mod("bad", "", "").file("mods/bad/main.as", "#include '../other/main.as'");
     assert_taken_out(including, "[warn] mod bad: ", "it is outside this mod and the game");
+    let importing = game().with_mod("bad", "", "");
+    importing.write("mods/bad/main.as", "import void f() from 'mods/other/main.as'; class A {}");
+    assert_taken_out(importing, "[warn] mod bad: ", "`other` is not among this mod's `dependencies`");
     let dividing = game().with_mod("bad", "", "").file("mods/bad/main.as", "int zero; int boom = 1 / zero; class A {}");
     assert_taken_out(dividing, "[warn] mod bad: ", "Divide by zero");
     let overlaying =
@@ -130,7 +135,52 @@ fn a_mod_gets_only_the_permissions_that_the_game_allows() {
         .with_mod("b", "permissions = ['scene']", "void Start() { Quit(); }");
     let mut played = project.load();
     assert_eq!(played.game.mods()[0].permissions(), ["entity"]);
-    assert!(matches!(&played.step(1)[..], [warning, one] if warning.starts_with("[warn] mod b:") && one == "1"));
+    let [warning, one] = &played.step(1)[..] else { panic!() };
+    assert!(
+        warning.starts_with("[warn] mod b:") && warning.contains("does not list `scene`") && one == "1",
+        "{warning}"
+    );
+}
+
+/// A mod whose objects run `destructor` as they end.
+fn with_destructor(destructor: &str, rest: &str) -> String {
+    format!("import void Hurt() from 'game.as'; class Litter {{ Litter@ next; ~Litter() {{ {destructor} }} }} {rest}")
+}
+
+#[test]
+fn a_destructor_is_the_mods_own_wherever_its_object_ends() {
+    let game_script = "int ended; void Hurt() { ended++; CreateEntity(); ended = -1000; }
+        class Game { Game@ next; void Update() { for (int i = 0; i < 500; i++) { Game ring; @ring.next = ring; } Log('game'); } }";
+    let project = || game().file("game.as", game_script).with_mod("bad", "", "");
+    let littering = "class Main { void Start() { Litter litter; @litter.next = litter; } }";
+    let looping = project().file("mods/bad/main.as", with_destructor("while (true) {}", littering));
+    let looping = looping.file("mods/bad/mod.toml", MAIN_OF_BAD);
+    assert_taken_out(looping, "[error] mods/bad/", "a destructor has exhausted its budget; mod bad is stopped");
+
+    // One is found by the collector in the game's callback, and a reload drops the other.
+    let project = project().file("mods/bad/mod.toml", MAIN_OF_BAD);
+    project.write("mods/bad/main.as", with_destructor("Hurt();", &format!("{littering} Litter kept;")));
+    let mut played = project.load();
+    played.step(60);
+    project.write("mods/bad/main.as", with_destructor("Hurt();", littering));
+    played.game.reload();
+    played.step(0);
+    played.game.run_command("ended");
+    assert_eq!(played.step(1), ["2", "game"]);
+}
+
+#[test]
+fn a_breach_in_a_global_on_reload_stops_the_mod() {
+    for (body, cause) in [("while (true) {}", "budget exhausted"), ("Leave();", "the permission `scene`")] {
+        let project = game().with_mod("bad", "", "");
+        let mut played = project.load();
+        let script = format!("import void Leave() from 'game.as'; class Main {{}} void OnReload() {{ {body} }}");
+        project.write("mods/bad/main.as", script);
+        played.game.reload();
+        let console = played.step(1);
+        assert!(console[0].contains(&format!("{cause}; mod bad is stopped")), "{console:?}");
+        assert!(matches!(played.game.mods()[0].status(), ModStatus::Stopped(_)));
+    }
 }
 
 #[test]
@@ -227,4 +277,12 @@ fn the_console_lists_its_commands_and_blames_the_name_that_is_wrong() {
     let [help, mistake] = &answers.borrow()[..] else { panic!("{answers:?}") };
     assert!(game.commands().all(|name| help.contains(&format!("\n{name} "))), "{help}");
     assert!(mistake.contains("`digits`"), "{mistake}");
+}
+
+#[test]
+fn at_the_console_a_scripts_name_hides_the_hosts() {
+    let mut played = game().file("game.as", "int Space = 2; class Game {}").load();
+    let lines = ["Space + 1", "Escape", "gmae.as: Space", "mod_enable"];
+    assert_eq!(lines.map(|line| played.game.run_command(line)), [true, true, false, false]);
+    assert_eq!(played.step(0)[..3], ["3", "Escape", "[error] no script `gmae.as` is loaded"]);
 }

@@ -11,7 +11,7 @@ const ACCOUNTS: usize = 1 << (u16::BITS - FLAG_BITS);
 const LARGEST_LIMIT: usize = 15usize.saturating_mul(1 << 30);
 
 /// Who pays for an allocation: the game, or one mod.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AccountId(u16);
 
 impl AccountId {
@@ -20,7 +20,7 @@ impl AccountId {
     pub const MAIN: Self = Self(1);
 
     #[inline]
-    pub(super) fn of(header: &Header) -> Self {
+    pub(crate) fn of(header: &Header) -> Self {
         Self(header.tags.get() >> FLAG_BITS)
     }
 

@@ -22,7 +22,7 @@ use rustc_hash::FxHashSet;
 pub use self::report::{Loss, Reloaded};
 use crate::compile::Relation;
 use crate::engine::Core;
-use crate::{Error, Module, Result, ScriptObject, Source};
+use crate::{Error, Module, Result, ScriptObject, Source, Uncaught};
 
 /// What a host may do while a [`Reload`] is applied.
 pub trait ReloadHost {
@@ -35,6 +35,9 @@ pub trait ReloadHost {
     fn run(&mut self, _module: &Module, _adopted: Option<usize>, script: &mut dyn FnMut()) {
         script();
     }
+
+    /// Follows the [`run`](Self::run) of an `OnReload` that has raised. That is also in [`Reloaded::exceptions`].
+    fn on_exception(&mut self, _module: &Module, _uncaught: &Uncaught) {}
 
     /// The reload can no longer fail. This is the last moment at which the old builds can be called.
     fn before_commit(&mut self) {}

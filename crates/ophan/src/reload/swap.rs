@@ -237,7 +237,9 @@ impl Swap<'_> {
             // SAFETY: it takes nothing but the object of its class, if it is a method, and returns nothing.
             let call = || unsafe { function.call(&mut [this.as_ref().map_or(0, Object::bits)]) };
             let outcome = self.host.run(&module, None, call);
-            if let Error::Exception(uncaught) = core.uncaught(outcome.err()?) { Some(*uncaught) } else { None }
+            let Error::Exception(uncaught) = core.uncaught(outcome.err()?) else { return None };
+            self.host.0.on_exception(&module, &uncaught);
+            Some(*uncaught)
         });
         raised.collect()
     }

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Instant;
 
-use ophan::{Error, Module, ReloadHost, Severity};
+use ophan::{Error, Module, ReloadHost, Severity, Uncaught};
 use rustc_hash::FxHashMap;
 
 use super::{Batch, Modules, diagnostic, find_import, source};
 use crate::LoadError;
-use crate::scheduler::{Blueprint, Failure, Host, InstanceId, ReloadMode, Reloading, Replacement};
+use crate::scheduler::{Blueprint, Failure, Host, InstanceId, Owner, ReloadMode, Reloading, Replacement};
 
 type Paths = BTreeSet<String>;
 
@@ -102,7 +102,7 @@ impl Modules {
         let replacements = replacements.collect::<Result<Vec<_>, _>>()?;
         host.initialize()?;
 
-        let mut swap = Swap { reloading, replacements: &replacements, adopted: Vec::new() };
+        let mut swap = Swap { reloading, replacements: &replacements, adopted: Vec::new(), failures: Vec::new() };
         match reloading.mode {
             ReloadMode::Reset => reload.forget_state(),
             ReloadMode::Keep => swap.adopt_instances(&mut reload),
@@ -112,9 +112,7 @@ impl Modules {
         if reloading.mode == ReloadMode::Keep {
             reloaded.losses().iter().for_each(|loss| reloading.notice(loss.to_string()));
         }
-        for uncaught in reloaded.exceptions() {
-            host.report(&Failure::from(Error::Exception(uncaught.clone().into())).entry());
-        }
+        swap.failures.iter().for_each(|(owner, failure)| host.blame(owner, failure));
         reloading.install(&replacements, |behaviour, birth, old| behaviour.take_over(birth, old));
         Ok(paths)
     }
@@ -163,6 +161,7 @@ struct Swap<'a> {
     reloading: &'a Reloading<'a>,
     replacements: &'a [Replacement],
     adopted: Vec<InstanceId>,
+    failures: Vec<(Rc<Owner>, Failure)>,
 }
 
 impl Swap<'_> {
@@ -190,6 +189,12 @@ impl ReloadHost for Swap<'_> {
         let found = adopted.and_then(|number| of_instance(self.adopted[number]));
         let (owner, running) = found.unwrap_or_else(|| (host.owner_of(module.name()), None));
         host.clean_up(&owner, running, script);
+    }
+
+    fn on_exception(&mut self, module: &Module, uncaught: &Uncaught) {
+        let owner = self.reloading.host.owner_of(module.name());
+        let failure = owner.judge(Error::Exception(uncaught.clone().into()).into());
+        self.failures.push((owner, failure));
     }
 
     fn before_commit(&mut self) {
