@@ -232,7 +232,7 @@ impl Runtime {
                 }
             }
         };
-        dying.inside_destructor(|| match self.confine.get() {
+        dying.inside_destructor(|| match self.confine.get().filter(|_| self.is_tidying()) {
             Some(confine) => confine(self, AccountId::of(object.header()), &mut call_all),
             None => call_all(),
         });

@@ -32,7 +32,7 @@ pub struct Runtime {
     pub depth_left: Cell<i64>,
     /// The engine around this runtime, for bindings that make handles for the host.
     pub embedder: OnceCell<Weak<dyn Any>>,
-    /// Once there are several accounts: calls the destructors of an object that this one pays for, within its limits.
+    /// Once there are several accounts: calls the destructors of a [stray](Self::tidying) within its account's limits.
     pub confine: Cell<Option<Confine>>,
     pub(crate) depth_limit: Cell<i64>,
     pub(crate) reserve: Cell<u64>,
@@ -47,6 +47,8 @@ pub struct Runtime {
     pub memory_faults: Cell<u32>,
     /// Calls from Rust that have not returned.
     calls: Cell<usize>,
+    /// How many there were when the innermost `tidying` began.
+    calls_before_tidying: Cell<Option<usize>>,
     pins: Cell<usize>,
     pub(crate) pauses: Pauses,
     registry: RefCell<Registry>,
@@ -120,6 +122,19 @@ impl Runtime {
         let result = call();
         self.calls.set(self.calls.get() - 1);
         result
+    }
+
+    /// Runs work of the engine's own, such as collecting. An object that this ends is a *stray*: no script that may
+    /// be running has asked for that.
+    pub fn tidying<R>(&self, work: impl FnOnce() -> R) -> R {
+        let outer = self.calls_before_tidying.replace(Some(self.calls.get()));
+        let result = work();
+        self.calls_before_tidying.set(outer);
+        result
+    }
+
+    pub(crate) fn is_tidying(&self) -> bool {
+        self.calls_before_tidying.get() == Some(self.calls.get())
     }
 
     /// Whether script code may be on the native stack.
@@ -198,6 +213,7 @@ impl Owner {
             pending: Cell::new(None),
             caught: RefCell::default(),
             confine: Cell::new(None),
+            calls_before_tidying: Cell::new(None),
             memory_faults: Cell::new(0),
             calls: Cell::new(0),
             pins: Cell::new(0),

@@ -351,7 +351,7 @@ impl Default for Engine {
 impl Drop for Engine {
     /// Destructors run here, while the handles that their bound functions use still find the core.
     fn drop(&mut self) {
-        self.core.runtime.release_all();
+        self.core.runtime.tidying(|| self.core.runtime.release_all());
         self.core.is_closed.set(true);
         self.core.tiers.close();
         drop(self.flush_output());

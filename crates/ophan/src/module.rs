@@ -210,7 +210,7 @@ impl Module {
 
     fn clear_globals(&self, core: &Core) {
         let globals = || self.compiled.checked.globals.iter().map(|&(id, _)| id);
-        core.runtime.release_objects_of(globals().collect());
+        core.runtime.tidying(|| core.runtime.release_objects_of(globals().collect()));
         globals().for_each(|id| core.runtime.clear_global(id));
     }
 

@@ -14,7 +14,8 @@ use crate::{Error, Result};
 /// An account for memory, and a list of API groups. [`Engine::sandbox`](crate::Engine::sandbox) makes one.
 ///
 /// [`Source::groups`](crate::Source::groups) keeps a module from naming a function. This also keeps it from reaching
-/// one through a module that may. An object's destructor runs in the sandbox that the object was made in, wherever it ends.
+/// one through a module that may. Where the collector or a reload ends an object, its destructor runs in the sandbox that
+/// it was made in, or outside all.
 pub struct Sandbox(Rc<Walls>);
 
 pub(crate) struct Walls {
@@ -27,7 +28,7 @@ pub(crate) struct Walls {
     around_strays: OnceCell<Box<Around>>,
 }
 
-type Around = dyn Fn(&mut dyn FnMut());
+type Around = dyn Fn(bool, &mut dyn FnMut());
 
 impl Sandbox {
     pub(crate) fn new(core: &Rc<Core>, groups: &[&str], memory_limit: usize) -> Result<Self> {
@@ -48,10 +49,10 @@ impl Sandbox {
         Ok(Self(walls))
     }
 
-    /// Has `around` call the destructors of each of its objects that ends outside [`run`](Self::run), such as garbage
-    /// that another's script makes the collector find. Without this they spend that script's fuel.
+    /// Has `around` call the destructors for which the collector or a reload enters this sandbox (with `true`), or
+    /// leaves it for none. Without this they spend the fuel of whatever script is running.
     #[doc(hidden)]
-    pub fn wrap_stray_destructors(&self, around: impl Fn(&mut dyn FnMut()) + 'static) {
+    pub fn wrap_stray_destructors(&self, around: impl Fn(bool, &mut dyn FnMut()) + 'static) {
         self.0.around_strays.get_or_init(|| Box::new(around));
     }
 
@@ -117,13 +118,15 @@ impl Core {
 
 fn confine_destructors(runtime: &Runtime, account: AccountId, destructors: &mut dyn FnMut()) {
     let Ok(core) = Core::of(runtime) else { return destructors() };
-    if core.walls.borrow().as_ref().map_or(AccountId::MAIN, |walls| walls.account) == account {
+    let (outer, inner) = (core.walls.borrow().clone(), core.all_walls.borrow().get(&account).cloned());
+    if outer.as_ref().map_or(AccountId::MAIN, |walls| walls.account) == account {
         return destructors();
     }
-    let (walls, faults) = (core.all_walls.borrow().get(&account).cloned(), runtime.memory_faults.get());
-    core.within(walls.clone(), || match walls.as_ref().and_then(|walls| walls.around_strays.get()) {
+    let faults = runtime.memory_faults.get();
+    let around = inner.as_ref().or(outer.as_ref()).and_then(|walls| walls.around_strays.get());
+    core.within(inner.clone(), || match around {
         // A panic must not unwind through compiled code.
-        Some(around) => drop(catch_unwind(AssertUnwindSafe(|| around(destructors)))),
+        Some(around) => drop(catch_unwind(AssertUnwindSafe(|| around(inner.is_some(), destructors)))),
         None => destructors(),
     });
     // They are not the fault of whoever was running.

@@ -155,33 +155,6 @@ impl Host {
         }
     }
 
-    /// Makes a callback of a mod's own of each destructor of its that comes due in another's callback, or in none.
-    pub(crate) fn confine_destructors(&self, owner: &Rc<Owner>) {
-        let Some(rights) = &owner.of_mod else { return };
-        let (core, owner) = (Rc::downgrade(&self.0), Rc::downgrade(owner));
-        rights.sandbox.wrap_stray_destructors(move |destructors| match (core.upgrade(), owner.upgrade()) {
-            (Some(core), Some(owner)) => Self(core).run_stray_destructors(&owner, destructors),
-            _ => destructors(),
-        });
-    }
-
-    fn run_stray_destructors(&self, owner: &Rc<Owner>, destructors: &mut dyn FnMut()) {
-        if owner.is_stopped() {
-            return;
-        }
-        let Some(engine) = self.0.engine.upgrade() else { return destructors() };
-        let (budget, running, bystander) = (engine.budget(), self.0.running.take(), self.0.agenda.bystander.take());
-        let outcome = self.run_as(owner, None, || {
-            destructors();
-            let spent = || Failure::new(format!("{}: a destructor has exhausted its budget", owner.folder()));
-            if engine.budget() == 0 { Err(spent()) } else { Ok(()) }
-        });
-        engine.set_budget(budget);
-        self.0.running.set(running);
-        self.0.agenda.bystander.replace(bystander);
-        outcome.unwrap_or_else(|failure| self.stop_mod(owner, &failure));
-    }
-
     /// Whether the code that is running is the game's, or of the same mod as an instance.
     pub(crate) fn may_act_for(&self, id: InstanceId) -> bool {
         let asker = self.running_owner();

@@ -163,6 +163,8 @@ impl Host {
         self.clean_up(owner, None, || {
             drop(loaded);
             languages.iter().for_each(|language| language.unload(owner));
+            // Its garbage must not outlast it, or that would count against its next start.
+            self.0.engine.upgrade().inspect(|engine| engine.collect_garbage());
         });
     }
 }

@@ -22,6 +22,7 @@ mod renewal;
 mod roster;
 mod round;
 mod script;
+mod strays;
 mod switching;
 
 use std::rc::Rc;

@@ -286,3 +286,62 @@ fn at_the_console_a_scripts_name_hides_the_hosts() {
     assert_eq!(lines.map(|line| played.game.run_command(line)), [true, true, false, false]);
     assert_eq!(played.step(0)[..3], ["3", "Escape", "[error] no script `gmae.as` is loaded"]);
 }
+
+#[test]
+fn the_games_destructor_is_the_games_unless_a_mod_lets_go_of_its_object() {
+    let script = "int ended; Game@ held = Game(); void Drop() { @held = null; }
+        class Game {
+            Game@ next;
+            void Start() { Game ring; @ring.next = ring; }
+            ~Game() { for (int i = 0; i < 60000; i++) {} CreateEntity(); ended++; }
+        }";
+    let litter = "import void Drop() from 'game.as'; class Main {
+        Main@ next;
+        void Update() { for (int i = 0; i < 500; i++) { Main ring; @ring.next = ring; } }
+        void OnDestroy() { Drop(); }
+    }";
+    let mut played = game().file("game.as", script).with_mod("a", "", "").file("mods/a/main.as", litter).load();
+    assert!(played.step(60).is_empty());
+    assert_eq!(*played.game.mods()[0].status(), ModStatus::Running);
+    played.game.set_mod_enabled("a", false).unwrap();
+    played.step(0);
+    played.game.run_command("ended");
+    assert_eq!(played.step(0), ["1"]);
+}
+
+#[test]
+fn what_a_mod_has_made_for_the_game_does_not_hold_the_game_to_its_limit() {
+    let script = |version: u32| {
+        format!(
+            "dictionary@ notes; array<Game@> all; void Open() {{ @notes = dictionary(); }} void Add() {{ all.insertLast(Game()); }}
+             class Game {{ void Update() {{ if (notes !is null) for (int i = 0; i < 50000; i++) notes['' + i] = i; print({version}); }} }}"
+        )
+    };
+    let hoarding = "import void Open() from 'game.as'; import void Add() from 'game.as';
+        class Main { void Start() { Open(); } void Update() { for (int i = 0; i < 9000; i++) Add(); } }";
+    let project = game().file("game.as", script(1)).with_mod("a", "", "").file("mods/a/main.as", hoarding);
+    let mut played = project.load();
+    played.step(8);
+    assert!(matches!(played.game.mods()[0].status(), ModStatus::Stopped(cause) if cause.contains("Out of memory")));
+    assert_eq!(played.step(1), ["1"]);
+    project.write("game.as", script(2));
+    assert!(played.game.reload().iter().all(|result| result.is_success()));
+    assert_eq!(played.step(1)[1..], ["2"]);
+}
+
+#[test]
+fn a_mod_starts_afresh_without_its_old_garbage() {
+    let project = game().file("game.as", "void Hurt() {} class Game {}").with_mod("bad", "", "");
+    let project = project.file("mods/bad/mod.toml", MAIN_OF_BAD);
+    let littering = "class Main { void Start() { Litter litter; @litter.next = litter; } }";
+    project.write("mods/bad/main.as", with_destructor("while (true) {}", littering));
+    let mut played = project.load();
+    played.step(1);
+    played.game.set_mod_enabled("bad", false).unwrap();
+    project.write("mods/bad/main.as", "class Main {}");
+    played.game.reload();
+    played.game.set_mod_enabled("bad", true).unwrap();
+    played.game.engine().collect_garbage();
+    played.step(1);
+    assert_eq!(*played.game.mods()[0].status(), ModStatus::Running);
+}

@@ -76,7 +76,7 @@ impl Runtime {
     #[cold]
     fn collect_step(&self) {
         let Ok(mut collection) = self.collector.collection.try_borrow_mut() else { return };
-        let growth = self.pause(|| collection.take_step(self));
+        let growth = self.pause(|| self.tidying(|| collection.take_step(self)));
         self.collector.due_at.set(self.collector.limits.due_at(self.heap.used(), growth));
     }
 
@@ -84,12 +84,12 @@ impl Runtime {
     pub fn collect_garbage(&self) {
         let Ok(mut collection) = self.collector.collection.try_borrow_mut() else { return };
         let step = &mut Step::unlimited(self);
-        collection.close_case(step);
+        self.tidying(|| collection.close_case(step));
         // Garbage can hold more garbage through an object that is not tracked, and destructors can make more.
         loop {
             let before = self.heap.used();
             collection.accuse_all(self, usize::MAX);
-            collection.close_case(step);
+            self.tidying(|| collection.close_case(step));
             if self.heap.used() >= before {
                 break;
             }
@@ -101,7 +101,7 @@ impl Runtime {
     /// Ends the garbage that has been found, so that no walk over the heap meets an object that is half taken apart.
     pub(crate) fn finish_disposal(&self) {
         if let Ok(mut collection) = self.collector.collection.try_borrow_mut() {
-            collection.close_case(&mut Step::unlimited(self));
+            self.tidying(|| collection.close_case(&mut Step::unlimited(self)));
         }
     }
 

@@ -10,6 +10,9 @@ const ACCOUNTS: usize = 1 << (u16::BITS - FLAG_BITS);
 /// No account may hold more. Even if all of it is handles to one object, they leave the top bit of its count free.
 const LARGEST_LIMIT: usize = 15usize.saturating_mul(1 << 30);
 
+/// How many times its limit an account may hold in a reload: for its objects, and for copies that may be larger.
+const ROOM_FOR_COPIES: usize = 4;
+
 /// Who pays for an allocation: the game, or one mod.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AccountId(u16);
@@ -136,6 +139,17 @@ impl Runtime {
         result
     }
 
+    /// Runs a reload's `work`, which must not fail because some other party than the main one is near its limit.
+    pub fn with_room_for_copies<R>(&self, work: impl FnOnce() -> R) -> R {
+        let accounts = &self.heap.accounts;
+        let others = &accounts.all[usize::from(AccountId::MAIN.0) + 1..usize::from(accounts.count.get())];
+        let raise = |it: &Account| it.limit.replace(it.limit.get().saturating_mul(ROOM_FOR_COPIES).min(LARGEST_LIMIT));
+        let limits: Vec<_> = others.iter().map(raise).collect();
+        let result = work();
+        others.iter().zip(limits).for_each(|(account, limit)| account.limit.set(limit));
+        result
+    }
+
     /// Refuses if the current account could not pay for `bytes`. For work that needs memory only for a moment.
     pub fn check_memory(&self, bytes: usize) -> Result<(), Exception> {
         if bytes > self.heap.headroom() { Err(Fault::OutOfMemory.into()) } else { Ok(()) }
@@ -170,6 +184,18 @@ impl Charge {
             None => self.runtime().heap.accounts.refund(self.account, self.bytes - bytes),
         }
         self.bytes = bytes;
+        Ok(())
+    }
+
+    /// As `set`, for memory that is allocated anew: the account that pays now takes all of it over.
+    #[doc(hidden)]
+    pub fn renew(&mut self, bytes: usize) -> Result<(), Exception> {
+        if self.account == self.runtime().heap.accounts.current.get() {
+            return self.set(bytes);
+        }
+        let mut new = Self::new(self.runtime());
+        new.set(bytes)?;
+        *self = new;
         Ok(())
     }
 }

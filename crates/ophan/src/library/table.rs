@@ -157,7 +157,7 @@ impl<V> Table<V> {
     #[cold]
     fn make_room(&mut self) -> Result {
         let capacity = (2 * self.entries.len()).max(4);
-        self.charge.set(capacity * (size_of::<Entry<V>>() + INDEX_BYTES))?;
+        self.charge.renew(capacity * (size_of::<Entry<V>>() + INDEX_BYTES))?;
         self.entries.reserve_exact(capacity - self.entries.len());
         Ok(())
     }

@@ -113,7 +113,7 @@ impl Reload {
         }
         self.modules.iter().try_for_each(|(old, new)| old.core().and(new.core()).map(drop))?;
         // Nothing is freed while a script may be running.
-        core.runtime.running(|| swap::run(&mut self, host))
+        core.runtime.running(|| core.runtime.tidying(|| swap::run(&mut self, host)))
     }
 }
 

@@ -70,7 +70,7 @@ pub(super) fn run(reload: &mut Reload, host: &mut dyn ReloadHost) -> Result<Relo
 
     rebindings.iter().for_each(|rebinding| rebinding.bind(core, true));
     reload.modules.iter().for_each(|(_, new)| new.compiled.is_initialized.set(true));
-    if let Err(error) = swap.try_new_builds(&mut migration) {
+    if let Err(error) = core.runtime.with_room_for_copies(|| swap.try_new_builds(&mut migration)) {
         rebindings.iter().for_each(|rebinding| rebinding.bind(core, false));
         migration.roll_back(&mut swap.host);
         return Err(error);

@@ -1,6 +1,6 @@
 //! Decides, for each field and global of the new builds, whether it keeps its value or takes its initialiser's.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 
 use ophan_check::tree::{Callee, ExprKind};
 use ophan_check::{Initializer, Variable};
@@ -56,6 +56,7 @@ struct Planner<'a> {
     recomputed: FxHashSet<GlobalId>,
     /// The new functions that are known to compute what the old ones did.
     unchanged: FxHashSet<FuncId>,
+    methods: OnceCell<FxHashMap<String, Vec<(FuncId, FuncId)>>>,
     plan: Plan,
 }
 
@@ -65,8 +66,8 @@ impl Plan {
         let texts = builds.flat_map(|build| {
             build.checked.initializer_spans.iter().map(|&(variable, span)| (variable, build.sources.text(span)))
         });
-        let (recomputed, unchanged, plan) = Default::default();
-        let mut planner = Planner { core, pairing, texts: texts.collect(), recomputed, unchanged, plan };
+        let (recomputed, unchanged, methods, plan) = Default::default();
+        let mut planner = Planner { core, pairing, texts: texts.collect(), recomputed, unchanged, methods, plan };
         for (&old, &new) in &pairing.succession.types {
             if matches!(core.runtime.registry()[old].kind, TypeKind::Class) {
                 planner.class(old, new);
@@ -150,7 +151,7 @@ impl Planner<'_> {
     fn gives_same_constant(&mut self, old: Initializer, new: Initializer) -> bool {
         let (Initializer::Function(old), Initializer::Function(new)) = (old, new) else { return false };
         let (bodies, registry) = (self.core.tiers.bodies(), self.core.runtime.registry());
-        let (mut pending, mut seen) = (vec![(old, new)], FxHashSet::default());
+        let (mut pending, mut seen, mut methods) = (vec![(old, new)], FxHashSet::default(), FxHashSet::default());
         while let Some((old, new)) = pending.pop() {
             if old == new || self.unchanged.contains(&new) || !seen.insert(new) {
                 continue;
@@ -165,10 +166,29 @@ impl Planner<'_> {
                     return false;
                 }
                 pending.extend(named_function(&old.kind).zip(named_function(&new.kind)));
+                if let ExprKind::Call(call) = &new.kind
+                    && let Callee::Virtual(method) = call.callee
+                    && methods.insert(&registry[method].name)
+                {
+                    pending.extend(self.methods_named(&registry[method].name));
+                }
             }
         }
         self.unchanged.extend(seen);
         true
+    }
+
+    /// Old and new. Any of them may be the override that a virtual call reaches.
+    fn methods_named(&self, name: &str) -> impl Iterator<Item = (FuncId, FuncId)> {
+        let registry = self.core.runtime.registry();
+        let by_name = self.methods.get_or_init(|| {
+            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            for (&old, &new) in self.pairing.succession.functions.iter().filter(|it| registry[*it.1].slot.is_some()) {
+                by_name.entry(registry[new].name.clone()).or_default().push((old, new));
+            }
+            by_name
+        });
+        by_name.get(name).into_iter().flatten().copied()
     }
 }
 

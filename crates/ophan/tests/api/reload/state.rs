@@ -209,8 +209,16 @@ fn a_constant_follows_the_functions_that_compute_it() {
             "const int BASE = {base}; int calls; int base() {{ return BASE; }} int twice() {{ return 2 * base(); }}
              int count(int n) {{ return n == 0 ? ++calls : count(n - 1); }}
              const int DOUBLE = twice(); const string LABEL = label(); const int FIRST = count(2);
-             string label() {{ return 'x' + DOUBLE; }}"
+             string label() {{ return 'x' + DOUBLE; }}
+             interface I {{ int v(); }} class C : I {{ int v() {{ return {base}; }} }}
+             int ask(I@ i) {{ return i.v(); }} const int ASKED = ask(C());"
         )
     };
-    after_reload(&script(1), "", &script(2), &["DOUBLE == 4 && LABEL == 'x4'", "FIRST == 1 && calls == 1"], &[]);
+    after_reload(
+        &script(1),
+        "",
+        &script(2),
+        &["DOUBLE == 4 && LABEL == 'x4' && ASKED == 2", "FIRST == 1 && calls == 1"],
+        &[],
+    );
 }
