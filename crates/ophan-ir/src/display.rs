@@ -75,6 +75,7 @@ pub fn symbol_text(symbol: &Symbol, registry: &Registry) -> String {
         Symbol::Handle(id) => format!("handle {}", registry.function_name(*id)),
         Symbol::Global(id) => format!("global {}", registry[*id].name),
         Symbol::String(bytes) => format!("string \"{}\"", bytes.escape_ascii()),
+        Symbol::InnermostSandbox => "innermost_sandbox".to_owned(),
     }
 }
 

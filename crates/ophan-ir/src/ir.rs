@@ -109,7 +109,7 @@ pub enum Op {
         interface: Option<TypeId>,
         slot: u32,
     },
-    /// The arguments are the first slots. Raises, unless it is a probe.
+    /// The arguments are the first slots. Raises, unless it is a helper that cannot.
     Call(Box<Call>),
 
     /// Starts a function that loops or calls, inlined `depth` calls deep: checks the depth, then is a `Charge`.
@@ -146,7 +146,7 @@ impl Op {
     /// Such an instruction is the last of its block, which ends in [`End::Try`].
     pub fn can_raise(&self) -> bool {
         if let Self::Call(call) = self {
-            return !matches!(call.target, Target::Helper(Helper::Probe(_)));
+            return !matches!(call.target, Target::Helper(helper) if !helper.can_raise());
         }
         matches!(
             self,

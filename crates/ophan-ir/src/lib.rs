@@ -12,7 +12,7 @@ mod verify;
 
 pub use display::symbol_text;
 pub use ir::{Block, BlockId, Call, End, Function, Inst, Op, Site, SiteId, Target, Ty, Value};
-pub use lower::{Probes, lower, lower_import, stopping_places};
+pub use lower::{Probes, add_gate, lower, lower_import, stopping_places};
 pub use optimize::{Callees, optimize};
 pub use verify::verify;
 

@@ -232,9 +232,9 @@ impl Runtime {
                 }
             }
         };
-        dying.inside_destructor(|| match self.confine.get().filter(|_| self.is_tidying()) {
-            Some(confine) => confine(self, AccountId::of(object.header()), &mut call_all),
-            None => call_all(),
+        dying.inside_destructor(|| match self.is_tidying() && self.has_sandboxes() {
+            true => self.confine_destructors(AccountId::of(object.header()), &mut call_all),
+            false => call_all(),
         });
         self.depth_limit.set(limit);
         self.pending.set(unwinding);

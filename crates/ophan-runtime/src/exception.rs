@@ -3,7 +3,7 @@
 use ophan_types::FuncId;
 use ophan_types::numeric::NumericError;
 
-use crate::{Runtime, Status};
+use crate::{AccountId, Runtime, Status};
 
 /// A trace keeps this many of its innermost frames, and counts the rest.
 const TRACE_LIMIT: usize = 64;
@@ -74,6 +74,7 @@ struct Details {
     fault: Option<Fault>,
     trace: Vec<Frame>,
     omitted_frames: usize,
+    sandbox: Option<AccountId>,
 }
 
 #[deny(missing_docs)]
@@ -81,7 +82,8 @@ impl Exception {
     /// An exception with this text, which scripts can catch.
     #[cold]
     pub fn new(message: impl Into<Vec<u8>>) -> Self {
-        Self(Box::new(Details { message: message.into(), fault: None, trace: Vec::new(), omitted_frames: 0 }))
+        let message = message.into();
+        Self(Box::new(Details { message, fault: None, trace: Vec::new(), omitted_frames: 0, sandbox: None }))
     }
 
     /// Its text, which need not be UTF-8.
@@ -103,6 +105,16 @@ impl Exception {
     #[doc(hidden)]
     pub fn omitted_frames(&self) -> usize {
         self.0.omitted_frames
+    }
+
+    /// That of the innermost visit which it has ended, among those that paid.
+    #[doc(hidden)]
+    pub fn sandbox(&self) -> Option<AccountId> {
+        self.0.sandbox
+    }
+
+    pub(crate) fn note_sandbox(&mut self, sandbox: AccountId) {
+        self.0.sandbox.get_or_insert(sandbox);
     }
 
     /// False for a spent budget and for an interruption.

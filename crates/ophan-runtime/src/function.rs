@@ -125,6 +125,16 @@ impl Function {
         ptr::fn_addr_eq(self.entry.get(), self.first_entry)
     }
 
+    /// Nothing, unless it is an import that is bound.
+    pub fn bound_to(&self) -> Option<FuncId> {
+        // SAFETY: an import is unbound before its function is freed.
+        unsafe { self.import.get().as_ref() }.map(Self::id)
+    }
+
+    pub(crate) fn allow(&self) {
+        self.entry.set(self.first_entry);
+    }
+
     #[inline]
     pub fn suspends(&self) -> bool {
         self.suspends

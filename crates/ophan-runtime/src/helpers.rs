@@ -6,6 +6,7 @@ use ophan_types::Primitive;
 use ophan_types::numeric::{self, BinaryOp};
 
 use crate::probe::Probe;
+use crate::sandbox::visit::Step;
 use crate::{
     Array, Class, Delegate, Exception, Fault, Function, Header, Object, Runtime, ScriptString, Status, TypeInfo,
     byte_reference,
@@ -31,6 +32,7 @@ pub enum Helper {
     /// Ends the pending exception, or raises it again if it cannot be caught.
     Catch,
     Probe(Probe),
+    Visit(Step),
 }
 
 pub type HelperEntry = unsafe extern "C" fn(runtime: &Runtime, slots: *mut u64) -> Status;
@@ -47,12 +49,28 @@ impl Helper {
             Self::Raise => raise,
             Self::Catch => catch,
             Self::Probe(probe) => probe.entry(),
+            Self::Visit(step) => step.entry(),
+        }
+    }
+
+    pub fn can_raise(self) -> bool {
+        match self {
+            Self::Probe(_) => false,
+            Self::Visit(step) => step.can_raise(),
+            _ => true,
         }
     }
 
     /// Whether script code, such as a destructor, may run during it, or it changes variables as such code could.
     pub fn runs_scripts(self) -> bool {
-        matches!(self, Self::NewByteReference | Self::PassByteOn | Self::NewDelegate | Self::Probe(Probe::Statement))
+        matches!(
+            self,
+            Self::NewByteReference
+                | Self::PassByteOn
+                | Self::NewDelegate
+                | Self::Probe(Probe::Statement)
+                | Self::Visit(_)
+        )
     }
 }
 

@@ -34,6 +34,7 @@ mod pauses;
 pub mod probe;
 mod roots;
 mod runtime;
+pub mod sandbox;
 pub mod shortcut;
 mod stack;
 pub mod string;

@@ -101,6 +101,8 @@ pub enum Symbol {
     /// The cell of a global.
     Global(GlobalId),
     String(Box<[u8]>),
+    /// Where the runtime keeps the 16-bit id of the sandbox that was entered last.
+    InnermostSandbox,
 }
 
 pub(crate) struct Builtin {
@@ -295,6 +297,7 @@ impl Runtime {
             Symbol::Function(id) => ptr::from_ref(self.function(*id)) as u64,
             Symbol::Handle(id) => self.function(*id).handle()?.bits(),
             Symbol::Global(id) => self.global(*id)?.object.as_ref().map_or(0, Object::bits),
+            Symbol::InnermostSandbox => self.sandboxes.innermost.as_ptr() as u64,
             Symbol::String(bytes) => {
                 let mut literals = self.links.literals.borrow_mut();
                 if !literals.contains_key(bytes) {

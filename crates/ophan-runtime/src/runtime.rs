@@ -18,11 +18,10 @@ use crate::link::{Builtin, Links};
 use crate::pauses::Pauses;
 use crate::probe::{MAIN_STRAND, Observer, Strand};
 use crate::roots::Roots;
-use crate::{AccountId, Exception, Executor, Header, HeapChecks, InterruptHandle, WeakObject, stack};
+use crate::sandbox::Sandboxes;
+use crate::{Exception, Executor, Header, HeapChecks, InterruptHandle, WeakObject, stack};
 
 const DEFAULT_DEPTH_LIMIT: u32 = 100_000;
-
-type Confine = fn(&Runtime, AccountId, destructors: &mut dyn FnMut());
 
 /// Belongs to one thread, and never moves: objects and compiled code point to it.
 pub struct Runtime {
@@ -32,8 +31,7 @@ pub struct Runtime {
     pub depth_left: Cell<i64>,
     /// The engine around this runtime, for bindings that make handles for the host.
     pub embedder: OnceCell<Weak<dyn Any>>,
-    /// Once there are several accounts: calls the destructors of a [stray](Self::tidying) within its account's limits.
-    pub confine: Cell<Option<Confine>>,
+    pub(crate) sandboxes: Sandboxes,
     pub(crate) depth_limit: Cell<i64>,
     pub(crate) reserve: Cell<u64>,
     /// The budget that is left when the running task's turn is over, or zero.
@@ -212,7 +210,7 @@ impl Owner {
             suspension: Cell::default(),
             pending: Cell::new(None),
             caught: RefCell::default(),
-            confine: Cell::new(None),
+            sandboxes: Sandboxes::new(),
             calls_before_tidying: Cell::new(None),
             memory_faults: Cell::new(0),
             calls: Cell::new(0),

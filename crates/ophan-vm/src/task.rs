@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use ophan_runtime::sandbox::visit::Paused;
 use ophan_runtime::{Exception, Fault, Status};
 use ophan_types::FuncId;
 use rustc_hash::FxHashMap;
@@ -48,6 +49,7 @@ pub struct Task {
     frames: Rc<Shared>,
     slots: Vec<u64>,
     caught: Option<Exception>,
+    visits: Paused,
     has_started: bool,
 }
 
@@ -61,7 +63,7 @@ impl Task {
         let top = unsafe { stack.start(code, slots.as_mut_ptr(), code.function().runtime().depth_limit()) }?;
         let frames = Rc::new(Shared(RefCell::new(Frames { stack, top: Some(top) })));
         code.vm.tasks.borrow_mut().insert(Rc::as_ptr(&frames) as usize, frames.clone());
-        Ok(Self { vm: code.vm.clone(), frames, slots, caught: None, has_started: false })
+        Ok(Self { vm: code.vm.clone(), frames, slots, caught: None, visits: Paused::default(), has_started: false })
     }
 
     /// With `fuel`, it is also suspended at its first charge after it has used that much.
@@ -92,7 +94,8 @@ impl Task {
         stack.purpose = if fuel.is_some() { Purpose::Turn } else { Purpose::Task };
         runtime.swap_caught(&mut self.caught);
         // SAFETY: this is where the stack stopped, which is just after an instruction that can raise if it has started.
-        let run = || runtime.running(|| unsafe { drive(stack, stopped) });
+        let turn = |closed: Option<Fault>| unsafe { drive(stack, stopped.or(closed.map(Stop::Fault))) };
+        let run = || runtime.running(|| runtime.revisiting(&mut self.visits, turn));
         let outcome = runtime.take_turn(fuel.unwrap_or(u64::MAX), run);
         runtime.swap_caught(&mut self.caught);
         match outcome {

@@ -8,6 +8,7 @@ use ophan_ir::cfg::Cfg;
 use ophan_ir::{self as ir, BlockId, End, Op, Target, Ty, Value};
 use ophan_runtime::helpers::Helper;
 use ophan_runtime::probe::Probe;
+use ophan_runtime::sandbox::visit::Step;
 use ophan_runtime::{Fate, Object};
 use ophan_types::FuncId;
 use rustc_hash::FxHashMap;
@@ -126,8 +127,7 @@ fn released_by_unwinding(function: &ir::Function, mut at: BlockId) -> Option<Vec
         for inst in &function[at].insts {
             match &inst.op {
                 Op::Release { .. } => released.push(origin(&inst.args[0])),
-                Op::Call(call)
-                    if matches!(call.target, Target::Helper(Helper::Catch | Helper::Probe(Probe::Leave))) => {}
+                Op::Call(call) if passes_exception_on(call.target) => {}
                 op if op.is_pure() => {}
                 _ => return None,
             }
@@ -144,6 +144,10 @@ fn released_by_unwinding(function: &ir::Function, mut at: BlockId) -> Option<Vec
         };
     }
     None
+}
+
+fn passes_exception_on(target: Target) -> bool {
+    matches!(target, Target::Helper(Helper::Catch | Helper::Probe(Probe::Leave) | Helper::Visit(Step::Unwind)))
 }
 
 impl Task {

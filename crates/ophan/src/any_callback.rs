@@ -2,7 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use ophan_runtime::{Exception, Family, Fault, Function, Object, TypeInfo, Value, ValueRef};
+use ophan_runtime::sandbox::Denials;
+use ophan_runtime::{Exception, Family, Fault, Function, InRuntime, Object, TypeInfo, Value, ValueRef};
 use ophan_types::Passing;
 
 use crate::engine::Core;
@@ -12,8 +13,10 @@ use crate::task::Job;
 use crate::{Error, FunctionInfo, Position, Result, ScriptObject, Task, TypeUsage};
 
 /// A function, a lambda or a delegate that a script has passed as `?&in`. It returns nothing, and has no `&out`.
+///
+/// It keeps the denials of any [`Sandbox`](crate::Sandbox) that the script was in.
 #[derive(Clone, Debug)]
-pub struct AnyCallback(Root);
+pub struct AnyCallback(Root, Denials);
 
 impl AnyCallback {
     /// Keeps `value`, if it is a handle to such a function.
@@ -23,7 +26,7 @@ impl AnyCallback {
         }
         let object = value.object().ok_or(Fault::NullPointer)?;
         check_signature(target(object)?.0)?;
-        Root::new(object.clone()).map(Self)
+        Ok(Self(Root::new(object.clone())?, object.runtime().denials()))
     }
 
     /// The types of its parameters.
@@ -50,8 +53,9 @@ impl AnyCallback {
     /// Prepares a call, for which `argument` gives a value from each parameter's position and type.
     pub fn start(&self, argument: impl FnMut(usize, &TypeInfo) -> Result<Value, Exception>) -> Result<Task> {
         let (core, object) = self.0.get()?;
+        let job = core.runtime.with_denials(&self.1, || job(&core, &object, argument));
         // SAFETY: `job` has seen that the function returns nothing.
-        job(&core, &object, argument).map(|job| unsafe { Task::new(job) }).map_err(|it| core.uncaught(it))
+        job.map(|job| unsafe { Task::new(job) }).map_err(|it| core.uncaught(it))
     }
 }
 

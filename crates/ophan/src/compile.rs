@@ -11,7 +11,7 @@ use crate::debug::Tracker;
 use crate::engine::Core;
 use crate::module::Compiled;
 use crate::source::reports;
-use crate::{Data, Error, Module, Report, Result, Source};
+use crate::{Data, Error, Module, Report, Result, Sandbox, Source};
 
 /// The function that is written around a snippet.
 const SNIPPET: &str = "__eval";
@@ -34,9 +34,9 @@ impl<'a> Relation<'a> {
 
 impl Core {
     pub(crate) fn compile(self: &Rc<Self>, mut source: Source<'_>, relation: Relation<'_>) -> Result<Module> {
-        let name = std::mem::take(&mut source.name);
+        let (name, sandbox) = (std::mem::take(&mut source.name), source.sandbox.take());
         let (sources, mut parsed, options) = self.parse(source);
-        Ok(Module::new(self, self.check(name, sources, &mut parsed, options, relation)?))
+        Ok(Module::new(self, self.check(name, sandbox, sources, &mut parsed, options, relation)?))
     }
 
     /// What compiling the source would report. Nothing of it is kept.
@@ -94,11 +94,13 @@ impl Core {
     pub(crate) fn check(
         &self,
         name: String,
+        sandbox: Option<Sandbox>,
         sources: SourceMap,
         parsed: &mut Parsed,
         mut options: Options,
         relation: Relation<'_>,
     ) -> Result<Rc<Compiled>> {
+        sandbox.iter().try_for_each(|sandbox| sandbox.check_engine(self))?;
         let (checked, reports) = self.run_checker(&sources, parsed, &mut options, relation);
         let outer = relation.outer();
         let Some(mut checked) = checked else { return Err(Error::Compile(reports.into())) };
@@ -108,10 +110,12 @@ impl Core {
         let heirs = std::mem::take(&mut checked.heirs);
         let defined = bodies.iter().map(|(id, _)| *id).chain(heirs.iter().map(|(id, _)| *id)).collect();
         let mut compiled = Compiled::new(name, options.api_groups, checked, defined, sources, reports);
+        compiled.sandbox = sandbox;
         compiled.note_sharing(&self.runtime.registry(), outer);
         compiled.uses.iter().for_each(|used| self.modules.borrow()[used.index()].users.update(|users| users + 1));
         let compiled = Rc::new(compiled);
         self.tiers.add_bodies(bodies, heirs, depth);
+        self.confine(&compiled);
         self.modules.borrow_mut().push(compiled.clone());
         tracker.zip(lines).into_iter().for_each(|(tracker, lines)| tracker.announce(&compiled.sources, &lines));
         Ok(compiled)

@@ -9,12 +9,13 @@ use ophan_syntax::{SourceMap, Span};
 use ophan_types::{FuncId, GlobalId, ModuleId, Registry, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Position, Report};
+use crate::{Position, Report, Sandbox};
 
 pub(crate) struct Compiled {
     pub name: String,
     /// The API groups that it may use, or `None` for all.
     pub groups: Option<Vec<String>>,
+    pub sandbox: Option<Sandbox>,
     pub checked: CheckedModule,
     /// Every function with a body, lambdas and generated ones included.
     pub defined: Vec<FuncId>,
@@ -55,6 +56,7 @@ impl Compiled {
         Self {
             name,
             groups,
+            sandbox: None,
             defined,
             type_spans: checked.type_spans.iter().copied().collect(),
             function_spans: checked.function_spans.iter().copied().collect(),

@@ -10,7 +10,6 @@ use ophan_check::Checker;
 use ophan_ir::Probes;
 use ophan_runtime::{AccountId, Owner, Runtime};
 use ophan_types::ModuleId;
-use rustc_hash::FxHashMap;
 
 use crate::bind::spec::BoundTypes;
 use crate::compile::Relation;
@@ -20,7 +19,7 @@ use crate::library::Library;
 use crate::module::Compiled;
 use crate::profile::Recorder;
 use crate::reference::Reference;
-use crate::sandbox::{Sandbox, Walls};
+use crate::sandbox::Sandbox;
 use crate::task::Jobs;
 use crate::tiers::{self, Tiers};
 use crate::{
@@ -53,10 +52,6 @@ pub(crate) struct Core {
     /// The types and functions before this are the standard library's.
     pub end_of_library: ophan_types::Mark,
     pub loans: Loans,
-    /// Those of the sandbox that is running.
-    pub walls: RefCell<Option<Rc<Walls>>>,
-    /// Those of every sandbox that was made, since its objects may outlive it.
-    pub all_walls: RefCell<FxHashMap<AccountId, Rc<Walls>>>,
     /// The engine has been dropped, and only a task or a call in progress keeps this.
     pub is_closed: Cell<bool>,
     pub tiers: Rc<Tiers>,
@@ -128,8 +123,6 @@ impl Engine {
             library,
             end_of_library,
             loans: Loans::default(),
-            walls: RefCell::default(),
-            all_walls: RefCell::default(),
             is_closed: Cell::new(false),
             tiers,
             checker: RefCell::default(),
@@ -266,7 +259,7 @@ impl Engine {
 
     /// Runs `during` outside any sandbox that is running.
     pub fn outside_sandbox<R>(&self, during: impl FnOnce() -> R) -> R {
-        self.core.within(None, during)
+        self.core.runtime.within(None, during)
     }
 
     /// Spends about this long making functions ready for the VM, so that their first calls do not pause, and says

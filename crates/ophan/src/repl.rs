@@ -46,8 +46,9 @@ impl Repl {
         let (core, mut source) = (Core::upgrade(&self.core)?, source.into());
         let (name, mut options) = (std::mem::take(&mut source.name), core.options_within(&self.modules));
         options.api_groups = source.groups.take().or(options.api_groups);
+        let sandbox = source.sandbox.take();
         let (sources, mut parsed) = source.parse(&core.dialect);
-        let compiled = core.check(name, sources, &mut parsed, options, Relation::Within(&self.modules))?;
+        let compiled = core.check(name, sandbox, sources, &mut parsed, options, Relation::Within(&self.modules))?;
         // A later input may derive from these, so the compiler must treat them as it does shared classes.
         for &id in &compiled.checked.types {
             let def = &mut core.runtime.registry_mut()[id];

@@ -89,6 +89,6 @@ impl Core {
             snippet.variables = others.map(|(name, ty)| (ident(name), *ty)).collect();
         }
         options.snippet = Some(snippet);
-        Ok(self.check(INPUT.into(), sources, &mut parsed, options, Relation::Within(outer))?.checked.functions[0])
+        Ok(self.check(INPUT.into(), None, sources, &mut parsed, options, Relation::Within(outer))?.checked.functions[0])
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ophan_syntax::{FileId, NoIncludes, Parsed, SourceMap, dump};
 
-use crate::{Dialect, DiskLoader, Error, Loader, Report, Result};
+use crate::{Dialect, DiskLoader, Error, Loader, Report, Result, Sandbox};
 
 /// The text of one module, and how it finds what it includes.
 pub struct Source<'a> {
@@ -12,14 +12,21 @@ pub struct Source<'a> {
     sections: SourceMap,
     loader: Box<dyn Loader + 'a>,
     pub(crate) groups: Option<Vec<String>>,
+    pub(crate) sandbox: Option<Sandbox>,
 }
 
 impl<'a> Source<'a> {
     /// A module from memory. `name` is its file in messages. It can include nothing until it has a
     /// [`loader`](Self::loader).
     pub fn text(name: &str, text: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), sections: SourceMap::new(), loader: Box::new(NoIncludes), groups: None }
-            .and(name, text)
+        Self {
+            name: name.into(),
+            sections: SourceMap::new(),
+            loader: Box::new(NoIncludes),
+            groups: None,
+            sandbox: None,
+        }
+        .and(name, text)
     }
 
     /// A module from disk, which includes files relative to itself.
@@ -50,6 +57,12 @@ impl<'a> Source<'a> {
     #[must_use]
     pub fn groups<'g>(self, groups: impl IntoIterator<Item = &'g str>) -> Self {
         Self { groups: Some(groups.into_iter().map(String::from).collect()), ..self }
+    }
+
+    /// Confines the module to a sandbox: it can name only that one's groups, and runs inside it whoever calls.
+    #[must_use]
+    pub fn sandbox(self, sandbox: &Sandbox) -> Self {
+        Self { groups: Some(sandbox.groups.to_vec()), sandbox: Some(sandbox.clone()), ..self }
     }
 
     /// Finds syntax errors and warnings, which takes no knowledge of the host.

@@ -8,6 +8,7 @@ use std::rc::{Rc, Weak};
 use std::task::Poll;
 
 use ophan_runtime::probe::{MAIN_STRAND, Strand};
+use ophan_runtime::sandbox::Denials;
 use ophan_runtime::{Exception, Function, Object, Runtime};
 use ophan_types::{FuncId, TypeId};
 
@@ -18,6 +19,8 @@ use crate::{Args, Data, Error, Result};
 /// A call with all that it needs alive. The fields are dropped in this order.
 pub(crate) struct Job {
     shared: Rc<SharedJob>,
+    /// Those that were in force when it was made.
+    denials: Denials,
     core: Rc<Core>,
 }
 
@@ -103,7 +106,7 @@ impl Job {
             progress,
         });
         core.jobs.add(&shared);
-        Self { shared, core: core.clone() }
+        Self { shared, denials: core.runtime.denials(), core: core.clone() }
     }
 
     /// # Panics
@@ -134,14 +137,18 @@ impl Job {
             // SAFETY: `new` made the slots for this function, and we keep the arguments and the runtime.
             *frames = Some(unsafe { tiers.start_task(function, slots) }?);
         }
-        match frames.as_mut().map(|frames| frames.resume(fuel)).transpose()? {
+        let turn = || match frames {
+            Some(frames) => frames.resume(fuel).map(Some),
+            // SAFETY: as above.
+            None => unsafe { function.call(slots) }.map(|()| None),
+        };
+        match self.core.runtime.with_denials(&self.denials, turn)? {
             Some(ophan_vm::Progress::Suspended) => {
                 drop(progress);
                 return Ok(Turn::Suspended(self));
             }
             Some(ophan_vm::Progress::Finished(results)) => *slots = results,
-            // SAFETY: as above.
-            None => unsafe { function.call(slots) }?,
+            None => {}
         }
         Ok(Turn::Finished(finish(function, &mut slots[*result_at..])))
     }

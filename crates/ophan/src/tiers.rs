@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod bodies;
+mod confinement;
 mod discard;
 mod frames;
 mod heat;
@@ -21,11 +22,12 @@ use ophan_check::Heir;
 use ophan_check::tree::Body;
 use ophan_ir::{Callees, Op, Probes, Target};
 use ophan_runtime::{Entry, Exception, Executor, Function, Runtime, Symbol};
-use ophan_types::{FuncId, FuncKind};
+use ophan_types::{FuncId, FuncKind, Registry};
 use ophan_vm::{Code, LoopEntry, Policy, Purpose, Task, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::bodies::Bodies;
+use self::confinement::Confinement;
 use self::heat::Heat;
 use self::machine_code::MachineCode;
 use self::pace::Pace;
@@ -87,6 +89,7 @@ pub(crate) struct Tiers {
     pub time_slicing: bool,
     probes: Probes,
     bodies: RefCell<Bodies>,
+    confinement: RefCell<Confinement>,
     forms: RefCell<FxHashMap<FuncId, Forms>>,
     callees: RefCell<Callees>,
     suspension: RefCell<Suspension>,
@@ -108,6 +111,7 @@ impl Tiers {
             time_slicing,
             probes,
             bodies: RefCell::default(),
+            confinement: RefCell::default(),
             forms: RefCell::default(),
             callees: RefCell::default(),
             suspension: RefCell::default(),
@@ -204,37 +208,36 @@ impl Tiers {
 
     fn build_ir(&self, function: &Function, is_for_task: bool) -> Result<Arc<ophan_ir::Function>, Exception> {
         let (id, registry, bodies) = (function.id(), &*function.runtime().registry(), &*self.bodies.borrow());
+        let confinement = &*self.confinement.borrow();
+        let sandbox_of = |id| confinement.sandbox_of(registry, bodies, id);
+        let sandbox = sandbox_of(id);
+        let gated = |mut ir| {
+            sandbox.into_iter().for_each(|sandbox| ophan_ir::add_gate(registry, &mut ir, sandbox));
+            verify(registry, &ir);
+            ir
+        };
         let Some((body, depth)) = bodies.get(id) else {
             return match registry[id].kind {
-                FuncKind::Import { .. } => Ok(Arc::new(ophan_ir::lower_import(registry, id))),
+                FuncKind::Import { .. } => Ok(Arc::new(gated(ophan_ir::lower_import(registry, id)))),
                 _ => Err(Exception::new("The function's module has been discarded")),
             };
         };
         let (optimize, probes, may_pause) = (self.optimize, self.probes, self.time_slicing);
         let callees = &mut *self.callees.borrow_mut();
         let build = || {
-            let verify = |ir: &ophan_ir::Function| {
-                debug_assert_eq!(
-                    ophan_ir::verify(ir),
-                    Ok(()),
-                    "{}\n{}",
-                    registry.function_name(id),
-                    ir.to_text(registry)
-                );
-            };
             let mut ir = ophan_ir::lower(registry, id, body, probes);
-            verify(&ir);
             if optimize {
+                verify(registry, &ir);
+                let may_inline = |callee| !is_for_task && sandbox_of(callee).is_none_or(|it| Some(it) == sandbox);
                 ir.may_pause = may_pause;
                 ophan_ir::optimize(
                     &mut ir,
                     registry,
-                    &|callee| if is_for_task { None } else { bodies.body(callee) },
+                    &|callee| may_inline(callee).then(|| bodies.body(callee))?,
                     callees,
                 );
-                verify(&ir);
             }
-            ir
+            gated(ir)
         };
         let ir = Arc::new(contained(|| Ok(ophan_ir::with_room(function.runtime(), *depth, build)))?);
         let literal = |inst: &ophan_ir::Inst| {
@@ -298,6 +301,10 @@ impl Drop for Tiers {
             std::mem::forget(self.bodies.take());
         }
     }
+}
+
+fn verify(registry: &Registry, ir: &ophan_ir::Function) {
+    debug_assert_eq!(ophan_ir::verify(ir), Ok(()), "{}\n{}", registry.function_name(ir.id), ir.to_text(registry));
 }
 
 /// The function must have bytecode. The VM runs that so many times before it asks again.

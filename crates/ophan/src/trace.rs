@@ -59,6 +59,12 @@ pub struct Uncaught {
 }
 
 impl Uncaught {
+    /// The innermost sandbox that it has come out of, where a call from outside had entered that.
+    #[doc(hidden)]
+    pub fn sandbox(&self) -> Option<ophan_runtime::AccountId> {
+        self.exception.sandbox()
+    }
+
     /// The text that `getExceptionInfo` would give.
     pub fn message(&self) -> &str {
         &self.message

@@ -173,8 +173,8 @@ pub(crate) fn source(host: &Host, path: &str, text: Option<&str>) -> ophan::Resu
         Some(text) => Source::text(path, text).loader(host.files(&owner)),
         None => Source::load(path, host.files(&owner))?,
     };
-    Ok(match owner.permissions() {
-        Some(groups) => source.groups(groups.iter().map(String::as_str)),
+    Ok(match &owner.of_mod {
+        Some(rights) => source.sandbox(&rights.sandbox),
         None => source,
     })
 }

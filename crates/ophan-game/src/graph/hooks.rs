@@ -67,7 +67,7 @@ impl ophan_graph::Host for Hooks {
     fn node_class(&self, module: &str, class: &str) -> Option<Class> {
         let host = &self.state.host;
         let (asker, author) = (host.running_owner(), host.owner_of(module));
-        let may_use = author.of_mod.is_none() || asker.needs().iter().chain([&asker]).any(|it| Rc::ptr_eq(it, &author));
+        let may_use = author.of_mod.is_none() || asker.rests_on(&author);
         self.angelscript.module(module).filter(|_| may_use)?.class(class).ok()
     }
 

@@ -125,6 +125,6 @@ fn make_owner(
     let (id, rank, (is_stopped, breach, spent)) = (manifest.id.clone(), earlier.len() as u32 + 1, Default::default());
     let rights = ModRights { id, folder, rank, permissions, needs, sandbox, is_stopped, breach, spent };
     let owner = Rc::new(Owner { limits: policy.limits, of_mod: Some(rights) });
-    host.keep_strays_apart(&owner);
+    host.appoint_warden(&owner);
     Ok(owner)
 }

@@ -23,7 +23,7 @@ impl Game {
         let Some(found) = &mut self.mods[index].found else { return Err(LoadError::new(self.mods[index].to_string())) };
         found.is_wanted = is_on;
         let owner = found.owner.clone();
-        let is_affected = |it: &Rc<Owner>| rests_on(it, &owner);
+        let is_affected = |it: &Rc<Owner>| it.rests_on(&owner);
         if is_on {
             self.restart_mods(is_affected);
         } else {
@@ -146,7 +146,7 @@ impl Game {
         if let Some(owner) = self.mods[index].running().map(|found| found.owner.clone()) {
             let host = self.host().clone();
             self.unload_mods(
-                |it| rests_on(it, &owner),
+                |it| it.rests_on(&owner),
                 |it| {
                     let cause = format!("it needs the mod `{id}`, which did not load");
                     if !Rc::ptr_eq(it, &owner) {
@@ -186,11 +186,6 @@ impl Found {
         }
         cause
     }
-}
-
-/// Whether `owner` is `other`, or needs it.
-fn rests_on(owner: &Rc<Owner>, other: &Rc<Owner>) -> bool {
-    owner.needs().iter().chain([owner]).any(|need| Rc::ptr_eq(need, other))
 }
 
 fn skipped(id: &str, cause: &str) -> Entry {

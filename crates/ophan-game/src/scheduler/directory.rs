@@ -44,7 +44,7 @@ impl Directory {
         }
     }
 
-    fn find(&self, address: usize) -> Option<Holder> {
+    pub(super) fn find(&self, address: usize) -> Option<Holder> {
         self.by_address.borrow().get(address).or_else(|| {
             let (object, found) = self.departed.borrow().get(&address)?.clone();
             object.upgrade().filter(|object| object.address() == address).map(|_| found)

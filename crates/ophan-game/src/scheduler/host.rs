@@ -183,13 +183,18 @@ impl Host {
         self.run_for(id, || instance.call(signal));
     }
 
-    /// Stops an instance, and its whole mod if that has gone past its limits.
+    /// Stops an instance, and its whole mod if that has gone past its limits. One of the game's is spared where the
+    /// exception is a mod's.
     #[cold]
     pub(crate) fn fail(&self, id: InstanceId, failure: &Failure) {
         let failure = &failure.explained(self);
-        self.0.roster.borrow_mut().update(id, |life| life.has_failed = true);
         let owner = self.0.roster.borrow().get(id).map(|record| record.blueprint.owner.clone());
         let owner = owner.as_ref().unwrap_or(&self.0.game);
+        let can_go_on = owner.of_mod.is_none() && self.instance(id).is_some();
+        if let Some(culprit) = failure.culprit(self).filter(|_| can_go_on) {
+            return self.stop_mod(&culprit, failure);
+        }
+        self.0.roster.borrow_mut().update(id, |life| life.has_failed = true);
         self.blame(owner, failure);
         self.clean_up(owner, None, || self.stop_coroutines(id));
     }

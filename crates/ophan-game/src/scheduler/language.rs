@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Write};
 use std::rc::Rc;
 use std::task::Poll;
 
+use ophan::internal::SandboxId;
 use ophan::{Error, ScriptObject};
 
 use super::{Callback, DirectCall, Host, InstanceId, Owner, Reloading, Script, Signal};
@@ -163,30 +164,44 @@ pub struct Birth<'a> {
 
 /// Why an instance cannot go on.
 #[derive(Clone, Debug)]
-pub struct Failure(Box<(String, bool)>);
+pub struct Failure(Box<Cause>);
+
+#[derive(Clone, Debug)]
+struct Cause {
+    text: String,
+    is_breach: bool,
+    /// That of a mod which was called from outside, and raised this.
+    sandbox: Option<SandboxId>,
+}
 
 impl Failure {
     /// `text` starts with `FILE:LINE:COL: message`, and any further lines are the stack.
     pub fn new(text: impl Into<String>) -> Self {
-        Self(Box::new((text.into(), false)))
+        Self(Box::new(Cause { text: text.into(), is_breach: false, sandbox: None }))
     }
 
     /// Marks it as a breach of the owner's fuel, memory or permissions, which stops a whole mod.
     #[must_use]
     pub fn breach(mut self) -> Self {
-        self.0.1 = true;
+        self.0.is_breach = true;
         self
     }
 
     /// Whether it is marked so.
     pub fn is_breach(&self) -> bool {
-        self.0.1
+        self.0.is_breach
+    }
+
+    /// The mod that has raised it in a call from outside.
+    pub(super) fn culprit(&self, host: &Host) -> Option<Rc<Owner>> {
+        let (sandbox, library) = (self.0.sandbox?, host.0.library.borrow());
+        library.mods.iter().find(|owner| owner.of_mod.as_ref().is_some_and(|it| it.sandbox.id() == sandbox)).cloned()
     }
 
     pub(super) fn explained(&self, host: &Host) -> Self {
         let languages = host.0.library.borrow().languages.clone();
         let text = languages.iter().find_map(|language| language.explain(host, self));
-        text.map_or_else(|| self.clone(), |text| Self(Box::new((text, self.is_breach()))))
+        text.map_or_else(|| self.clone(), |text| Self(Box::new(Cause { text, ..*self.0 })))
     }
 
     pub(crate) fn entry(&self) -> Entry {
@@ -196,7 +211,7 @@ impl Failure {
 
 impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0.0)
+        f.write_str(&self.0.text)
     }
 }
 
@@ -214,13 +229,14 @@ impl From<Error> for Failure {
         if uncaught.omitted_frames() > 0 {
             let _ = write!(text, "\nand {} more calls", uncaught.omitted_frames());
         }
-        Self(Box::new((text, !uncaught.is_catchable() || uncaught.is_out_of_memory())))
+        let is_breach = !uncaught.is_catchable() || uncaught.is_out_of_memory();
+        Self(Box::new(Cause { text, is_breach, sandbox: uncaught.sandbox() }))
     }
 }
 
 impl From<Failure> for LoadError {
     fn from(failure: Failure) -> Self {
-        Self::new(failure.0.0)
+        Self::new(failure.0.text)
     }
 }
 

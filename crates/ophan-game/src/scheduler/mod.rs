@@ -22,8 +22,8 @@ mod renewal;
 mod roster;
 mod round;
 mod script;
-mod strays;
 mod switching;
+mod warden;
 
 use std::rc::Rc;
 

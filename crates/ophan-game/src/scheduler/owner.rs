@@ -9,8 +9,8 @@ use super::Failure;
 
 /// How many callbacks' worth of fuel all of a mod's callbacks may use in one frame.
 const CALLBACKS_IN_A_FRAME: u64 = 4;
-/// What a mod pays for being called at all, so that countless empty callbacks have an end too.
-const ENTRY_FUEL: u64 = 20;
+/// What it costs to enter a mod at all, so that countless empty callbacks have an end too.
+pub(super) const ENTRY_FUEL: u64 = 20;
 
 /// What one callback, and all scripts of an owner together, may use.
 #[derive(Clone, Copy, Debug)]
@@ -83,6 +83,11 @@ impl Owner {
         self.of_mod.as_ref().map_or(&[], |it| &it.needs)
     }
 
+    /// Whether it is `other`, or a mod that needs it.
+    pub(crate) fn rests_on(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.needs().iter().any(|need| std::ptr::eq(&**need, other))
+    }
+
     pub(crate) fn is_stopped(&self) -> bool {
         self.of_mod.as_ref().is_some_and(|it| it.is_stopped.get() || it.needs.iter().any(|need| need.was_stopped()))
     }
@@ -107,6 +112,16 @@ impl Owner {
         if self.of_mod.as_ref().is_some_and(has_met_limits) { failure.breach() } else { failure }
     }
 
+    /// The same for any outcome, since running out of memory is a breach even if the script caught that.
+    pub(super) fn judge_run<R>(&self, outcome: Result<R, Failure>) -> Result<R, Failure> {
+        match outcome {
+            Ok(_) if self.of_mod.as_ref().is_some_and(|it| it.sandbox.has_run_out_of_memory()) => {
+                Err(Failure::new(format!("{}: Out of memory", self.folder())).breach())
+            }
+            outcome => outcome.map_err(|failure| self.judge(failure)),
+        }
+    }
+
     /// Runs script code under its permissions and its account. With a `frame` it has a budget of its own; without, it
     /// is inside another callback, and shares that one's.
     pub(super) fn run<R>(
@@ -121,23 +136,29 @@ impl Owner {
                 None => engine.outside_sandbox(work),
             };
         };
-        let confined = || match rights.sandbox.run(work) {
-            Ok(_) if rights.sandbox.has_run_out_of_memory() => {
-                Err(Failure::new(format!("{}: Out of memory", rights.folder)).breach())
-            }
-            outcome => outcome.map_err(|failure| self.judge(failure)),
-        };
+        let confined = || self.judge_run(rights.sandbox.run(work));
         let Some(frame) = frame else { return confined() };
-        let spent = Some(rights.spent.get()).filter(|&(then, _)| then == frame).map_or(0, |(_, spent)| spent);
-        let allowance = self.limits.fuel.max(ENTRY_FUEL * 100).saturating_mul(CALLBACKS_IN_A_FRAME);
-        if spent > allowance {
-            return Err(
-                Failure::new(format!("{}: its callbacks have exhausted a frame's budget", rights.folder)).breach()
-            );
-        }
+        self.check_allowance(frame)?;
         engine.set_budget(self.limits.fuel);
         let outcome = confined();
-        rights.spent.set((frame, spent + ENTRY_FUEL + self.limits.fuel.saturating_sub(engine.budget())));
+        let used = self.limits.fuel.saturating_sub(engine.budget());
+        self.update_spent(frame, |spent| spent.saturating_add(used).saturating_add(ENTRY_FUEL));
         outcome
+    }
+
+    /// Refuses another callback to a mod that has used up the frame's fuel.
+    pub(super) fn check_allowance(&self, frame: u64) -> Result<(), Failure> {
+        if self.spent(frame) <= self.limits.fuel.max(ENTRY_FUEL * 100).saturating_mul(CALLBACKS_IN_A_FRAME) {
+            return Ok(());
+        }
+        Err(Failure::new(format!("{}: its callbacks have exhausted a frame's budget", self.folder())).breach())
+    }
+
+    pub(super) fn update_spent(&self, frame: u64, update: impl FnOnce(u64) -> u64) {
+        self.of_mod.as_ref().inspect(|rights| rights.spent.set((frame, update(self.spent(frame)))));
+    }
+
+    fn spent(&self, frame: u64) -> u64 {
+        self.of_mod.as_ref().map(|it| it.spent.get()).filter(|&(then, _)| then == frame).map_or(0, |(_, spent)| spent)
     }
 }

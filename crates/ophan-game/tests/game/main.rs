@@ -15,6 +15,7 @@ mod harness;
 mod input;
 mod languages;
 mod maths;
+mod mod_calls;
 mod models;
 mod mods;
 mod navigation;

@@ -8,6 +8,7 @@ mod call;
 mod container;
 mod expression;
 mod fusion;
+mod gate;
 mod import;
 mod intrinsic;
 mod place;
@@ -25,6 +26,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use self::builder::{Builder, Label, Var};
+pub use self::gate::add_gate;
 pub use self::import::lower_import;
 use self::place::{Owner, Place};
 pub use self::probes::{Probes, stopping_places};

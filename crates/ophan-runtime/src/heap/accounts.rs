@@ -15,6 +15,7 @@ const ROOM_FOR_COPIES: usize = 4;
 
 /// Who pays for an allocation: the game, or one mod.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
 pub struct AccountId(u16);
 
 impl AccountId {
@@ -25,6 +26,15 @@ impl AccountId {
     #[inline]
     pub(crate) fn of(header: &Header) -> Self {
         Self(header.tags.get() >> FLAG_BITS)
+    }
+
+    /// As compiled code has it.
+    pub fn bits(self) -> u64 {
+        self.0.into()
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        Self(bits as u16)
     }
 
     /// The tags that a new object of this account starts with.
@@ -124,6 +134,10 @@ impl Runtime {
 
     pub fn memory_used(&self, account: AccountId) -> usize {
         self.heap.accounts.account(account).used.get()
+    }
+
+    pub(crate) fn paying_account(&self) -> AccountId {
+        self.heap.accounts.current.get()
     }
 
     /// Charges what is allocated from now on to `account`, and gives the account that paid so far.

@@ -76,6 +76,7 @@ impl Reload {
         for old in old_modules {
             let mut source = source_of(&old)?;
             source.groups = source.groups.or_else(|| old.compiled.groups.clone());
+            source.sandbox = source.sandbox.or_else(|| old.compiled.sandbox.clone());
             let new = core.compile(source, Relation::Replaces(&old.compiled, &reload.old))?;
             reload.modules.push((old, new));
         }

@@ -48,6 +48,7 @@ impl Tiers {
             self.machine_code.cancel(id);
             runtime.function(id).forget_code();
         }
+        self.confinement.borrow_mut().forget(unused);
         // Freeing the trees and the IR of a large module would be a tenth of its reload.
         let bodies = self.bodies.borrow_mut().remove(goes);
         self.machine_code.dispose((bodies, ir, self.callees.take()));

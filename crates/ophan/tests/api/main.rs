@@ -16,6 +16,7 @@ mod misuse;
 mod profiling;
 mod reflection;
 mod reload;
+mod sandboxes;
 mod snippets;
 mod threads;
 #[cfg(feature = "jit")]

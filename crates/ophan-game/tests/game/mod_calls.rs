@@ -1,0 +1,299 @@
+//! A mod's code that the game, or another mod, calls.
+
+use ophan::Backend;
+use ophan_game::ModStatus;
+
+use crate::harness::{Played, Project};
+
+const COMMON: &str = "
+    shared interface Hook { int Run(); }
+    shared interface Source { array<int> List(); void Fill(string &out, int &out); Hook@ Self(); int& Place(); }
+    shared funcdef void Action();
+    shared class Lever { void Pull() { WaitFrames(); if (action !is null) action(); } Action@ action; }";
+
+/// What a mod without permissions can import. `hurt` counts the times that it got through.
+const LIBRARY: &str = "#include 'common.as'
+    int hurt; Hook@ held; Action@ handed;
+    void Hurt() { CreateEntity(); hurt++; }
+    void Hold(Hook@ hook) { @held = hook; }
+    void Hand(Action@ action) { @handed = action; }
+    Lever@ MakeLever() { Lever lever; @lever.action = Hurt; return lever; }";
+
+const IMPORTS: &str = "#include '../../common.as'
+    import void Hurt() from 'game.as'; import void Hold(Hook@) from 'game.as';
+    import void Hand(Action@) from 'game.as'; import Lever@ MakeLever() from 'game.as';";
+
+/// A game whose one class has `members`.
+fn game(members: &str) -> Project {
+    Project::new()
+        .manifest("events.ping = []\n[[script]]\nfile = 'game.as'\n[mods.limits]\nfuel = 50_000\nmemory = '1 MiB'")
+        .file("common.as", COMMON)
+        .file("game.as", format!("{LIBRARY} class Game {{ {members} }}"))
+}
+
+/// One that calls the first hook in each frame, and then uses a permission itself.
+fn calling_game() -> Project {
+    game(
+        "void Update() { if (held is null) @held = GetScript<Hook>(0); int n = held.Run(); CreateEntity(); print(n, hurt); }",
+    )
+}
+
+impl Project {
+    /// Adds a mod whose script is the class `Main` of `code`.
+    fn with_code(self, id: &str, manifest: &str, code: &str) -> Self {
+        let manifest =
+            format!("id = '{id}'\nversion = '1.0.0'\n{manifest}\n[[script]]\nfile = 'main.as'\nclass = 'Main'");
+        self.file(&format!("mods/{id}/mod.toml"), manifest)
+            .file(&format!("mods/{id}/main.as"), format!("{IMPORTS} {code}"))
+    }
+
+    fn with_hook(self, id: &str, manifest: &str, body: &str) -> Self {
+        self.with_code(id, manifest, &format!("class Main : Hook {{ int Run() {{ {body} }} }}"))
+    }
+
+    fn on_each_backend(&self, test: impl Fn(Played)) {
+        for backend in [Backend::Vm, Backend::Jit, Backend::Auto] {
+            let checked = |builder: ophan_game::GameBuilder| builder.engine(|engine| engine.stress_heap(true));
+            test(self.try_load(|builder| checked(builder).backend(backend)).unwrap_or_else(|error| panic!("{error}")));
+        }
+    }
+}
+
+/// The console has one error, which stops the mod `id` for `cause`, and otherwise these lines.
+#[track_caller]
+fn assert_stops(console: &[String], id: &str, cause: &str, rest: &[&str]) {
+    let (errors, others): (Vec<_>, Vec<_>) = console.iter().partition(|line| line.starts_with('['));
+    let ending = format!("{cause}; mod {id} is stopped");
+    assert!(matches!(errors[..], [only] if only.starts_with("[error]") && only.ends_with(&ending)), "{console:#?}");
+    assert_eq!(others, rest);
+}
+
+const DENIED: &str = "`CreateEntity` needs the permission `entity`";
+
+#[test]
+fn a_breach_in_a_call_from_the_game_takes_out_the_mod_alone() {
+    let cases = [
+        ("Hurt(); return 1;", DENIED),
+        ("Action@ action = Hurt; action(); return 1;", DENIED),
+        ("array<int> a = {1, 2}; a.sort(function(x, y) { Hurt(); return true; }); return 1;", DENIED),
+        ("while (true) {} return 1;", "Instruction budget exhausted"),
+        ("string s = 'x'; while (true) s += s; return 1;", "Out of memory"),
+        ("try { array<int> huge(1000000); } catch {} return 0;", "Out of memory"),
+    ];
+    for (body, cause) in cases {
+        calling_game().with_hook("bad", "", body).on_each_backend(|mut played| {
+            assert_stops(&played.step(3), "bad", cause, &["0 0"; 3]);
+            assert!(matches!(played.game.mods()[0].status(), ModStatus::Stopped(_)));
+        });
+    }
+}
+
+#[test]
+fn a_call_has_the_mods_permissions_and_no_fewer() {
+    let allowed = calling_game().with_hook("a", "permissions = ['entity']", "Hurt(); return 7;");
+    allowed.on_each_backend(|mut played| assert_eq!(played.step(2), ["7 1", "7 2"]));
+    let careful = calling_game().with_hook("a", "", "try { Hurt(); } catch { return 3; } return 4;");
+    careful.on_each_backend(|mut played| assert_eq!(played.step(2), ["3 0", "3 0"]));
+}
+
+#[test]
+fn what_a_mod_hands_over_is_still_its_own() {
+    let members = "void Update() { if (handed !is null) handed(); @held = null; print(hurt); }";
+    let starts = ["Hand(function() { Hurt(); });", "Hand(Hurt);", "Hand(Action(this.Act));", "Hold(Bomb());"];
+    for start in starts {
+        let code = format!(
+            "class Bomb : Hook {{ int Run() {{ return 0; }} ~Bomb() {{ Hurt(); }} }}
+            class Main {{ void Act() {{ Hurt(); }} void Start() {{ {start} }} }}"
+        );
+        let project = game(members).with_code("bad", "", &code);
+        project.on_each_backend(|mut played| assert_stops(&played.step(2), "bad", DENIED, &["0", "0"]));
+    }
+}
+
+#[test]
+fn what_a_call_starts_belongs_to_the_mod() {
+    let bodies =
+        ["StartCoroutine(Action(MakeLever().Pull));", "Events::On('ping', MakeLever().action); Events::Emit('ping');"];
+    for body in bodies {
+        let members = "void Start() {} void Update() { if (held !is null) held.Run(); @held = null; print(hurt); }";
+        let code = format!(
+            "class Plain : Hook {{ int Run() {{ {body} return 0; }} }} class Main {{ void Start() {{ Hold(Plain()); }} }}"
+        );
+        let project = game(members).with_code("bad", "permissions = ['events']", &code);
+        project.on_each_backend(|mut played| assert_stops(&played.step(3), "bad", DENIED, &["0"; 3]));
+    }
+}
+
+#[test]
+fn a_coroutine_of_the_games_waits_in_a_mod_under_its_rules() {
+    let members = "void Start() { int n = GetScript<Hook>(0).Run(); CreateEntity(); print('done', n, hurt); }
+        void Update() { CreateEntity(); }";
+    let waiting = game(members).with_hook("a", "", "WaitFrames(2); return 5;");
+    waiting.on_each_backend(|mut played| assert_eq!(played.step(5), ["done 5 0"]));
+    let hurting = game(members).with_hook("a", "", "WaitFrames(2); Hurt(); return 5;");
+    hurting.on_each_backend(|mut played| assert_stops(&played.step(5), "a", DENIED, &["done 0 0"]));
+
+    let endless =
+        game(members).with_hook("a", "", "while (true) { try { WaitFrames(); Log('turn'); } catch {} } return 5;");
+    endless.on_each_backend(|mut played| {
+        assert_eq!(played.step(3), ["turn", "turn"]);
+        played.game.set_mod_enabled("a", false).unwrap();
+        assert_eq!(played.step(3), ["done 0 0"]);
+    });
+    endless.on_each_backend(|mut played| {
+        played.step(2);
+        assert!(played.finish().is_empty());
+    });
+}
+
+#[test]
+fn a_wait_in_a_mod_goes_on_through_a_reload() {
+    let members = "void Start() { print('done', GetScript<Hook>(0).Run(), hurt); }";
+    let hook =
+        "class Main : Hook { int Run() { WaitFrames(3); try { Hurt(); } catch { return Number(); } return 1; } }";
+    for backend in [Backend::Vm, Backend::Jit] {
+        let project = game(members).with_code("a", "", &format!("{hook} int Number() {{ return 2; }}"));
+        let mut played = project.try_load(|builder| builder.backend(backend)).unwrap();
+        played.step(1);
+        let _project = project.with_code("a", "", &format!("{hook} int Number() {{ return 3; }}"));
+        assert!(played.game.reload().iter().all(|result| result.is_success()));
+        played.step(0);
+        assert_eq!(played.step(4), ["done 3 0"]);
+    }
+}
+
+#[test]
+fn a_call_is_charged_to_the_mod_and_not_to_the_game() {
+    let spin = "for (int i = 0; i < 40000; i++) {} return 1;";
+    let calls = |count: u32| {
+        format!(
+            "void Update() {{ int n = 0; for (int i = 0; i < {count}; i++) n += GetScript<Hook>(0).Run(); print(n); }}"
+        )
+    };
+    assert_eq!(game(&calls(4)).with_hook("a", "", spin).play(2), ["4", "4"]);
+    let console = game(&calls(200)).with_hook("a", "", spin).play(1);
+    assert_stops(&console, "a", "its callbacks have exhausted a frame's budget", &["5"]);
+
+    let console = game("void Update() { Hook@ hook = GetScript<Hook>(0); while (true) hook.Run(); }")
+        .with_hook("a", "", "return 1;")
+        .play(1);
+    assert!(
+        matches!(&console[..], [only] if only.starts_with("[error] game.as") && only.ends_with("exhausted")),
+        "{console:?}"
+    );
+}
+
+#[test]
+fn mods_that_call_each_other_have_a_limit() {
+    let bouncing = |own: &str, other: &str| {
+        format!(
+            "shared interface A {{ void Go(); }} shared interface B {{ void Go(); }}
+            class Main : {own} {{ void Go() {{ for (int i = 0; i < 30000; i++) {{}} Log('{own}'); GetScript<{other}>(0).Go(); }} }}"
+        )
+    };
+    let project = game("void Start() { GetScript<A>(0).Go(); Log('game'); } } shared interface A { void Go(); ")
+        .with_code("a", "permissions = ['entity']", &bouncing("A", "B"))
+        .with_code("b", "permissions = ['entity']", &bouncing("B", "A"));
+    let expected = [["A", "B"].repeat(7), vec!["game"]].concat();
+    assert_stops(&project.play(1), "a", "a frame's budget", &expected);
+}
+
+#[test]
+fn a_mods_exception_stops_the_mod_unless_the_game_catches_it() {
+    let throwing = "throw('no'); return 1;";
+    let catching = game("void Update() { try { GetScript<Hook>(0).Run(); } catch { Log(getExceptionInfo()); } }");
+    assert_eq!(catching.with_hook("a", "", throwing).play(2), ["no", "no"]);
+    for (body, cause) in [(throwing, "no"), ("return Run() + 1;", "Instruction budget exhausted")] {
+        let console = calling_game().with_hook("a", "", body).play(2);
+        assert_stops(&console, "a", cause, &["0 0"; 2][usize::from(body == throwing)..]);
+    }
+}
+
+#[test]
+fn a_mod_that_is_out_gives_empty_results() {
+    let members = "Source@ source; void Start() { @source = GetScript<Source>(0); }
+        void Update() {
+            string text = 'old'; int number = 9; source.Fill(text, number);
+            print(source.List().length(), '<' + text + '>', number, source.Self() is null);
+            try { print(source.Place()); } catch { Log(getExceptionInfo()); }
+        }";
+    let code = "class Main : Source, Hook {
+        int place = 4; int Run() { return 0; } int& Place() { return place; } Hook@ Self() { return this; }
+        array<int> List() { return {1, 2}; } void Fill(string &out text, int &out number) { text = 'new'; number = 3; }
+    }";
+    game(members).with_code("a", "", code).on_each_backend(|mut played| {
+        assert_eq!(played.step(1), ["2 <new> 3 false", "4"]);
+        played.game.set_mod_enabled("a", false).unwrap();
+        assert_eq!(played.step(1), ["0 <> 0 true", "`Main::Place` belongs to a mod or a sandbox that has stopped"]);
+    });
+}
+
+#[test]
+fn a_library_works_at_its_users_expense_but_with_its_own_permissions() {
+    let library =
+        "class Main { void Update() { Log('library'); } } void Spin() { while (true) {} } void Relay() { Hurt(); }
+        void Later() { StartCoroutine(Action(MakeLever().Pull)); } int Slowly() { WaitFrames(); return 6; }";
+    let project = |start: &str| {
+        let user = format!(
+            "import void Spin() from 'mods/lib/main.as'; import void Relay() from 'mods/lib/main.as';
+            import void Later() from 'mods/lib/main.as'; import int Slowly() from 'mods/lib/main.as';
+            class Main {{ void Start() {{ {start} }} }}"
+        );
+        game("").with_code("lib", "", library).with_code(
+            "user",
+            "dependencies.lib = '1'\npermissions = ['entity']",
+            &user,
+        )
+    };
+    assert_stops(&project("Spin();").play(2), "user", "exhausted", &["library"; 2]);
+    assert_eq!(project("int n = Slowly(); Hurt(); print(n);").play(2), ["library", "library", "6"]);
+    for start in ["Relay();", "Later();"] {
+        let mut console = project(start).play(3);
+        console.retain(|line| line != "library");
+        let ending = format!("{DENIED}, which the mod `lib` lacks");
+        assert!(matches!(&console[..], [only] if only.ends_with(&ending)), "{console:?}");
+    }
+}
+
+#[test]
+fn a_mod_gains_nothing_by_calling_one_that_has_more_permissions() {
+    let caller = "class Main { void Update() { GetScript<Hook>(0).Run(); } }";
+    let project = game("void Update() { print(hurt); }")
+        .with_hook("able", "permissions = ['entity', 'scene']", "Quit(); return 1;")
+        .with_code("bad", "permissions = ['entity']", caller);
+    let mut played = project.load();
+    assert_stops(&played.step(2), "bad", "needs the permission `scene`, which the mod `bad` lacks", &["0"; 2]);
+    assert_eq!(*played.game.mods()[0].status(), ModStatus::Running);
+}
+
+#[test]
+fn shared_code_does_not_depend_on_the_mod_that_was_compiled_first() {
+    const TWICE: &str = "shared class Twice { void Do(Action@ action) { action(); action(); } }";
+    let late = "#include 'common.as'\n#include 'twice.as'
+        class Late { void Update() { Twice().Do(function() { CreateEntity(); Log('made'); }); } }";
+    let project = game("void Start() { AttachScript(0, 'late.as'); }").file("twice.as", TWICE).file("late.as", late);
+    let mut played = project.with_code("a", "", "\n#include '../../twice.as'\nclass Main {}").load();
+    assert_eq!(played.step(2)[..2], ["made"; 2]);
+
+    let copy = format!("{TWICE} class Main {{ void Update() {{ Twice().Do(function() {{ Log('ran'); }}); }} }}");
+    let mut played = game("").with_code("a", "", &copy).with_code("b", "", &copy).load();
+    played.game.set_mod_enabled("a", false).unwrap();
+    assert_eq!(played.step(1), ["ran"; 2]);
+}
+
+#[test]
+fn a_mods_functions_become_machine_code() {
+    // The VM's calls take no native stack.
+    let code = "uint64 Below(int calls) { return calls == 0 ? StackPosition() : Below(calls - 1); }
+        class Main : Hook { int Run() { return Below(20) != Below(0) ? 1 : 0; } void Update() { print(Run()); } }";
+    let position = || {
+        let marker = 0u8;
+        std::hint::black_box(&raw const marker) as u64
+    };
+    let project = calling_game().with_code("a", "", code);
+    for (backend, expected) in [(Backend::Vm, ["0 0", "0"]), (Backend::Jit, ["1 0", "1"])] {
+        let played =
+            project.try_load(|it| it.backend(backend).bind(move |b, _| _ = b.function("StackPosition", position)));
+        assert_eq!(played.unwrap().step(1), expected);
+    }
+}
