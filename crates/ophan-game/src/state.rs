@@ -1,6 +1,6 @@
 //! What a game's frame shares with the functions that it gives its scripts.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::collections::BTreeSet;
 
 use crate::animation::Animations;
@@ -9,7 +9,7 @@ use crate::audio::{Mixer, Sounds};
 use crate::canvas::Canvas;
 use crate::game::scenes::Scenes;
 use crate::input::Input;
-use crate::maths::Random;
+use crate::maths::{Random, Sequences};
 use crate::navigation::Navigation;
 use crate::physics::Physics;
 use crate::save::Save;
@@ -25,7 +25,7 @@ pub(crate) struct State {
     pub input: RefCell<Input>,
     pub physics: RefCell<Physics>,
     pub navigation: RefCell<Navigation>,
-    pub random: RefCell<Random>,
+    pub random: RefCell<Sequences>,
     pub models: RefCell<Models>,
     pub animations: RefCell<Animations>,
     pub sounds: RefCell<Sounds>,
@@ -45,7 +45,7 @@ impl State {
             input: RefCell::default(),
             physics: RefCell::default(),
             navigation: RefCell::default(),
-            random: RefCell::default(),
+            random: RefCell::new(Sequences::new(0)),
             models: RefCell::default(),
             animations: RefCell::default(),
             sounds: RefCell::default(),
@@ -54,6 +54,11 @@ impl State {
             save: RefCell::default(),
             doomed: RefCell::default(),
         }
+    }
+
+    /// The sequence of whoever is running.
+    pub fn random(&self) -> RefMut<'_, Random> {
+        RefMut::map(self.random.borrow_mut(), |all| all.of(self.host.running_owner().mod_id()))
     }
 
     pub fn say(&self, entry: &Entry) {

@@ -41,7 +41,7 @@ pub(super) fn bind(b: &mut Binder, state: &Rc<State>) {
     );
 
     let random_point = with!(state, move |call: &Call| {
-        let random = &mut *state.random.borrow_mut();
+        let random = &mut *state.random();
         let point = state.navigate(call, |navigation, physics| navigation.random_point(random, physics))?;
         Ok::<_, Exception>(vector3(point.unwrap_or_default()))
     });

@@ -70,7 +70,7 @@ impl Bridge {
             handlers: Handlers::default(),
             program: RefCell::default(),
             nested_calls: Cell::new(0),
-            own_random: RefCell::default(),
+            own_random: RefCell::new(Random::new(0)),
         }
     }
 
@@ -125,7 +125,7 @@ impl Bridge {
     pub fn random_bits(&self) -> u64 {
         // A halt stays, and the next tick raises it.
         _ = self.budget.spend(CALL_FUEL / 2);
-        self.state().map_or_else(|| self.own_random.borrow_mut().bits(), |state| state.random.borrow_mut().bits())
+        self.state().map_or_else(|| self.own_random.borrow_mut().bits(), |state| state.random().bits())
     }
 
     /// The seconds of game time, which stand in for a clock.

@@ -18,7 +18,7 @@ pub use event::InputEvent;
 use file::{Recorder, Replay};
 pub(crate) use keys::Key;
 
-use crate::maths::Random;
+use crate::maths::Sequences;
 use crate::state::State;
 use crate::{Entry, Level, LoadError};
 
@@ -69,7 +69,7 @@ impl State {
     pub(crate) fn open_input(&self, settings: InputSettings, actions: Actions, seed: u64) -> Result<(), LoadError> {
         let replay = settings.replayed.as_deref().map(Replay::open).transpose()?.unwrap_or_default();
         let seed = settings.seed.or(replay.seed).unwrap_or(seed);
-        self.random.replace(Random::new(seed));
+        self.random.replace(Sequences::new(seed));
         let settings = InputSettings { seed: Some(seed), ..settings };
         self.input.replace(Input { devices: Devices::new(actions), replay, settings, ..Input::default() });
         Ok(())

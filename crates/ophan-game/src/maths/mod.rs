@@ -11,7 +11,7 @@ use glam::{EulerRot, Quat, Vec2, Vec3, Vec4};
 use ophan::erased::{self, ValueRef};
 use ophan::{Vector3, plain_type};
 
-pub(crate) use random::Random;
+pub(crate) use random::{Random, Sequences};
 
 /// Declares a struct of `f32`s that scripts see as a plain type, and that converts to and from an array and its twin.
 macro_rules! numbers {

@@ -1,16 +1,41 @@
-//! The game's one source of random numbers. A seed gives the same ones on every platform, and in every version.
+//! Random numbers. A seed gives the same ones on every platform, and in every version.
+
+use std::collections::BTreeMap;
 
 use glam::Vec3;
 use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
 
-pub(crate) struct Random(Pcg32);
+/// The game has one sequence and each mod another, so that no mod changes what the others draw.
+pub(crate) struct Sequences {
+    seed: u64,
+    game: Random,
+    mods: BTreeMap<String, Random>,
+}
 
-impl Default for Random {
-    fn default() -> Self {
-        Self::new(0)
+impl Sequences {
+    pub fn new(seed: u64) -> Self {
+        Self { seed, game: Random::new(seed), mods: BTreeMap::new() }
+    }
+
+    /// That of the mod with this id, or the game's.
+    pub fn of(&mut self, owner: Option<&str>) -> &mut Random {
+        let Some(id) = owner else { return &mut self.game };
+        if !self.mods.contains_key(id) {
+            self.seed(owner, self.seed);
+        }
+        self.mods.get_mut(id).expect("it has been seeded")
+    }
+
+    /// A mod starts only its own afresh, and the game all.
+    pub fn seed(&mut self, owner: Option<&str>, seed: u64) {
+        let Some(id) = owner else { return *self = Self::new(seed) };
+        let mixed = id.bytes().fold(seed, |seed, byte| Random::new(seed ^ u64::from(byte)).bits());
+        self.mods.insert(id.into(), Random::new(mixed));
     }
 }
+
+pub(crate) struct Random(Pcg32);
 
 impl Random {
     pub fn new(seed: u64) -> Self {

@@ -201,6 +201,15 @@ fn a_later_mods_assets_lie_over_the_earlier_ones() {
 }
 
 #[test]
+fn a_mod_has_random_numbers_of_its_own() {
+    let drawing = "void Update() { print(Random::Int(0, 1000000)); }";
+    let project = || game().file("game.as", format!("class Game {{ {drawing} }}")).with_mod("a", "", drawing);
+    let alone = project().play(3);
+    assert_ne!(alone[0], alone[1]);
+    assert_eq!(project().with_mod("b", "", "void Update() { Random::Seed(5); Random::Value(); }").play(3), alone);
+}
+
+#[test]
 fn mods_are_switched_while_playing() {
     let members = "void Start() { print('start', ++starts); } void OnDestroy() { Log('end'); }";
     let project = game().with_mod("base", "", "").with_mod("more", "dependencies.base = '1'", "");
