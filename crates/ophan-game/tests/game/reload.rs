@@ -112,6 +112,21 @@ fn an_instance_whose_constructor_failed_starts_once_that_is_fixed() {
 }
 
 #[test]
+fn a_global_follows_the_module_that_it_is_computed_from() {
+    let rules = |base: u32| {
+        format!("int Twice(int n) {{ return 2 * n; }} const int MOST = Twice({base}); int Most() {{ return MOST; }}")
+    };
+    let main =
+        "import int Most() from 'rules.as'; const int HEALTH = Most(); class Main { void Update() { print(HEALTH); } }";
+    let project = Project::with_script(main, "").file("rules.as", rules(5));
+    let mut played = project.load();
+    assert_eq!(played.step(1), ["10"]);
+    assert_eq!(save(&project, &mut played, &[("rules.as", &rules(7))]), ["14"]);
+    let main = main.replace("print(HEALTH)", "print(HEALTH, added)") + "int added = Most();";
+    assert_eq!(save(&project, &mut played, &[("main.as", &main), ("rules.as", &rules(8))]), ["16 16"]);
+}
+
+#[test]
 fn scripts_that_share_a_class_keep_finding_each_other() {
     let shared = |fields: &str| format!("shared class Purse {{ {fields} int gold; }}");
     let user =

@@ -1,6 +1,9 @@
 //! Binds the imports of new builds, and moves other modules' imports over to them.
 
+use std::collections::BTreeSet;
+
 use ophan_types::{FuncId, FuncKind};
+use rustc_hash::FxHashMap;
 
 use crate::engine::Core;
 use crate::{Error, Module, Result};
@@ -24,6 +27,25 @@ pub(super) fn bind_as_before(core: &std::rc::Rc<Core>, modules: &[(Module, Modul
         }
     }
     Ok(())
+}
+
+/// Each after those that its new build imports from, unless they import from it too. That is the order in which their
+/// globals can be given values.
+pub(super) fn exporters_first(modules: &[(Module, Module)]) -> Vec<&(Module, Module)> {
+    let mut unseen: FxHashMap<_, _> = modules.iter().map(|builds| (builds.1.id(), builds)).collect();
+    let exporters =
+        |(_, new): &(Module, Module)| BTreeSet::from_iter(new.compiled.exporters.borrow().values().copied());
+    let (mut ordered, mut path) = (Vec::new(), Vec::new());
+    for (_, new) in modules {
+        path.extend(unseen.remove(&new.id()).map(|builds| (builds, exporters(builds))));
+        while let Some((_, rest)) = path.last_mut() {
+            match rest.pop_first() {
+                Some(id) => path.extend(unseen.remove(&id).map(|builds| (builds, exporters(builds)))),
+                None => ordered.extend(path.pop().map(|(builds, _)| builds)),
+            }
+        }
+    }
+    ordered
 }
 
 /// An import of a module that stays, with its function in an old build and in the new one.

@@ -10,6 +10,7 @@ use ophan_types::{FuncId, GlobalId, Type, TypeId, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Loss;
+use super::imports::exporters_first;
 use super::pairing::Pairing;
 use crate::Module;
 use crate::engine::Core;
@@ -73,7 +74,7 @@ impl Plan {
                 planner.class(old, new);
             }
         }
-        modules.iter().for_each(|(old, new)| planner.globals(old, new));
+        exporters_first(modules).into_iter().for_each(|(old, new)| planner.globals(old, new));
         planner.plan
     }
 }
@@ -158,7 +159,11 @@ impl Planner<'_> {
             }
             let (old, new) = match (bodies.body(old), bodies.body(new)) {
                 (Some(old), Some(new)) if self.pairing.is_unchanged(&registry, old, new) => (old, new),
-                (None, None) => continue,
+                (None, None) => {
+                    let bound = |import| self.core.runtime.function(import).bound_to();
+                    pending.extend(bound(old).zip(bound(new)));
+                    continue;
+                }
                 _ => return false,
             };
             for (old, new) in old.exprs.iter().zip(&new.exprs) {
