@@ -125,6 +125,8 @@ pub struct FuncTraits {
     /// A host's setter that stands for a field, so that `++` and `+=` work on it as they do on one.
     pub is_field: bool,
     pub is_shared: bool,
+    /// Its module may use only some API groups.
+    pub is_restricted: bool,
     /// The compiler wrote it.
     pub is_generated: bool,
     /// A binding that may suspend its caller, as `yield` does.

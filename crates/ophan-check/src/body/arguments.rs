@@ -10,7 +10,7 @@ use super::overloads::Routine;
 use super::ranking::Target;
 use crate::lookup::Scope;
 use crate::symbols::NamespaceId;
-use crate::tree::{Argument, Arguments, ExprId, ExprKind};
+use crate::tree::{Argument, Arguments, Callee, Expr, ExprId, ExprKind};
 use crate::{MAX_DEFAULT_ARGUMENT_DEPTH, MAX_DEFAULT_ARGUMENT_USES};
 
 pub(super) struct Arg<'a> {
@@ -168,10 +168,14 @@ impl<'a> BodyChecker<'_, 'a> {
                 let outer_site = self.cx.call_site;
                 self.cx.call_site.get_or_insert(span);
                 self.open_defaults.push((function, index));
+                let first_node = self.body.exprs.len();
                 let argument = self.checked_default(expr, self.param(Routine::Function(function), index));
                 self.open_defaults.pop();
                 (self.scope, self.cx.call_site) = (caller, outer_site);
-                return argument;
+                if !self.would_lend_rights(function, index, first_node) {
+                    return argument;
+                }
+                "is written by a module with other permissions, so pass the argument or declare the same default"
             }
         };
         let message = format!(
@@ -181,6 +185,26 @@ impl<'a> BodyChecker<'_, 'a> {
         );
         let error = self.fail(span, message);
         Argument::In(self.node(error))
+    }
+
+    /// A default is compiled as a part of its caller. So one that a restricted module has written for a `shared`
+    /// function could do, in another module, what its author may not. Its nodes are those from `first_node` on.
+    fn would_lend_rights(&self, function: FuncId, index: usize, first_node: usize) -> bool {
+        let (registry, def) = (&self.cx.registry, &self.cx.registry[function]);
+        let is_free = |id: FuncId| registry[id].module.is_none() && registry[id].group.is_empty();
+        let needs_rights = |expr: &Expr| match &expr.kind {
+            ExprKind::Call(call) | ExprKind::New(call) => {
+                !matches!(call.callee, Callee::Direct(id) | Callee::Virtual(id) if is_free(id))
+            }
+            ExprKind::Function(_) | ExprKind::Delegate { .. } => true,
+            ExprKind::Global(id) => !registry[*id].ty.is_read_only(),
+            _ => false,
+        };
+        let is_written_here = |text: &String| self.cx.written_defaults.contains(&(def.name.clone(), text.clone()));
+        def.traits.is_restricted
+            && def.traits.is_shared
+            && self.body.exprs[first_node..].iter().any(needs_rights)
+            && !def.signature.params[index].default.as_ref().is_some_and(is_written_here)
     }
 
     fn checked_default(&mut self, expr: ast::ExprId, param: (Type, Passing)) -> Argument {

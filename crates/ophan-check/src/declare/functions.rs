@@ -39,7 +39,9 @@ impl<'a> Context<'a> {
             default: param.default.map(|expr| source::to_text(self.sources.text(self.ast[expr].span))),
             ..self.resolve_param(scope, param.ty, param.reference, param.span)
         };
-        let params = syntax.params.iter().map(resolve).collect();
+        let params: Vec<_> = syntax.params.iter().map(resolve).collect();
+        let defaults = params.iter().filter_map(|param| param.default.clone());
+        self.written_defaults.extend(defaults.map(|text| (self.ast[syntax.name.symbol].to_owned(), text)));
         let is_variadic = syntax.params.last().is_some_and(|param| param.is_repeated);
         Signature { returns_reference: syntax.returns_reference, is_variadic, ..Signature::new(result, params) }
     }
@@ -253,6 +255,7 @@ impl<'a> Context<'a> {
         def.traits.is_final = modifiers.is_final;
         def.traits.is_explicit = modifiers.is_explicit;
         def.traits.is_property = modifiers.is_property;
+        def.traits.is_restricted = self.options.api_groups.is_some();
         def.traits.is_shared = scope.class.map_or(modifiers.is_shared, |class| self.registry[class].flags.is_shared);
         def
     }
