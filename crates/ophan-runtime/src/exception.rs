@@ -64,6 +64,17 @@ pub struct Frame {
     pub length: u32,
 }
 
+/// Whose fault an exception is, where scripts of several sandboxes call each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blame {
+    /// That of whoever pays for the script that it has reached.
+    Running,
+    /// It has come out of a call into this sandbox, which paid for that.
+    Sandbox(AccountId),
+    /// A function was refused for another sandbox's denial, or belongs to one that is closed.
+    Nobody,
+}
+
 /// A script exception. A bound function raises one by returning it.
 #[derive(Clone, Debug)]
 pub struct Exception(Box<Details>);
@@ -74,7 +85,7 @@ struct Details {
     fault: Option<Fault>,
     trace: Vec<Frame>,
     omitted_frames: usize,
-    sandbox: Option<AccountId>,
+    blame: Blame,
 }
 
 #[deny(missing_docs)]
@@ -83,7 +94,7 @@ impl Exception {
     #[cold]
     pub fn new(message: impl Into<Vec<u8>>) -> Self {
         let message = message.into();
-        Self(Box::new(Details { message, fault: None, trace: Vec::new(), omitted_frames: 0, sandbox: None }))
+        Self(Box::new(Details { message, fault: None, trace: Vec::new(), omitted_frames: 0, blame: Blame::Running }))
     }
 
     /// Its text, which need not be UTF-8.
@@ -107,14 +118,17 @@ impl Exception {
         self.0.omitted_frames
     }
 
-    /// That of the innermost visit which it has ended, among those that paid.
     #[doc(hidden)]
-    pub fn sandbox(&self) -> Option<AccountId> {
-        self.0.sandbox
+    pub fn blame(&self) -> Blame {
+        self.0.blame
     }
 
-    pub(crate) fn note_sandbox(&mut self, sandbox: AccountId) {
-        self.0.sandbox.get_or_insert(sandbox);
+    /// Only the first to be named counts, which is the nearest to the cause.
+    pub(crate) fn blaming(mut self, blame: Blame) -> Self {
+        if self.0.blame == Blame::Running {
+            self.0.blame = blame;
+        }
+        self
     }
 
     /// False for a spent budget and for an interruption.

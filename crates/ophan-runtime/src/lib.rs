@@ -45,7 +45,7 @@ pub use array::Array;
 pub use budget::{Allowance, InterruptHandle};
 pub use class::Class;
 pub use delegate::Delegate;
-pub use exception::{Exception, Fault, Frame};
+pub use exception::{Blame, Exception, Fault, Frame};
 pub use function::{Binding, Entry, Executor, Function, Status};
 pub use heap::{AccountId, Charge, HeapChecks};
 pub use host::{HostClass, Trace, Tracer};

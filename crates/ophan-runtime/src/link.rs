@@ -101,7 +101,7 @@ pub enum Symbol {
     /// The cell of a global.
     Global(GlobalId),
     String(Box<[u8]>),
-    /// Where the runtime keeps the 16-bit id of the sandbox that was entered last.
+    /// Where the runtime keeps the bits of the [`Tenancy`](crate::sandbox::Tenancy) that was entered last.
     InnermostSandbox,
 }
 

@@ -49,7 +49,7 @@ pub struct Task {
     frames: Rc<Shared>,
     slots: Vec<u64>,
     caught: Option<Exception>,
-    visits: Paused,
+    pub(crate) visits: Paused,
     has_started: bool,
 }
 

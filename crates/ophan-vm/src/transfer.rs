@@ -199,6 +199,7 @@ impl Task {
                 }
             }
         });
+        self.visits.follow_objects(|old| if let Fate::Moves { to, .. } = fate(old) { to.bits() } else { old });
         self.set_exit(&transfers[0].code);
     }
 }

@@ -117,10 +117,10 @@ pub use crate::usage::{ReferenceKind, TypeUsage};
 /// What Ophan's own crates need beyond the API. Any release may change it.
 #[doc(hidden)]
 pub mod internal {
-    pub use ophan_runtime::AccountId as SandboxId;
+    pub use ophan_runtime::Blame;
     pub use ophan_runtime::id_table::IdTable;
-    pub use ophan_runtime::sandbox::Warden;
     pub use ophan_runtime::sandbox::visit::Terms;
+    pub use ophan_runtime::sandbox::{Denials, Warden};
     pub use ophan_runtime::shortcut::{Access, Memo, Row, VectorTable};
     pub use ophan_syntax::spelling;
 

@@ -4,7 +4,7 @@
 use std::fmt;
 use std::rc::{Rc, Weak};
 
-use ophan_runtime::sandbox::{Walls, Warden};
+use ophan_runtime::sandbox::{Denials, Walls, Warden};
 use ophan_runtime::{AccountId, Exception};
 use ophan_types::TypeKind;
 
@@ -72,10 +72,29 @@ impl Sandbox {
         self.core.upgrade().map_or(Error::EngineGone, |core| core.uncaught(exception.clone()))
     }
 
-    /// As [`Uncaught::sandbox`](crate::Uncaught::sandbox) gives it.
+    /// As a [`Blame`](crate::internal::Blame) names it.
     #[doc(hidden)]
     pub fn id(&self) -> AccountId {
         self.walls.account
+    }
+
+    /// From now on, a call of a module that has been confined to it so far does nothing.
+    #[doc(hidden)]
+    pub fn end_term(&self) {
+        self.walls.term.update(|term| term.wrapping_add(1));
+    }
+
+    /// Those that are in force, if they are another sandbox's as well.
+    #[doc(hidden)]
+    pub fn foreign_denials(&self) -> Option<Denials> {
+        self.core.upgrade().map(|core| core.runtime.denials()).filter(|denials| denials.sandbox_count() > 1)
+    }
+
+    /// Adds some that it has given, while `during` runs.
+    #[doc(hidden)]
+    pub fn with_denials<R>(&self, denials: &Denials, during: impl FnOnce() -> R) -> R {
+        let Some(core) = self.core.upgrade() else { return during() };
+        core.runtime.with_denials(denials, during)
     }
 
     pub(crate) fn check_engine(&self, core: &Core) -> Result<()> {
@@ -90,23 +109,19 @@ impl fmt::Debug for Sandbox {
 }
 
 impl Core {
-    /// Puts a new module's functions in its sandbox, if it has one, and notes whose `shared` code it has declared again.
+    /// Puts a new module's functions in its sandbox, and notes whose `shared` code it has declared again.
     pub(crate) fn confine(&self, module: &Compiled) {
-        if let Some(Sandbox { walls, .. }) = &module.sandbox {
-            let is_foreign = |name: &str| walls.warden.get().is_some_and(|warden| !warden.owns(name));
-            let foreign = module.sources.files().filter(|(_, file)| is_foreign(file.name())).map(|(id, _)| id);
-            self.tiers.confine(module.checked.id, walls.account, foreign.collect());
-        }
-        if module.uses.is_empty() || !self.runtime.has_sandboxes() {
-            return;
-        }
-        let (registry, own) = (self.runtime.registry(), module.sandbox.as_ref().map_or(AccountId::MAIN, Sandbox::id));
-        let classes =
-            module.checked.types.iter().map(|&id| &registry[id]).filter(|it| matches!(it.kind, TypeKind::Class));
-        let code = classes.flat_map(|class| &class.constructors).chain(&module.checked.functions);
-        let others = code.filter_map(|&id| self.tiers.sandbox_of(&registry, id)).filter(|&sandbox| sandbox != own);
-        for walls in others.filter_map(|sandbox| self.runtime.sandbox(sandbox)) {
-            walls.sharers.borrow_mut().insert(own);
+        let Some(Sandbox { walls, .. }) = &module.sandbox else { return };
+        let is_foreign = |name: &str| walls.warden.get().is_some_and(|warden| !warden.owns(name));
+        let foreign = module.sources.files().filter(|(_, file)| is_foreign(file.name())).map(|(id, _)| id);
+        self.tiers.confine(module.checked.id, walls.tenancy(), foreign.collect());
+
+        let registry = self.runtime.registry();
+        let types = module.checked.types.iter().map(|&id| &registry[id]);
+        let constructors = types.filter(|it| matches!(it.kind, TypeKind::Class)).flat_map(|class| &class.constructors);
+        for &id in constructors.chain(&module.checked.functions).filter(|&&id| registry[id].traits.is_shared) {
+            let other = self.tiers.tenancy_of(&registry, id).filter(|other| other.sandbox != walls.account);
+            other.and_then(|it| self.runtime.sandbox(it.sandbox)).inspect(|it| it.share(&registry, id, walls.account));
         }
     }
 }

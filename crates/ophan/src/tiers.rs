@@ -209,10 +209,10 @@ impl Tiers {
     fn build_ir(&self, function: &Function, is_for_task: bool) -> Result<Arc<ophan_ir::Function>, Exception> {
         let (id, registry, bodies) = (function.id(), &*function.runtime().registry(), &*self.bodies.borrow());
         let confinement = &*self.confinement.borrow();
-        let sandbox_of = |id| confinement.sandbox_of(registry, bodies, id);
-        let sandbox = sandbox_of(id);
+        let tenancy_of = |id| confinement.tenancy_of(registry, bodies, id);
+        let tenancy = tenancy_of(id);
         let gated = |mut ir| {
-            sandbox.into_iter().for_each(|sandbox| ophan_ir::add_gate(registry, &mut ir, sandbox));
+            tenancy.into_iter().for_each(|tenancy| ophan_ir::add_gate(registry, &mut ir, tenancy));
             verify(registry, &ir);
             ir
         };
@@ -228,7 +228,7 @@ impl Tiers {
             let mut ir = ophan_ir::lower(registry, id, body, probes);
             if optimize {
                 verify(registry, &ir);
-                let may_inline = |callee| !is_for_task && sandbox_of(callee).is_none_or(|it| Some(it) == sandbox);
+                let may_inline = |callee| !is_for_task && tenancy_of(callee).is_none_or(|it| Some(it) == tenancy);
                 ir.may_pause = may_pause;
                 ophan_ir::optimize(
                     &mut ir,

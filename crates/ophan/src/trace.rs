@@ -59,10 +59,10 @@ pub struct Uncaught {
 }
 
 impl Uncaught {
-    /// The innermost sandbox that it has come out of, where a call from outside had entered that.
+    /// Whose fault it is, among sandboxes.
     #[doc(hidden)]
-    pub fn sandbox(&self) -> Option<ophan_runtime::AccountId> {
-        self.exception.sandbox()
+    pub fn blame(&self) -> ophan_runtime::Blame {
+        self.exception.blame()
     }
 
     /// The text that `getExceptionInfo` would give.

@@ -27,6 +27,11 @@ impl Sequences {
         self.mods.get_mut(id).expect("it has been seeded")
     }
 
+    /// A mod that starts again draws the same numbers again.
+    pub fn forget(&mut self, id: &str) {
+        self.mods.remove(id);
+    }
+
     /// A mod starts only its own afresh, and the game all.
     pub fn seed(&mut self, owner: Option<&str>, seed: u64) {
         let Some(id) = owner else { return *self = Self::new(seed) };

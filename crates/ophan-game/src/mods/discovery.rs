@@ -122,8 +122,9 @@ fn make_owner(
 
     let engine = host.engine().map_err(|gone| LoadError::new(gone.to_string()))?;
     let sandbox = engine.sandbox(&permissions.iter().map(String::as_str).collect::<Vec<_>>(), policy.limits.memory)?;
-    let (id, rank, (is_stopped, breach, spent)) = (manifest.id.clone(), earlier.len() as u32 + 1, Default::default());
-    let rights = ModRights { id, folder, rank, permissions, needs, sandbox, is_stopped, breach, spent };
+    let (id, rank, (is_stopped, breach, spent, lent)) =
+        (manifest.id.clone(), earlier.len() as u32 + 1, Default::default());
+    let rights = ModRights { id, folder, rank, permissions, needs, sandbox, is_stopped, breach, spent, lent };
     let owner = Rc::new(Owner { limits: policy.limits, of_mod: Some(rights) });
     host.appoint_warden(&owner);
     Ok(owner)

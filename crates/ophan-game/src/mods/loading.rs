@@ -168,6 +168,7 @@ impl Game {
             self.scheduler.retire_where(|blueprint| Rc::ptr_eq(&blueprint.owner, &owner));
             self.scheduler.drop_instances_where(|blueprint| Rc::ptr_eq(&blueprint.owner, &owner));
             self.host().expel(&owner);
+            self.state.random.borrow_mut().forget(&self.mods[index].id);
             self.state.forget_files();
             self.mods[index].status = status(&owner);
         }

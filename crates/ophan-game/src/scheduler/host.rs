@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
+use ophan::internal::{Blame, Denials};
 use ophan::{Engine, Exception, Meter};
 use rustc_hash::FxHashSet;
 
@@ -139,13 +140,22 @@ impl Host {
         let engine = self.engine().map_err(|gone| Failure::new(gone.to_string()))?;
         let outer = (self.0.running.replace(running), self.0.agenda.bystander.replace(Some(owner.clone())));
         let is_outermost = outer.0.is_none() && outer.1.is_none();
-        let outcome = owner.run(&engine, is_outermost.then(|| self.clock().frame()), work);
+        let confined =
+            || match owner.of_mod.as_ref().and_then(|rights| Some((rights, self.inherited_denials(running?.0)?))) {
+                Some((rights, denials)) => rights.sandbox.with_denials(&denials, work),
+                None => work(),
+            };
+        let outcome = owner.run(&engine, is_outermost.then(|| self.clock().frame()), confined);
         self.0.running.set(outer.0);
         self.0.agenda.bystander.replace(outer.1);
         outcome
     }
 
-    /// The same for dropping things, which can run destructors but cannot fail. It is done even if no budget is left.
+    fn inherited_denials(&self, id: InstanceId) -> Option<Rc<Denials>> {
+        self.0.roster.borrow().get(id)?.blueprint.denials.clone()
+    }
+
+    /// As `run_as`, for dropping things, which can run destructors but cannot fail. It is done even if no budget is left.
     pub(crate) fn clean_up(&self, owner: &Rc<Owner>, running: Option<(InstanceId, Id)>, work: impl FnOnce()) {
         let mut work = Some(work);
         drop(self.run_as(owner, running, || Ok(work.take().map(|work| work()))));
@@ -183,20 +193,35 @@ impl Host {
         self.run_for(id, || instance.call(signal));
     }
 
-    /// Stops an instance, and its whole mod if that has gone past its limits. One of the game's is spared where the
-    /// exception is a mod's.
+    /// Stops an instance, and its whole mod if that has gone past its limits. Where the fault is not the instance's, that
+    /// goes on with its next callback.
     #[cold]
     pub(crate) fn fail(&self, id: InstanceId, failure: &Failure) {
         let failure = &failure.explained(self);
         let owner = self.0.roster.borrow().get(id).map(|record| record.blueprint.owner.clone());
         let owner = owner.as_ref().unwrap_or(&self.0.game);
-        let can_go_on = owner.of_mod.is_none() && self.instance(id).is_some();
-        if let Some(culprit) = failure.culprit(self).filter(|_| can_go_on) {
-            return self.stop_mod(&culprit, failure);
+        let is_excused = !failure.is_breach() && self.blame_another(owner, failure);
+        if is_excused && self.instance(id).is_some() {
+            return;
         }
         self.0.roster.borrow_mut().update(id, |life| life.has_failed = true);
-        self.blame(owner, failure);
+        if !is_excused {
+            self.blame(owner, failure);
+        }
         self.clean_up(owner, None, || self.stop_coroutines(id));
+    }
+
+    /// Reports a failure and acts on it, unless it is the fault of `owner`. Says whether it has.
+    fn blame_another(&self, owner: &Rc<Owner>, failure: &Failure) -> bool {
+        let is_blamed =
+            |it: &&Rc<Owner>| it.of_mod.as_ref().is_some_and(|it| failure.blame() == Blame::Sandbox(it.sandbox.id()));
+        let culprit = self.0.library.borrow().mods.iter().find(is_blamed).cloned();
+        match culprit.filter(|culprit| !Rc::ptr_eq(culprit, owner)) {
+            Some(culprit) => self.stop_mod(&culprit, failure),
+            None if failure.blame() == Blame::Nobody => self.report_once(&failure.entry()),
+            None => return false,
+        }
+        true
     }
 
     /// Reports a failure, and stops a mod for a breach.
@@ -214,6 +239,13 @@ impl Host {
         let (message, stack) = text.split_at(text.find('\n').unwrap_or(text.len()));
         rights.breach.replace(Some(message.into()));
         self.report(&Entry::new(Level::Error, format!("{message}; mod {} is stopped{stack}", rights.id)));
+    }
+
+    /// For an error that stops nothing, and so may come again in every frame.
+    pub(super) fn report_once(&self, entry: &Entry) {
+        if self.0.agenda.said.borrow_mut().insert(entry.clone()) {
+            self.report(entry);
+        }
     }
 
     /// Writes an error that counts as a failure.

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Write};
 use std::rc::Rc;
 use std::task::Poll;
 
-use ophan::internal::SandboxId;
+use ophan::internal::Blame;
 use ophan::{Error, ScriptObject};
 
 use super::{Callback, DirectCall, Host, InstanceId, Owner, Reloading, Script, Signal};
@@ -170,14 +170,13 @@ pub struct Failure(Box<Cause>);
 struct Cause {
     text: String,
     is_breach: bool,
-    /// That of a mod which was called from outside, and raised this.
-    sandbox: Option<SandboxId>,
+    blame: Blame,
 }
 
 impl Failure {
     /// `text` starts with `FILE:LINE:COL: message`, and any further lines are the stack.
     pub fn new(text: impl Into<String>) -> Self {
-        Self(Box::new(Cause { text: text.into(), is_breach: false, sandbox: None }))
+        Self(Box::new(Cause { text: text.into(), is_breach: false, blame: Blame::Running }))
     }
 
     /// Marks it as a breach of the owner's fuel, memory or permissions, which stops a whole mod.
@@ -192,10 +191,8 @@ impl Failure {
         self.0.is_breach
     }
 
-    /// The mod that has raised it in a call from outside.
-    pub(super) fn culprit(&self, host: &Host) -> Option<Rc<Owner>> {
-        let (sandbox, library) = (self.0.sandbox?, host.0.library.borrow());
-        library.mods.iter().find(|owner| owner.of_mod.as_ref().is_some_and(|it| it.sandbox.id() == sandbox)).cloned()
+    pub(super) fn blame(&self) -> Blame {
+        self.0.blame
     }
 
     pub(super) fn explained(&self, host: &Host) -> Self {
@@ -230,7 +227,7 @@ impl From<Error> for Failure {
             let _ = write!(text, "\nand {} more calls", uncaught.omitted_frames());
         }
         let is_breach = !uncaught.is_catchable() || uncaught.is_out_of_memory();
-        Self(Box::new(Cause { text, is_breach, sandbox: uncaught.sandbox() }))
+        Self(Box::new(Cause { text, is_breach, blame: uncaught.blame() }))
     }
 }
 

@@ -166,5 +166,7 @@ impl Host {
             // Its garbage must not outlast it, or that would count against its next start.
             self.0.engine.upgrade().inspect(|engine| engine.collect_garbage());
         });
+        // Nor may its next start revive the objects that others still hold.
+        owner.of_mod.iter().for_each(|rights| rights.sandbox.end_term());
     }
 }

@@ -38,7 +38,7 @@ impl Host {
     ) -> Option<Blueprint> {
         let runs = self.context().runs(script.context) && self.context().runs(loaded.behaviour().context());
         let owner = if loaded.owner.of_mod.is_some() { &loaded.owner } else { sponsor }.clone();
-        runs.then_some(Blueprint { scope, entity, script: Rc::new(script), loaded, owner })
+        runs.then_some(Blueprint { scope, entity, script: Rc::new(script), loaded, owner, denials: None })
     }
 
     /// Attaches a script to an entity, or as a global script to entity 0. Its instance is made at once, and gets
@@ -104,13 +104,15 @@ impl Host {
     /// fails only for a script that has asked for more than it may have.
     pub(crate) fn make(
         &self,
-        blueprint: Blueprint,
+        mut blueprint: Blueprint,
         original: Option<Original>,
     ) -> Result<Option<InstanceId>, Exception> {
         if blueprint.owner.is_stopped() {
             return Ok(None);
         }
         self.require_room(1)?;
+        let rights = blueprint.owner.of_mod.as_ref().filter(|_| Rc::ptr_eq(&blueprint.owner, &self.running_owner()));
+        blueprint.denials = blueprint.denials.take().or_else(|| rights?.sandbox.foreign_denials().map(Rc::new));
         let is_script_of_mod = blueprint.scope == Scope::Global && blueprint.owner.of_mod.is_some();
         let charge = self.is_busy().then(|| self.meter().charge(INSTANCE_BYTES)).transpose()?;
         let id = self.0.roster.borrow_mut().add(blueprint, charge);

@@ -45,8 +45,28 @@ pub(crate) struct ModRights {
     pub is_stopped: Cell<bool>,
     /// What it has done to be stopped, since it was last loaded.
     pub breach: RefCell<Option<String>>,
-    /// A frame, and the fuel that was used in it.
-    pub spent: Cell<(u64, u64)>,
+    /// By its callbacks, and by the calls of the game's.
+    pub spent: FrameFuel,
+    /// By the calls of other mods, which must not be able to stop it.
+    pub lent: FrameFuel,
+}
+
+/// A frame, and the fuel that was used in it.
+#[derive(Debug, Default)]
+pub(crate) struct FrameFuel(Cell<(u64, u64)>);
+
+impl FrameFuel {
+    fn get(&self, frame: u64) -> u64 {
+        Some(self.0.get()).filter(|&(then, _)| then == frame).map_or(0, |(_, used)| used)
+    }
+
+    pub fn add(&self, frame: u64, fuel: u64) {
+        self.0.set((frame, self.get(frame).saturating_add(fuel)));
+    }
+
+    pub fn refund(&self, frame: u64, fuel: u64) {
+        self.0.set((frame, self.get(frame).saturating_sub(fuel)));
+    }
 }
 
 impl Owner {
@@ -138,27 +158,19 @@ impl Owner {
         };
         let confined = || self.judge_run(rights.sandbox.run(work));
         let Some(frame) = frame else { return confined() };
-        self.check_allowance(frame)?;
+        self.check_allowance(&rights.spent, frame)?;
         engine.set_budget(self.limits.fuel);
         let outcome = confined();
         let used = self.limits.fuel.saturating_sub(engine.budget());
-        self.update_spent(frame, |spent| spent.saturating_add(used).saturating_add(ENTRY_FUEL));
+        rights.spent.add(frame, used.saturating_add(ENTRY_FUEL));
         outcome
     }
 
     /// Refuses another callback to a mod that has used up the frame's fuel.
-    pub(super) fn check_allowance(&self, frame: u64) -> Result<(), Failure> {
-        if self.spent(frame) <= self.limits.fuel.max(ENTRY_FUEL * 100).saturating_mul(CALLBACKS_IN_A_FRAME) {
+    pub(super) fn check_allowance(&self, used: &FrameFuel, frame: u64) -> Result<(), Failure> {
+        if used.get(frame) <= self.limits.fuel.max(ENTRY_FUEL * 100).saturating_mul(CALLBACKS_IN_A_FRAME) {
             return Ok(());
         }
         Err(Failure::new(format!("{}: its callbacks have exhausted a frame's budget", self.folder())).breach())
-    }
-
-    pub(super) fn update_spent(&self, frame: u64, update: impl FnOnce(u64) -> u64) {
-        self.of_mod.as_ref().inspect(|rights| rights.spent.set((frame, update(self.spent(frame)))));
-    }
-
-    fn spent(&self, frame: u64) -> u64 {
-        self.of_mod.as_ref().map(|it| it.spent.get()).filter(|&(then, _)| then == frame).map_or(0, |(_, spent)| spent)
     }
 }

@@ -47,6 +47,8 @@ pub(crate) struct Blueprint {
     pub loaded: Rc<Loaded>,
     /// Whose limits and permissions it runs under.
     pub owner: Rc<Owner>,
+    /// Those of the other mods that took part in the call which attached it.
+    pub denials: Option<Rc<ophan::internal::Denials>>,
 }
 
 impl Blueprint {

@@ -5,12 +5,13 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use ophan::Exception;
-use ophan::internal::{Terms, Warden};
+use ophan::internal::{Blame, Terms, Warden};
 
 use super::host::Core;
-use super::owner::ENTRY_FUEL;
+use super::owner::{ENTRY_FUEL, FrameFuel, ModRights};
 use super::{Failure, Host, InstanceId, Owner};
 use crate::world::{Id, NO_ENTITY};
+use crate::{Entry, Level};
 
 struct ModWarden {
     core: Weak<Core>,
@@ -30,10 +31,15 @@ struct Caller {
 }
 
 impl Caller {
-    /// This counts against its frame while it waits, or mods that call each other would have no limit.
+    /// This counts against a calling mod's frame while it waits, or mods that call each other would have no limit.
     fn fuel_used(&self) -> u64 {
         self.owner.fuel().saturating_sub(self.budget)
     }
+}
+
+/// What a call into a mod counts against.
+fn tally<'a>(rights: &'a ModRights, caller: &Owner) -> &'a FrameFuel {
+    if caller.of_mod.is_some() { &rights.lent } else { &rights.spent }
 }
 
 impl Host {
@@ -72,16 +78,24 @@ impl Warden for ModWarden {
 
     fn admit(&self, this: usize) -> Terms {
         let Some((host, owner)) = self.parties() else { return Terms::Closed };
-        let (Ok(engine), asker, frame) = (host.engine(), host.running_owner(), host.clock().frame()) else {
-            return Terms::Closed;
-        };
+        let (Ok(engine), Some(rights)) = (host.engine(), &owner.of_mod) else { return Terms::Closed };
+        let (asker, frame) = (host.running_owner(), host.clock().frame());
         // A library works for its user, who must not be able to use up its limits.
         if asker.rests_on(&owner) {
             return Terms::Free;
         } else if owner.is_stopped() {
             return Terms::Closed;
-        } else if let Err(failure) = owner.check_allowance(frame) {
-            host.stop_mod(&owner, &failure);
+        } else if let Err(failure) = owner.check_allowance(tally(rights, &asker), frame) {
+            let skipped = |other| {
+                format!(
+                    "mod {}: other mods' calls have used up a frame's budget, so those of {other} are skipped",
+                    rights.id
+                )
+            };
+            match asker.mod_id() {
+                Some(other) => host.say_once(&Entry::new(Level::Warning, skipped(other))),
+                None => host.stop_mod(&owner, &failure),
+            }
             return Terms::Closed;
         }
         let caller = Caller {
@@ -90,7 +104,7 @@ impl Warden for ModWarden {
             running: host.0.running.replace(self.instance(&host, &owner, this)),
             bystander: host.0.agenda.bystander.replace(Some(owner.clone())),
         };
-        caller.owner.update_spent(frame, |spent| spent.saturating_add(caller.fuel_used()));
+        caller.owner.of_mod.iter().for_each(|it| it.lent.add(frame, caller.fuel_used()));
         self.callers.borrow_mut().push(caller);
         engine.set_budget(owner.fuel());
         Terms::Pays
@@ -103,15 +117,19 @@ impl Warden for ModWarden {
         let (Ok(engine), Some(rights), frame) = (host.engine(), &owner.of_mod, host.clock().frame()) else {
             return false;
         };
-        owner.update_spent(frame, |spent| spent.saturating_add(owner.fuel().saturating_sub(engine.budget())));
-        caller.owner.update_spent(frame, |spent| spent.saturating_sub(caller.fuel_used()));
+        tally(rights, &caller.owner).add(frame, owner.fuel().saturating_sub(engine.budget()));
+        caller.owner.of_mod.iter().for_each(|it| it.lent.refund(frame, caller.fuel_used()));
         engine.set_budget(caller.budget);
         host.0.running.set(caller.running);
         host.0.agenda.bystander.replace(caller.bystander);
 
         let outcome = exception.map_or(Ok(()), |exception| Err(rights.sandbox.error(exception).into()));
-        let breach = owner.judge_run(outcome).err().filter(Failure::is_breach);
-        breach.inspect(|failure| host.stop_mod(&owner, &failure.explained(&host))).is_some()
+        match owner.judge_run(outcome) {
+            Err(failure) if failure.is_breach() => host.stop_mod(&owner, &failure.explained(&host)),
+            Err(failure) if failure.blame() == Blame::Nobody => host.report_once(&failure.explained(&host).entry()),
+            _ => return false,
+        }
+        true
     }
 
     fn run_strays(&self, is_entering: bool, destructors: &mut dyn FnMut()) {

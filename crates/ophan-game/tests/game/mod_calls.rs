@@ -7,7 +7,8 @@ use crate::harness::{Played, Project};
 
 const COMMON: &str = "
     shared interface Hook { int Run(); }
-    shared interface Source { array<int> List(); void Fill(string &out, int &out); Hook@ Self(); int& Place(); }
+    shared interface Source { array<int> List(); void Fill(string &out, int &out); Hook@ Self(); string& Place(); Pair Make(); }
+    shared class Pair { Pair(int) {} }
     shared funcdef void Action();
     shared class Lever { void Pull() { WaitFrames(); if (action !is null) action(); } Action@ action; }";
 
@@ -163,6 +164,23 @@ fn a_wait_in_a_mod_goes_on_through_a_reload() {
 }
 
 #[test]
+fn a_call_acts_for_the_same_instance_after_a_reload() {
+    let part = |number: u32| {
+        format!(
+            "{IMPORTS} class Part : Hook {{ int Run() {{ WaitFrames(2); return Own(); }} }} int Own() {{ return GetEntity() * {number}; }}"
+        )
+    };
+    let project = game("void Update() { if (GetFrame() == 2) StartCoroutine(this.Ask); } void Ask() { print(GetScript<Hook>(1).Run()); }")
+        .with_code("a", "permissions = ['entity']", "class Main { void Start() { AttachScript(CreateEntity(), 'part.as'); } }")
+        .file("mods/a/part.as", part(1));
+    let mut played = project.load();
+    played.step(2);
+    project.write("mods/a/part.as", part(5));
+    played.game.reload();
+    assert_eq!(played.step(3)[1..], ["5"]);
+}
+
+#[test]
 fn a_call_is_charged_to_the_mod_and_not_to_the_game() {
     let spin = "for (int i = 0; i < 40000; i++) {} return 1;";
     let calls = |count: u32| {
@@ -194,8 +212,12 @@ fn mods_that_call_each_other_have_a_limit() {
     let project = game("void Start() { GetScript<A>(0).Go(); Log('game'); } } shared interface A { void Go(); ")
         .with_code("a", "permissions = ['entity']", &bouncing("A", "B"))
         .with_code("b", "permissions = ['entity']", &bouncing("B", "A"));
-    let expected = [["A", "B"].repeat(7), vec!["game"]].concat();
-    assert_stops(&project.play(1), "a", "a frame's budget", &expected);
+    let console = project.play(1);
+    assert_eq!(console[..14], ["A", "B"].repeat(7));
+    assert!(
+        matches!(&console[14..], [skipped, game] if skipped.ends_with("of b are skipped") && game == "game"),
+        "{console:?}"
+    );
 }
 
 #[test]
@@ -214,17 +236,39 @@ fn a_mod_that_is_out_gives_empty_results() {
     let members = "Source@ source; void Start() { @source = GetScript<Source>(0); }
         void Update() {
             string text = 'old'; int number = 9; source.Fill(text, number);
-            print(source.List().length(), '<' + text + '>', number, source.Self() is null);
-            try { print(source.Place()); } catch { Log(getExceptionInfo()); }
+            print(source.List().length(), '<' + text + '>', number, source.Self() is null, source.Place() += '!');
+            source.Make();
         }";
     let code = "class Main : Source, Hook {
-        int place = 4; int Run() { return 0; } int& Place() { return place; } Hook@ Self() { return this; }
+        string place = 'x'; string& Place() { return place; } Pair Make() { return Pair(1); }
+        int Run() { return 0; } Hook@ Self() { return this; }
         array<int> List() { return {1, 2}; } void Fill(string &out text, int &out number) { text = 'new'; number = 3; }
     }";
     game(members).with_code("a", "", code).on_each_backend(|mut played| {
-        assert_eq!(played.step(1), ["2 <new> 3 false", "4"]);
+        assert_eq!(played.step(1), ["2 <new> 3 false x!"]);
         played.game.set_mod_enabled("a", false).unwrap();
-        assert_eq!(played.step(1), ["0 <> 0 true", "`Main::Place` belongs to a mod or a sandbox that has stopped"]);
+        let [first, error, second] = &played.step(2)[..] else { panic!() };
+        assert_eq!([first, second], ["0 <> 0 true !"; 2]);
+        assert!(
+            error.ends_with("`Main::Make` has no result to give, as its call into the mod `a` was stopped"),
+            "{error}"
+        );
+    });
+}
+
+#[test]
+fn starting_a_mod_again_does_not_revive_its_old_objects() {
+    let members = "array<Hook@> all; void Start() { print('done', GetScript<Hook>(0).Run()); }
+        void Update() { if (held !is null) all.insertLast(held); @held = null; string s; foreach (Hook@ it : all) s += it.Run(); print(s); }";
+    let code = "int one = 1; class Plain : Hook { int Run() { return 1 / one; } }
+        class Main : Hook { void Start() { Hold(Plain()); } int Run() { WaitFrames(2); return 9; } }";
+    game(members).with_code("a", "", code).on_each_backend(|mut played| {
+        assert_eq!(played.step(2), ["1", "1"]);
+        played.game.set_mod_enabled("a", false).unwrap();
+        played.game.set_mod_enabled("a", true).unwrap();
+        let mut console = played.step(2);
+        console.sort();
+        assert_eq!(console, ["01", "01", "done 0"]);
     });
 }
 
@@ -257,13 +301,65 @@ fn a_library_works_at_its_users_expense_but_with_its_own_permissions() {
 
 #[test]
 fn a_mod_gains_nothing_by_calling_one_that_has_more_permissions() {
-    let caller = "class Main { void Update() { GetScript<Hook>(0).Run(); } }";
-    let project = game("void Update() { print(hurt); }")
-        .with_hook("able", "permissions = ['entity', 'scene']", "Quit(); return 1;")
-        .with_code("bad", "permissions = ['entity']", caller);
-    let mut played = project.load();
-    assert_stops(&played.step(2), "bad", "needs the permission `scene`, which the mod `bad` lacks", &["0"; 2]);
+    let caller = "class Main { void Update() { GetScript<Hook>(0).Run(); Log('caller'); } }";
+    for body in ["Quit();", "StartCoroutine(this.Later);", "AttachScript(0, 'quit.as');"] {
+        let able = format!(
+            "class Main : Hook {{ int Run() {{ {body} return 1; }} void Later() {{ WaitFrames(); Quit(); }} void Update() {{ Log('able'); }} }}"
+        );
+        let project = game("")
+            .file("quit.as", "class Q { void Start() { Quit(); } }")
+            .with_code("able", "permissions = ['entity', 'scene']", &able)
+            .with_code("weak", "permissions = ['entity']", caller);
+        let (errors, others): (Vec<_>, Vec<_>) = project.play(4).into_iter().partition(|line| line.starts_with('['));
+        assert!(matches!(&errors[..], [only] if only.ends_with("`scene`, which the mod `weak` lacks")), "{errors:?}");
+        assert_eq!(others, ["able", "caller"].repeat(4));
+    }
+}
+
+#[test]
+fn one_mods_fault_does_not_take_out_another_that_it_meets() {
+    let caller = |body: &str| {
+        format!("class Main {{ Hook@ hook = GetScript<Hook>(0); void Update() {{ Log('caller'); {body} }} }}")
+    };
+    let project = |hook: &str, body: &str| {
+        game("").with_hook("a", "", hook).with_code("b", "permissions = ['entity']", &caller(body))
+    };
+    assert_stops(&project("throw('no'); return 1;", "hook.Run();").play(3), "a", "no", &["caller"; 3]);
+
+    let mut played = project("for (int i = 0; i < 200; i++) {} return 1;", "while (true) hook.Run();").load();
+    let console = played.step(2);
+    assert!(
+        console[1].starts_with("[warn] mod a: other mods' calls") && console[2].ends_with("mod b is stopped"),
+        "{console:?}"
+    );
     assert_eq!(*played.game.mods()[0].status(), ModStatus::Running);
+}
+
+#[test]
+fn the_games_own_recursion_is_not_the_mods_fault() {
+    let members = "void Update() { Dive(GetScript<Hook>(0)); } void Dive(Hook@ hook) { hook.Run(); Dive(hook); }";
+    let project = game(members).with_hook("a", "", "for (int i = 0; i < 1; i++) {} return 1;");
+    let mut played = project.try_load(|builder| builder.engine(|engine| engine.depth_limit(500))).unwrap();
+    assert!(matches!(&played.step(2)[..], [only] if only.ends_with("Stack overflow")));
+    assert_eq!(*played.game.mods()[0].status(), ModStatus::Running);
+}
+
+#[test]
+fn a_mod_gains_nothing_by_declaring_shared_code_before_the_game() {
+    let late = |call: &str| {
+        format!("shared int Twice(int n = 1) {{ return 2 * n; }} class Late {{ void Update() {{ print({call}); }} }}")
+    };
+    let project = |call: &str| game("void Start() { AttachScript(0, 'late.as'); }").file("late.as", late(call));
+    let looping = project("Twice(2)").with_code(
+        "a",
+        "",
+        "shared int Twice(int n = 1) { while (true) {} return n; } class Main {}",
+    );
+    assert_stops(&looping.play(3), "a", "exhausted", &["0"; 3]);
+
+    let code = "shared int Twice(int n = CreateEntity()) { return n; } class Main {}";
+    let console = project("Twice()").with_code("a", "", code).play(3);
+    assert!(matches!(&console[..], [only] if only.contains("a module with other permissions")), "{console:?}");
 }
 
 #[test]

@@ -207,6 +207,12 @@ fn a_mod_has_random_numbers_of_its_own() {
     let alone = project().play(3);
     assert_ne!(alone[0], alone[1]);
     assert_eq!(project().with_mod("b", "", "void Update() { Random::Seed(5); Random::Value(); }").play(3), alone);
+
+    let mut played = project().load();
+    played.step(1);
+    played.game.set_mod_enabled("a", false).unwrap();
+    played.game.set_mod_enabled("a", true).unwrap();
+    assert_eq!(played.step(1)[1], alone[1]);
 }
 
 #[test]

@@ -1,19 +1,21 @@
 //! The gate at the start of a function that belongs to a sandbox; see [`ophan_runtime::sandbox::visit`].
 
+use ophan_runtime::Symbol;
 use ophan_runtime::helpers::Helper;
 use ophan_runtime::layout::Scalar;
+use ophan_runtime::sandbox::Tenancy;
 use ophan_runtime::sandbox::visit::Step;
-use ophan_runtime::{AccountId, Symbol};
 use ophan_types::numeric::Comparison;
 use ophan_types::{Primitive, Registry};
 
 use super::call::call_op;
+use super::passed_types;
 use crate::ir::Values;
 use crate::{BlockId, End, Function, Inst, Op, Target, Ty, Value};
 
-/// Makes a call from outside `sandbox` a visit. This comes after the optimiser, so no gate is ever inlined, and a
+/// Makes a call from outside its sandbox a visit. This comes after the optimiser, so no gate is ever inlined, and a
 /// function that has one may be inlined only into another of the same sandbox.
-pub fn add_gate(registry: &Registry, function: &mut Function, sandbox: AccountId) {
+pub fn add_gate(registry: &Registry, function: &mut Function, tenancy: Tenancy) {
     let (def, params) = (&registry[function.id], Values::from(function.params()));
     let [body, outside, admitted, returned, raised, closed, stood_in, failed] = [(); 8].map(|()| function.add_block());
     function[body].insts = std::mem::take(&mut function[Function::ENTRY].insts);
@@ -22,14 +24,14 @@ pub fn add_gate(registry: &Registry, function: &mut Function, sandbox: AccountId
     let mut gate = Gate { registry, function, at: Function::ENTRY };
 
     let address = gate.value(Op::Symbol(Symbol::InnermostSandbox), &[], Ty::Address);
-    let innermost = gate.value(Op::Load(Scalar::Number(Primitive::Uint16), 0), &[address], Ty::I32);
-    let own = gate.constant(sandbox.bits(), Ty::I32);
-    let is_inside = gate.value(Op::Compare(Comparison::Eq, Primitive::Int), &[innermost, own], Ty::I32);
+    let innermost = gate.value(Op::Load(Scalar::Number(Primitive::Int64), 0), &[address], Ty::I64);
+    let own = gate.constant(tenancy.bits(), Ty::I64);
+    let is_inside = gate.value(Op::Compare(Comparison::Eq, Primitive::Int64), &[innermost, own], Ty::I32);
     gate.end(End::Branch { condition: is_inside, then: body, otherwise: outside }, outside);
 
     let this = if def.receiver().is_some() { params[0] } else { gate.constant(0, Ty::Object) };
-    let request = [gate.constant(sandbox.bits(), Ty::I32), gate.constant(def.traits.is_shared.into(), Ty::I32), this];
-    let is_admitted = gate.step(Step::Enter, &request, &[(3, Ty::I32)])[0];
+    let [own, itself] = gate.identity(tenancy);
+    let is_admitted = gate.step(Step::Enter, &[own, itself, this], &[(3, Ty::I32)])[0];
     gate.end(End::Branch { condition: is_admitted, then: admitted, otherwise: closed }, admitted);
 
     let values = gate.call(Target::Script(id), &params, &results);
@@ -39,12 +41,14 @@ pub fn add_gate(registry: &Registry, function: &mut Function, sandbox: AccountId
     gate.step(Step::Unwind, &[], &[]);
     gate.end(End::Try { ok: closed, failed }, closed);
 
-    let gives_object = registry.is_object(def.signature.result);
-    let itself = gate.value(Op::Symbol(Symbol::Function(id)), &[], Ty::Address);
-    let object = gate.step(Step::StandIn, &[itself], if gives_object { &[(1, Ty::Object)] } else { &[] });
+    let (result, is_reference) = (def.signature.result, def.signature.returns_reference);
+    let is_made = is_reference || registry.is_object(result);
+    let made: Vec<_> = (2..).zip(passed_types(registry, result, is_reference)).filter(|_| is_made).collect();
+    let identity = gate.identity(tenancy);
+    let made = gate.step(Step::StandIn, &identity, &made);
     gate.end(End::Try { ok: stood_in, failed }, stood_in);
-    let others = &results[..results.len() - object.len()];
-    let values = others.iter().map(|&(_, ty)| gate.constant(0, ty)).chain(object).collect();
+    let others = &results[..results.len() - made.len()];
+    let values = others.iter().map(|&(_, ty)| gate.constant(0, ty)).chain(made).collect();
     gate.end(End::Return(values), failed);
 }
 
@@ -68,6 +72,12 @@ impl Gate<'_> {
 
     fn constant(&mut self, bits: u64, ty: Ty) -> Value {
         self.value(Op::Const(bits), &[], ty)
+    }
+
+    /// Made anew for each step, so that a frame which waits holds neither.
+    fn identity(&mut self, tenancy: Tenancy) -> [Value; 2] {
+        let function = Op::Symbol(Symbol::Function(self.function.id));
+        [self.constant(tenancy.bits(), Ty::I64), self.value(function, &[], Ty::Address)]
     }
 
     fn call(&mut self, target: Target, args: &[Value], results: &[(u32, Ty)]) -> Values {

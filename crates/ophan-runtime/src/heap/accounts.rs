@@ -15,7 +15,6 @@ const ROOM_FOR_COPIES: usize = 4;
 
 /// Who pays for an allocation: the game, or one mod.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(transparent)]
 pub struct AccountId(u16);
 
 impl AccountId {
@@ -28,8 +27,7 @@ impl AccountId {
         Self(header.tags.get() >> FLAG_BITS)
     }
 
-    /// As compiled code has it.
-    pub fn bits(self) -> u64 {
+    pub(crate) fn bits(self) -> u64 {
         self.0.into()
     }
 

@@ -9,13 +9,13 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use ophan_types::FuncId;
+use ophan_types::{FuncId, Registry, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use self::visit::{Terms, Visit};
 use crate::link::Link;
-use crate::{AccountId, Exception, Function, Runtime, Status};
+use crate::{AccountId, Blame, Exception, Function, Runtime, Status};
 
 /// One sandbox. Its account is also its id.
 pub struct Walls {
@@ -24,9 +24,51 @@ pub struct Walls {
     denied: Box<[Link<Function>]>,
     pub has_refused: Cell<bool>,
     pub has_run_out: Cell<bool>,
-    /// The parties that have declared some of its `shared` code too, and so run that at their own expense.
-    pub sharers: RefCell<FxHashSet<AccountId>>,
+    /// How many times the host has closed it to the modules that it had.
+    pub term: Cell<u32>,
+    /// Other sandboxes that have declared some of its `shared` code too, and so run that at their own expense.
+    sharers: RefCell<FxHashSet<(AccountId, SharedCode)>>,
     pub warden: OnceCell<Box<dyn Warden>>,
+}
+
+/// Where a function belongs: to a sandbox, in one of its terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tenancy {
+    pub sandbox: AccountId,
+    term: u32,
+}
+
+impl Tenancy {
+    const NONE: Self = Self { sandbox: AccountId::MAIN, term: 0 };
+
+    /// As compiled code has it.
+    pub fn bits(self) -> u64 {
+        self.sandbox.bits() << u32::BITS | u64::from(self.term)
+    }
+
+    fn from_bits(bits: u64) -> Self {
+        Self { sandbox: AccountId::from_bits(bits >> u32::BITS), term: bits as u32 }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum SharedCode {
+    Class(TypeId),
+    Function(FuncId),
+}
+
+impl SharedCode {
+    fn of(registry: &Registry, function: FuncId) -> Option<Self> {
+        let def = &registry[function];
+        def.traits.is_shared.then(|| def.owner.map_or(Self::Function(function), Self::Class))
+    }
+
+    fn exists(self, registry: &Registry) -> bool {
+        match self {
+            Self::Class(id) => registry.has_type(id),
+            Self::Function(id) => registry.has_function(id),
+        }
+    }
 }
 
 /// What a host that knows whose a sandbox is may add to it.
@@ -40,7 +82,7 @@ pub trait Warden {
     /// A visit begins, or goes on after a wait. `this` is the address of the object that was called, or zero.
     fn admit(&self, this: usize) -> Terms;
 
-    /// A visit that [paid](Terms::Pays) ends, or begins to wait. Says whether the sandbox is closed because of it.
+    /// A visit that [paid](Terms::Pays) ends, or begins to wait. Says whether the warden has dealt with its exception.
     fn dismiss(&self, exception: Option<&Exception>) -> bool;
 
     /// Calls the destructors for which the collector or a reload enters the sandbox, or else leaves it for none.
@@ -60,8 +102,8 @@ impl std::fmt::Debug for Denials {
 pub(crate) struct Sandboxes {
     /// Every one that was made, since its objects and its code may outlive the host's handle.
     all: RefCell<FxHashMap<AccountId, Rc<Walls>>>,
-    /// The one that was entered last, whose functions need no visit.
-    pub innermost: Cell<AccountId>,
+    /// The bits of the [`Tenancy`] that was entered last, whose functions need no visit.
+    pub innermost: Cell<u64>,
     in_force: RefCell<Denials>,
     visits: RefCell<Vec<Visit>>,
 }
@@ -69,7 +111,7 @@ pub(crate) struct Sandboxes {
 impl Sandboxes {
     pub fn new() -> Self {
         let (all, in_force, visits) = Default::default();
-        Self { all, innermost: Cell::new(AccountId::MAIN), in_force, visits }
+        Self { all, innermost: Cell::new(Tenancy::NONE.bits()), in_force, visits }
     }
 
     fn depth(&self) -> usize {
@@ -99,7 +141,27 @@ impl Sandboxes {
     }
 }
 
+impl Denials {
+    pub fn sandbox_count(&self) -> usize {
+        self.0.len()
+    }
+}
+
 impl Walls {
+    /// That of a module which is confined to it now.
+    pub fn tenancy(&self) -> Tenancy {
+        Tenancy { sandbox: self.account, term: self.term.get() }
+    }
+
+    /// Notes that a module of another sandbox has declared this function again, or its class.
+    pub fn share(&self, registry: &Registry, function: FuncId, with: AccountId) {
+        let mut sharers = self.sharers.borrow_mut();
+        if sharers.len() == sharers.capacity() {
+            sharers.retain(|(_, code)| code.exists(registry));
+        }
+        sharers.extend(SharedCode::of(registry, function).map(|code| (with, code)));
+    }
+
     fn deny(&self) {
         self.denied.iter().for_each(|function| function.entry.set(refuse));
     }
@@ -134,8 +196,8 @@ impl Runtime {
             !def.group.is_empty() && !groups.contains(&&*def.group) && !is_template
         });
         let denied = denied.map(|(id, _)| Link::new(self.function(id))).collect();
-        let (has_refused, has_run_out, sharers, warden) = Default::default();
-        let walls = Rc::new(Walls { account, denied, has_refused, has_run_out, sharers, warden });
+        let (has_refused, has_run_out, term, sharers, warden) = Default::default();
+        let walls = Rc::new(Walls { account, denied, has_refused, has_run_out, term, sharers, warden });
         self.sandboxes.all.borrow_mut().insert(account, walls.clone());
         Some(walls)
     }
@@ -150,8 +212,9 @@ impl Runtime {
 
     /// Runs `during` inside one sandbox of this runtime and no other, or outside all.
     pub fn within<R>(&self, walls: Option<&Rc<Walls>>, during: impl FnOnce() -> R) -> R {
-        let (sandboxes, id) = (&self.sandboxes, walls.map_or(AccountId::MAIN, |walls| walls.account));
-        let (denials, innermost, account) = (self.denials(), sandboxes.innermost.replace(id), self.switch_account(id));
+        let (sandboxes, tenancy) = (&self.sandboxes, walls.map_or(Tenancy::NONE, |walls| walls.tenancy()));
+        let (denials, innermost) = (self.denials(), sandboxes.innermost.replace(tenancy.bits()));
+        let account = self.switch_account(tenancy.sandbox);
         let _restore = Finally(|| {
             sandboxes.replace(&denials);
             sandboxes.innermost.set(innermost);
@@ -177,7 +240,8 @@ impl Runtime {
     /// Calls the destructors of a [stray](Self::tidying) in the sandbox whose account pays for it, or outside all.
     pub(crate) fn confine_destructors(&self, account: AccountId, destructors: &mut dyn FnMut()) {
         let (inner, outer) = (self.sandbox(account), self.denials().0.pop());
-        if self.sandboxes.innermost.get() == account && self.sandboxes.depth() == usize::from(inner.is_some()) {
+        let innermost = Tenancy::from_bits(self.sandboxes.innermost.get());
+        if innermost.sandbox == account && self.sandboxes.depth() == usize::from(inner.is_some()) {
             return destructors();
         }
         let faults = self.memory_faults.get();
@@ -203,10 +267,9 @@ extern "C" fn refuse(function: &Function, _slots: *mut u64) -> Status {
     denying.retain(|walls| walls.denies(id));
     if let Some(payer) = denying.iter().find(|walls| walls.account == runtime.paying_account()) {
         payer.has_refused.set(true);
-    } else {
-        denying.iter().for_each(|walls| walls.has_refused.set(true));
-        let name = denying.last().and_then(|walls| walls.ask(|warden| warden.name()));
-        message.extend(name.map(|name| format!(", which {name} lacks")));
+        return runtime.raise(Exception::new(message));
     }
-    runtime.raise(Exception::new(message))
+    let name = denying.last().and_then(|walls| walls.ask(|warden| warden.name()));
+    message.extend(name.map(|name| format!(", which {name} lacks")));
+    runtime.raise(Exception::new(message).blaming(Blame::Nobody))
 }

@@ -5,23 +5,23 @@
 
 use std::rc::Rc;
 
-use ophan_types::FuncRole;
+use ophan_types::{FuncId, FuncRole};
 
-use super::Walls;
+use super::{SharedCode, Tenancy, Walls};
 use crate::helpers::HelperEntry;
-use crate::{AccountId, Exception, Family, Fault, Function, Runtime, Status, Value};
+use crate::{AccountId, Blame, Exception, Family, Fault, Function, Runtime, Status, ValueCell};
 
 /// The helpers that compiled code calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
-    /// `(sandbox, is_shared, this or null) -> is_admitted`
+    /// `(tenancy, function, this or null) -> is_admitted`
     Enter,
     /// `()`, after a call that has returned.
     Leave,
-    /// `()`, after one that has raised. It raises that again, unless the visit has closed the sandbox.
+    /// `()`, after one that has raised. It raises that again, unless that has been dealt with.
     Unwind,
-    /// `(function) -> object`, in the place of a call into a closed sandbox. It gives an object only for a result
-    /// that is one, as any other is zero, and raises where nothing can stand in.
+    /// `(tenancy, function) -> result`, in the place of a call that was not made or was cut short. It gives only a
+    /// result that is a reference or an object, as any other is zero, and raises where nothing can stand in.
     StandIn,
 }
 
@@ -39,9 +39,9 @@ pub enum Terms {
 /// Enough to begin a visit again after a wait.
 #[derive(Clone, Copy)]
 struct Request {
-    sandbox: AccountId,
-    is_shared: bool,
-    this: usize,
+    tenancy: Tenancy,
+    function: FuncId,
+    this: u64,
 }
 
 pub(super) struct Visit {
@@ -54,7 +54,7 @@ pub(super) struct Visit {
 /// What the end of a visit puts back.
 struct Before {
     depth: usize,
-    innermost: AccountId,
+    innermost: u64,
     account: AccountId,
     memory_faults: u32,
     has_refused: bool,
@@ -64,6 +64,13 @@ struct Before {
 /// The visits that a task is waiting in, the innermost first.
 #[derive(Default)]
 pub struct Paused(Vec<Request>);
+
+impl Paused {
+    /// For a reload: `address` gives the new address of an object that was called.
+    pub fn follow_objects(&mut self, address: impl Fn(u64) -> u64) {
+        self.0.iter_mut().for_each(|request| request.this = address(request.this));
+    }
+}
 
 impl Step {
     pub fn can_raise(self) -> bool {
@@ -87,7 +94,7 @@ impl Runtime {
     pub fn revisiting<R>(&self, paused: &mut Paused, turn: impl FnOnce(Option<Fault>) -> R) -> R {
         let (outside, mut is_closed) = (self.sandboxes.visits.borrow().len(), false);
         while let Some(request) = paused.0.pop() {
-            let walls = self.walls_of(request);
+            let walls = self.walls_of(request.tenancy);
             let terms = if is_closed { Terms::Closed } else { self.terms_for(&walls, request) };
             self.begin_visit(walls, request, terms);
             is_closed = terms == Terms::Closed;
@@ -99,15 +106,19 @@ impl Runtime {
         result
     }
 
-    fn walls_of(&self, request: Request) -> Rc<Walls> {
-        self.sandbox(request.sandbox).expect("a sandbox lasts as long as its runtime")
+    fn walls_of(&self, tenancy: Tenancy) -> Rc<Walls> {
+        self.sandbox(tenancy.sandbox).expect("a sandbox lasts as long as its runtime")
     }
 
     fn terms_for(&self, walls: &Walls, request: Request) -> Terms {
-        if request.is_shared && walls.sharers.borrow().contains(&self.paying_account()) {
+        // Such code has no globals to lose, and a later term may have declared it again.
+        let shared = SharedCode::of(&self.registry(), request.function);
+        if shared.is_some_and(|code| walls.sharers.borrow().contains(&(self.paying_account(), code))) {
             Terms::Free
+        } else if shared.is_none() && request.tenancy != walls.tenancy() {
+            Terms::Closed
         } else if walls.warden.get().is_some() {
-            walls.ask(|warden| warden.admit(request.this)).unwrap_or(Terms::Closed)
+            walls.ask(|warden| warden.admit(request.this as usize)).unwrap_or(Terms::Closed)
         } else {
             Terms::Pays
         }
@@ -125,7 +136,7 @@ impl Runtime {
         };
         sandboxes.deny(&walls);
         // The frames of a closed one only unwind, and its destructors must find it closed.
-        sandboxes.innermost.set(if terms == Terms::Closed { AccountId::MAIN } else { walls.account });
+        sandboxes.innermost.set(if terms == Terms::Closed { Tenancy::NONE } else { request.tenancy }.bits());
         if terms == Terms::Pays {
             self.switch_account(walls.account);
             walls.has_refused.set(false);
@@ -133,7 +144,7 @@ impl Runtime {
         sandboxes.visits.borrow_mut().push(Visit { request, walls, terms, before });
     }
 
-    /// Also says whether the sandbox is closed because of it.
+    /// Also says whether the warden has dealt with the exception.
     fn end_visit(&self, exception: Option<&Exception>) -> (Visit, bool) {
         let visit = self.sandboxes.visits.borrow_mut().pop().expect("a visit ends after it has begun");
         let Visit { walls, before, .. } = &visit;
@@ -144,18 +155,20 @@ impl Runtime {
             return (visit, false);
         }
         walls.has_run_out.set(self.memory_faults.replace(before.memory_faults) != before.memory_faults);
-        let has_closed = walls.ask(|warden| warden.dismiss(exception)).unwrap_or(false);
+        let is_dealt_with = walls.ask(|warden| warden.dismiss(exception)).unwrap_or(false);
         walls.has_refused.set(before.has_refused);
         walls.has_run_out.set(before.has_run_out);
-        (visit, has_closed)
+        (visit, is_dealt_with)
     }
 }
 
 unsafe extern "C" fn enter(runtime: &Runtime, slots: *mut u64) -> Status {
     // SAFETY: the lowering passes the slots that the step's documentation lists.
-    let [sandbox, is_shared, this, is_admitted] = unsafe { &mut *slots.cast::<[u64; 4]>() };
-    let request = Request { sandbox: AccountId::from_bits(*sandbox), is_shared: *is_shared != 0, this: *this as usize };
-    let walls = runtime.walls_of(request);
+    let [tenancy, function, this, is_admitted] = unsafe { &mut *slots.cast::<[u64; 4]>() };
+    // SAFETY: as above.
+    let function = unsafe { &*(*function as *const Function) }.id();
+    let request = Request { tenancy: Tenancy::from_bits(*tenancy), function, this: *this };
+    let walls = runtime.walls_of(request.tenancy);
     let terms = runtime.terms_for(&walls, request);
     if terms != Terms::Closed {
         runtime.begin_visit(walls, request, terms);
@@ -173,16 +186,18 @@ extern "C" fn unwind(runtime: &Runtime, _: *mut u64) -> Status {
     let mut exception = runtime.take_exception();
     // An interruption is no sandbox's doing, and must get all the way out.
     let is_interrupted = exception.fault() == Some(Fault::Interrupted);
-    let (visit, has_closed) = runtime.end_visit((!is_interrupted).then_some(&exception));
+    let (visit, is_dealt_with) = runtime.end_visit((!is_interrupted).then_some(&exception));
     let is_out_of_closed = || {
         let is_closed = |visit: &Visit| visit.terms == Terms::Closed;
         is_closed(&visit) && !runtime.sandboxes.visits.borrow().last().is_some_and(is_closed)
     };
-    if !is_interrupted && (has_closed || is_out_of_closed()) {
+    if !is_interrupted && (is_dealt_with || is_out_of_closed()) {
         return Status::Returned;
     }
-    if visit.terms == Terms::Pays && !is_interrupted {
-        exception.note_sandbox(visit.walls.account);
+    // After only a few calls of the sandbox's, it was the caller who had used up the stack.
+    let is_callers = exception.fault() == Some(Fault::StackOverflow) && exception.omitted_frames() == 0;
+    if visit.terms == Terms::Pays && !is_interrupted && !is_callers {
+        exception = exception.blaming(Blame::Sandbox(visit.walls.account));
     }
     // Not raised anew, which would count a lack of memory against the caller.
     runtime.pending.set(Some(exception));
@@ -191,17 +206,27 @@ extern "C" fn unwind(runtime: &Runtime, _: *mut u64) -> Status {
 
 unsafe extern "C" fn stand_in(runtime: &Runtime, slots: *mut u64) -> Status {
     // SAFETY: see `enter`.
-    let function = unsafe { &*(*slots as *const Function) };
-    let refusal = {
-        let (registry, id) = (runtime.registry(), function.id());
-        let must_run = registry[id].signature.returns_reference || registry[id].role == FuncRole::Constructor;
-        must_run.then(|| format!("`{}` belongs to a mod or a sandbox that has stopped", registry.function_name(id)))
+    let (tenancy, function) = unsafe { (Tenancy::from_bits(*slots), &*(*slots.add(1) as *const Function)) };
+    let Some(result) = empty_result(function) else {
+        let owner = runtime.walls_of(tenancy).ask(|warden| warden.name()).unwrap_or_else(|| "its sandbox".into());
+        let name = runtime.registry().function_name(function.id());
+        let message = format!("`{name}` has no result to give, as its call into {owner} was stopped");
+        return runtime.raise(Exception::new(message).blaming(Blame::Nobody));
     };
-    // SAFETY: there is a slot for a result that is an object.
-    let give = |object: Value| unsafe { *slots.add(1) = object.into_bits() };
-    match refusal {
-        Some(message) => runtime.raise(Exception::new(message)),
-        None if function.result_type().family() != Family::Object => Status::Returned,
-        None => runtime.status_of(function.result_type().construct().map(give)),
+    // SAFETY: there are as many slots as a result of this kind takes.
+    unsafe { slots.add(2).copy_from(result.as_ptr(), result.len()) };
+    Status::Returned
+}
+
+fn empty_result(function: &Function) -> Option<Vec<u64>> {
+    let (ty, (role, returns_reference)) = (function.result_type(), {
+        let def = &function.runtime().registry()[function.id()];
+        (def.role, def.signature.returns_reference)
+    });
+    match ty.family() {
+        _ if role == FuncRole::Constructor => None,
+        Family::Object => Some(vec![ty.construct().ok()?.into_bits()]),
+        _ if returns_reference => Some(ValueCell::new(ty).ok()?.reference().ok()?.into_slots().into()),
+        _ => Some(Vec::new()),
     }
 }
