@@ -29,6 +29,8 @@ use crate::{HeapChecks, Object, Runtime};
 pub(crate) struct Collector {
     limits: &'static Limits,
     due_at: Cell<usize>,
+    /// The size of the heap after it was last collected whole, or the least that a reload has found since.
+    clean_size: Cell<usize>,
     /// How often memory has run out since a collection last helped.
     refusals: Cell<u64>,
     pub watch: Watch,
@@ -39,8 +41,15 @@ pub(crate) struct Collector {
 impl Collector {
     pub fn new(checks: HeapChecks) -> Self {
         let limits = if checks.is_stressed { &Limits::STRESSED } else { &Limits::USUAL };
-        let (refusals, watch, collection) = Default::default();
-        Self { limits, due_at: Cell::new(limits.due_at(0, limits.least_growth)), refusals, watch, collection }
+        let (clean_size, refusals, watch, collection) = Default::default();
+        Self {
+            limits,
+            due_at: Cell::new(limits.due_at(0, limits.least_growth)),
+            clean_size,
+            refusals,
+            watch,
+            collection,
+        }
     }
 }
 
@@ -95,12 +104,20 @@ impl Runtime {
             }
         }
         *collection = Collection::default();
+        self.collector.clean_size.set(self.heap.used());
         self.collector.due_at.set(self.collector.limits.due_at(self.heap.used(), collection.pace.rest(self)));
     }
 
     /// Ends the garbage that has been found, so that no walk over the heap meets an object that is half taken apart.
-    pub(crate) fn finish_disposal(&self) {
-        if let Ok(mut collection) = self.collector.collection.try_borrow_mut() {
+    ///
+    /// A heap that has grown is collected whole. Garbage costs more to move than to find, and moving it undoes the
+    /// collection that is under way, so with frequent reloads none would ever be freed.
+    pub(crate) fn collect_for_migration(&self) {
+        let (used, clean_size) = (self.heap.used(), &self.collector.clean_size);
+        clean_size.set(clean_size.get().min(used));
+        if used - clean_size.get() > (used / 8).max(self.collector.limits.least_growth / 8) {
+            self.collect_garbage();
+        } else if let Ok(mut collection) = self.collector.collection.try_borrow_mut() {
             self.tidying(|| collection.close_case(&mut Step::unlimited(self)));
         }
     }

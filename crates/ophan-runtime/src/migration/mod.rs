@@ -124,7 +124,7 @@ pub struct Migration<'a> {
 
 impl<'a> Migration<'a> {
     pub fn new(runtime: &'a Runtime, succession: &'a Succession) -> Self {
-        runtime.finish_disposal();
+        runtime.collect_for_migration();
         let (moves, reclassed, widened, unfilled, losses) = Default::default();
         Self { runtime, succession, moves, reclassed, widened, has_stragglers: false, unfilled, losses }
     }
