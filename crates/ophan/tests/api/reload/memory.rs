@@ -71,3 +71,18 @@ fn a_thousand_reloads_leave_memory_flat() {
     let text = String::from_utf8_lossy(&output.stdout);
     assert!(text.contains("1 passed"), "{text}");
 }
+
+#[test]
+fn frequent_reloads_do_not_keep_garbage_alive() -> Result<()> {
+    let script = "class Node { Node@ next; } array<Node> live(30000);
+        void litter() { for (int i = 0; i < 5000; i++) { Node ring; @ring.next = ring; } }";
+    let engine = Engine::new();
+    let mut module = engine.load(script)?;
+    let live = engine.memory_used();
+    for _ in 0..12 {
+        module.function::<(), ()>("litter")?.call(())?;
+        module.reload(script)?;
+    }
+    assert!(engine.memory_used() < live + live / 4, "{live} grew to {}", engine.memory_used());
+    Ok(())
+}
