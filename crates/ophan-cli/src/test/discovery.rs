@@ -86,7 +86,7 @@ pub fn suites(paths: &[PathBuf]) -> Result<Vec<Suite>, String> {
     Ok(files.into_iter().map(|file| Suite { project: project_of(&file), file }).collect())
 }
 
-/// Leaves out what is hidden, and follows no link to a folder, which could lead round in a circle.
+/// Leaves out what is hidden and a game's mods, and follows no link to a folder, which could lead round in a circle.
 fn search(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), String> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let mut entries = entries.map_err(|error| cannot_read(folder, &error))?;
@@ -95,7 +95,9 @@ fn search(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), String> {
         let path = entry.path();
         let is_script = path.extension().is_some_and(|end| EXTENSIONS.iter().any(|it| end.eq_ignore_ascii_case(it)));
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            search(&path, files)?;
+            if entry.file_name() != "mods" || !folder.join(MANIFEST).is_file() {
+                search(&path, files)?;
+            }
         } else if is_script && path.is_file() && may_have_tests(&path) {
             files.push(path);
         }

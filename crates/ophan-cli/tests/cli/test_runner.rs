@@ -88,6 +88,8 @@ fn a_test_of_a_game_loads_scenes_feeds_input_and_waits() {
         ("scenes/cave.toml", "version = 1\n[[entity]]\nname = 'Bat'"),
         ("hero.as", hero),
         ("tests/t.as", tests),
+        ("mods/a/mod.toml", "id = 'a'\nversion = '1.0.0'"),
+        ("mods/a/t.as", "[Test] void of_a_mod() {}"),
     ]);
     assert_eq!(ophan(folder.path(), &["check", "."]).code, Some(0));
     let outcome = ophan(&folder.path().join("tests"), &["test", "--frames", "20"]);
@@ -95,4 +97,6 @@ fn a_test_of_a_game_loads_scenes_feeds_input_and_waits() {
     let reasons =
         ["left is 7, right is 0", "has failed: hero.as:2:", "`Spaec`", "after 20 frames", "3 passed, 4 failed"];
     assert_has(&outcome.stdout, &reasons);
+    let whole = ophan(folder.path(), &["test", "--frames", "20"]);
+    assert!(whole.stdout.ends_with("3 passed, 4 failed\n"), "{whole:?}");
 }
