@@ -38,8 +38,8 @@ pub(crate) struct Context<'a> {
     pub shortlists: RefCell<Shortlists>,
     /// Where each of the module's functions is named, and its parameters.
     pub declared_functions: FxHashMap<FuncId, (Span, Box<[ast::Param]>)>,
-    /// The name of a function and the text of a default, for each that the module writes, also in a `shared` one again.
-    pub written_defaults: FxHashSet<(String, String)>,
+    /// The parameters that it writes for the `shared` functions of earlier modules.
+    pub redeclared_params: FxHashMap<FuncId, Box<[ast::Param]>>,
     /// Globals and enum values that no expression may use yet.
     pub unresolved: Unresolved,
     /// Instances of templates that wait for the module's classes to be complete, or `None` once they are.
@@ -85,7 +85,7 @@ impl<'a> Context<'a> {
             member_tables: RefCell::default(),
             shortlists: RefCell::default(),
             declared_functions: FxHashMap::default(),
-            written_defaults: FxHashSet::default(),
+            redeclared_params: FxHashMap::default(),
             unresolved: Unresolved::default(),
             unvalidated_instances: None,
             pending_bodies: VecDeque::new(),

@@ -24,7 +24,7 @@ pub(crate) struct Tables {
     members: RefCell<FxHashMap<TypeId, Rc<Members>>>,
     shortlists: RefCell<Shortlists>,
     functions: FxHashMap<FuncId, (Span, Box<[ast::Param]>)>,
-    written_defaults: FxHashSet<(String, String)>,
+    redeclared_params: FxHashMap<FuncId, Box<[ast::Param]>>,
     workspace: Workspace,
 }
 
@@ -44,7 +44,7 @@ impl Tables {
         swap(&mut self.members, &mut cx.member_tables);
         swap(&mut self.shortlists, &mut cx.shortlists);
         swap(&mut self.functions, &mut cx.declared_functions);
-        swap(&mut self.written_defaults, &mut cx.written_defaults);
+        swap(&mut self.redeclared_params, &mut cx.redeclared_params);
         swap(&mut self.workspace, &mut cx.workspace);
     }
 }

@@ -71,7 +71,7 @@ pub enum Blame {
     Running,
     /// It has come out of a call into this sandbox, which paid for that.
     Sandbox(AccountId),
-    /// A function was refused for another sandbox's denial, or belongs to one that is closed.
+    /// It is not clearly one party's, as when a function is refused for another sandbox's denial.
     Nobody,
 }
 

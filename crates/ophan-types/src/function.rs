@@ -125,8 +125,6 @@ pub struct FuncTraits {
     /// A host's setter that stands for a field, so that `++` and `+=` work on it as they do on one.
     pub is_field: bool,
     pub is_shared: bool,
-    /// Its module may use only some API groups.
-    pub is_restricted: bool,
     /// The compiler wrote it.
     pub is_generated: bool,
     /// A binding that may suspend its caller, as `yield` does.
@@ -157,6 +155,8 @@ pub struct FuncDef {
     pub in_methods: Option<FuncId>,
     /// The API group of a binding, such as `entity`; empty for what every module may use.
     pub group: String,
+    /// For a `shared` function with default arguments: the API groups of its module, if that may use only some.
+    pub author_groups: Option<Box<[String]>>,
     pub metadata: Vec<String>,
     pub doc: String,
 }
@@ -179,6 +179,7 @@ impl FuncDef {
             intrinsic: None,
             in_methods: None,
             group: String::new(),
+            author_groups: None,
             metadata: Vec::new(),
             doc: String::new(),
         }

@@ -84,10 +84,10 @@ impl Sandbox {
         self.walls.term.update(|term| term.wrapping_add(1));
     }
 
-    /// Those that are in force, if they are another sandbox's as well.
+    /// Those that are in force, if some are another sandbox's.
     #[doc(hidden)]
     pub fn foreign_denials(&self) -> Option<Denials> {
-        self.core.upgrade().map(|core| core.runtime.denials()).filter(|denials| denials.sandbox_count() > 1)
+        self.core.upgrade().map(|core| core.runtime.denials()).filter(|denials| denials.has_others_than(self.id()))
     }
 
     /// Adds some that it has given, while `during` runs.

@@ -150,8 +150,15 @@ impl<'a> BodyChecker<'_, 'a> {
     fn default_argument(&mut self, function: FuncId, index: usize, span: Span) -> Argument {
         let def = &self.cx.registry[function];
         let defaults = &self.cx.checker.defaults;
+        // A default is compiled as a part of its caller, whose rights one with fewer must not borrow.
+        let (own_groups, its_groups) = (self.cx.options.api_groups.as_ref(), def.author_groups.as_ref());
+        let is_weaker =
+            its_groups.is_some_and(|its| !own_groups.is_some_and(|own| own.iter().all(|it| its.contains(it))));
+        let redeclared =
+            self.cx.redeclared_params.get(&function).filter(|_| is_weaker).and_then(|it| it.get(index)?.default);
         let (ast, expr) = match self.cx.declared_functions.get(&function) {
             Some((_, params)) => (self.cx.ast, params[index].default),
+            None if redeclared.is_some() => (self.cx.ast, redeclared),
             None => (defaults.ast(), def.signature.params[index].default.as_ref().and_then(|text| defaults.get(text))),
         };
         let namespace = self.cx.symbols.namespace_at(&def.namespace).unwrap_or(NamespaceId::GLOBAL);
@@ -172,10 +179,13 @@ impl<'a> BodyChecker<'_, 'a> {
                 let argument = self.checked_default(expr, self.param(Routine::Function(function), index));
                 self.open_defaults.pop();
                 (self.scope, self.cx.call_site) = (caller, outer_site);
-                if !self.would_lend_rights(function, index, first_node) {
+                if !is_weaker
+                    || redeclared.is_some()
+                    || self.body.exprs[first_node..].iter().all(|it| self.is_inert(it))
+                {
                     return argument;
                 }
-                "is written by a module with other permissions, so pass the argument or declare the same default"
+                "is code of a module with fewer permissions, so pass the argument"
             }
         };
         let message = format!(
@@ -187,24 +197,18 @@ impl<'a> BodyChecker<'_, 'a> {
         Argument::In(self.node(error))
     }
 
-    /// A default is compiled as a part of its caller. So one that a restricted module has written for a `shared`
-    /// function could do, in another module, what its author may not. Its nodes are those from `first_node` on.
-    fn would_lend_rights(&self, function: FuncId, index: usize, first_node: usize) -> bool {
-        let (registry, def) = (&self.cx.registry, &self.cx.registry[function]);
+    /// Whether it runs no script, needs no API group, and touches no variable.
+    fn is_inert(&self, expr: &Expr) -> bool {
+        let registry = &self.cx.registry;
         let is_free = |id: FuncId| registry[id].module.is_none() && registry[id].group.is_empty();
-        let needs_rights = |expr: &Expr| match &expr.kind {
-            ExprKind::Call(call) | ExprKind::New(call) => {
-                !matches!(call.callee, Callee::Direct(id) | Callee::Virtual(id) if is_free(id))
+        match &expr.kind {
+            ExprKind::Call(call) => {
+                !registry.is_object(Type::of(expr.ty.id)) && matches!(call.callee, Callee::Direct(id) if is_free(id))
             }
-            ExprKind::Function(_) | ExprKind::Delegate { .. } => true,
-            ExprKind::Global(id) => !registry[*id].ty.is_read_only(),
-            _ => false,
-        };
-        let is_written_here = |text: &String| self.cx.written_defaults.contains(&(def.name.clone(), text.clone()));
-        def.traits.is_restricted
-            && def.traits.is_shared
-            && self.body.exprs[first_node..].iter().any(needs_rights)
-            && !def.signature.params[index].default.as_ref().is_some_and(is_written_here)
+            ExprKind::New(_) | ExprKind::Function(_) | ExprKind::Delegate { .. } => false,
+            ExprKind::Global(id) => registry[*id].ty.is_read_only() && !registry.is_object(Type::of(expr.ty.id)),
+            _ => true,
+        }
     }
 
     fn checked_default(&mut self, expr: ast::ExprId, param: (Type, Passing)) -> Argument {

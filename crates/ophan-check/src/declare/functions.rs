@@ -39,9 +39,7 @@ impl<'a> Context<'a> {
             default: param.default.map(|expr| source::to_text(self.sources.text(self.ast[expr].span))),
             ..self.resolve_param(scope, param.ty, param.reference, param.span)
         };
-        let params: Vec<_> = syntax.params.iter().map(resolve).collect();
-        let defaults = params.iter().filter_map(|param| param.default.clone());
-        self.written_defaults.extend(defaults.map(|text| (self.ast[syntax.name.symbol].to_owned(), text)));
+        let params = syntax.params.iter().map(resolve).collect();
         let is_variadic = syntax.params.last().is_some_and(|param| param.is_repeated);
         Signature { returns_reference: syntax.returns_reference, is_variadic, ..Signature::new(result, params) }
     }
@@ -78,6 +76,7 @@ impl<'a> Context<'a> {
             self.symbols.entry_mut(scope.namespace, &def.name).span.get_or_insert(*span);
             if let Some(original) = original {
                 self.observe_declaration(header.name, |_| Target::Function(original));
+                self.redeclared_params.insert(original, header.params.into());
             }
             let id = original.unwrap_or_else(|| self.add_function(header, scope));
             self.symbols.add_function(self.registry, id);
@@ -123,6 +122,8 @@ impl<'a> Context<'a> {
             if header.def.role == FuncRole::Method && !header.modifiers.is_deleted && !is_from_mixin {
                 self.compare_method(owner, &header.def, header.span);
             }
+            let original = self.original_member(owner, &header.def);
+            self.redeclared_params.extend(original.map(|original| (original, header.params.into())));
             return;
         } else if !self.check_method_name(owner, &header) {
             return;
@@ -255,8 +256,10 @@ impl<'a> Context<'a> {
         def.traits.is_final = modifiers.is_final;
         def.traits.is_explicit = modifiers.is_explicit;
         def.traits.is_property = modifiers.is_property;
-        def.traits.is_restricted = self.options.api_groups.is_some();
         def.traits.is_shared = scope.class.map_or(modifiers.is_shared, |class| self.registry[class].flags.is_shared);
+        if def.traits.is_shared && def.signature.params.iter().any(|param| param.default.is_some()) {
+            def.author_groups = self.options.api_groups.as_deref().map(Box::from);
+        }
         def
     }
 

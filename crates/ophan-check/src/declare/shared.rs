@@ -2,7 +2,7 @@
 
 use ophan_syntax::ast::{self, Item};
 use ophan_syntax::{Diagnostic, Span};
-use ophan_types::{FuncDef, FuncId, Type, TypeDef, TypeId, TypeKind};
+use ophan_types::{FuncDef, FuncId, FuncRole, Type, TypeDef, TypeId, TypeKind};
 
 use crate::context::Context;
 use crate::members::is_same_signature;
@@ -46,12 +46,20 @@ impl Context<'_> {
         }
     }
 
-    pub(super) fn compare_method(&mut self, id: TypeId, def: &FuncDef, span: Span) {
+    /// The method or the constructor of an earlier module's type that `def` declares again.
+    pub(super) fn original_member(&self, id: TypeId, def: &FuncDef) -> Option<FuncId> {
         let is_same = |&other: &FuncId| {
             let other = &self.registry[other];
             other.traits.is_const == def.traits.is_const && is_same_signature(&other.signature, &def.signature)
         };
-        if !self.methods_named(id, &def.name).iter().any(is_same) {
+        match def.role {
+            FuncRole::Constructor => self.registry[id].constructors.iter().copied().find(is_same),
+            _ => self.methods_named(id, &def.name).into_iter().find(is_same),
+        }
+    }
+
+    pub(super) fn compare_method(&mut self, id: TypeId, def: &FuncDef, span: Span) {
+        if self.original_member(id, def).is_none() {
             self.report_mismatch(id, span, "method");
         }
     }

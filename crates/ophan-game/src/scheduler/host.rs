@@ -243,7 +243,9 @@ impl Host {
 
     /// For an error that stops nothing, and so may come again in every frame.
     pub(super) fn report_once(&self, entry: &Entry) {
-        if self.0.agenda.said.borrow_mut().insert(entry.clone()) {
+        // Without the stack, of which a script could make countless kinds.
+        let first_line = Entry::new(Level::Error, entry.text().lines().next().unwrap_or_default());
+        if self.0.agenda.said.borrow_mut().insert(first_line) {
             self.report(entry);
         }
     }

@@ -111,7 +111,7 @@ impl Host {
             return Ok(None);
         }
         self.require_room(1)?;
-        let rights = blueprint.owner.of_mod.as_ref().filter(|_| Rc::ptr_eq(&blueprint.owner, &self.running_owner()));
+        let rights = blueprint.owner.of_mod.as_ref();
         blueprint.denials = blueprint.denials.take().or_else(|| rights?.sandbox.foreign_denials().map(Rc::new));
         let is_script_of_mod = blueprint.scope == Scope::Global && blueprint.owner.of_mod.is_some();
         let charge = self.is_busy().then(|| self.meter().charge(INSTANCE_BYTES)).transpose()?;

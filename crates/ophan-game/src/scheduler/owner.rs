@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use ophan::internal::Blame;
 use ophan::{Engine, Sandbox};
 
 use super::Failure;
@@ -128,7 +129,10 @@ impl Owner {
 
     /// Marks a failure of its latest run as a breach, if it met its sandbox's limits in that.
     pub(crate) fn judge(&self, failure: Failure) -> Failure {
-        let has_met_limits = |it: &ModRights| it.sandbox.has_refused() || it.sandbox.has_run_out_of_memory();
+        let has_met_limits = |it: &ModRights| {
+            let is_its_own = [Blame::Running, Blame::Sandbox(it.sandbox.id())].contains(&failure.blame());
+            is_its_own && it.sandbox.has_refused() || it.sandbox.has_run_out_of_memory()
+        };
         if self.of_mod.as_ref().is_some_and(has_met_limits) { failure.breach() } else { failure }
     }
 

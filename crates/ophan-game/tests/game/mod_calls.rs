@@ -16,13 +16,14 @@ const COMMON: &str = "
 const LIBRARY: &str = "#include 'common.as'
     int hurt; Hook@ held; Action@ handed;
     void Hurt() { CreateEntity(); hurt++; }
+    void Leave() { Quit(); }
     void Hold(Hook@ hook) { @held = hook; }
     void Hand(Action@ action) { @handed = action; }
     Lever@ MakeLever() { Lever lever; @lever.action = Hurt; return lever; }";
 
 const IMPORTS: &str = "#include '../../common.as'
     import void Hurt() from 'game.as'; import void Hold(Hook@) from 'game.as';
-    import void Hand(Action@) from 'game.as'; import Lever@ MakeLever() from 'game.as';";
+    import void Hand(Action@) from 'game.as'; import Lever@ MakeLever() from 'game.as'; import void Leave() from 'game.as';";
 
 /// A game whose one class has `members`.
 fn game(members: &str) -> Project {
@@ -324,7 +325,8 @@ fn one_mods_fault_does_not_take_out_another_that_it_meets() {
     let project = |hook: &str, body: &str| {
         game("").with_hook("a", "", hook).with_code("b", "permissions = ['entity']", &caller(body))
     };
-    assert_stops(&project("throw('no'); return 1;", "hook.Run();").play(3), "a", "no", &["caller"; 3]);
+    let throwing = project("throw('no'); return 1;", "try { Leave(); } catch {} hook.Run();");
+    assert_stops(&throwing.play(3), "a", "no", &["caller"; 3]);
 
     let mut played = project("for (int i = 0; i < 200; i++) {} return 1;", "while (true) hook.Run();").load();
     let console = played.step(2);
@@ -345,6 +347,21 @@ fn the_games_own_recursion_is_not_the_mods_fault() {
 }
 
 #[test]
+fn a_mod_cannot_make_another_overflow_the_stack() {
+    let diving = "int Dive(int n, Hook@ hook) { return n > 0 ? Dive(n - 1, hook) : hook is null ? 0 : hook.Run(); }";
+    let project = game("")
+        .with_code("a", "", &format!("{diving} class Main : Hook {{ int Run() {{ return Dive(100, null); }} }}"))
+        .with_code(
+            "b",
+            "permissions = ['entity']",
+            &format!("{diving} class Main {{ void Update() {{ Dive(410, GetScript<Hook>(0)); }} }}"),
+        );
+    let mut played = project.try_load(|builder| builder.engine(|engine| engine.depth_limit(500))).unwrap();
+    assert!(matches!(&played.step(3)[..], [only] if only.ends_with("Stack overflow")));
+    assert_eq!(*played.game.mods()[0].status(), ModStatus::Running);
+}
+
+#[test]
 fn a_mod_gains_nothing_by_declaring_shared_code_before_the_game() {
     let late = |call: &str| {
         format!("shared int Twice(int n = 1) {{ return 2 * n; }} class Late {{ void Update() {{ print({call}); }} }}")
@@ -357,9 +374,43 @@ fn a_mod_gains_nothing_by_declaring_shared_code_before_the_game() {
     );
     assert_stops(&looping.play(3), "a", "exhausted", &["0"; 3]);
 
-    let code = "shared int Twice(int n = CreateEntity()) { return n; } class Main {}";
-    let console = project("Twice()").with_code("a", "", code).play(3);
-    assert!(matches!(&console[..], [only] if only.contains("a module with other permissions")), "{console:?}");
+    let code = "shared int Twice(int n = CreateEntity() + 20) { return 2 * n; } class Main {}";
+    assert_eq!(project("Twice()").with_code("a", "", code).play(2)[..1], ["2"]);
+}
+
+#[test]
+fn a_default_argument_borrows_no_permission() {
+    let project = |default: &str, permissions: &str| {
+        let library =
+            format!("shared class Box {{}} shared int Size(int n = {default}) {{ return n; }} class Main {{}}");
+        let user =
+            "external shared class Box; external shared int Size(int); class Main { void Start() { print(Size()); } }";
+        game("").with_code("lib", "", &library).with_code(
+            "user",
+            &format!("dependencies.lib = '1'\npermissions = [{permissions}]"),
+            user,
+        )
+    };
+    assert_eq!(project("int(Vector3(3, 0, 4).length())", "'entity'").play(1), ["5"]);
+    assert_eq!(project("array<Box>(2).length()", "").play(1), ["2"]);
+    for default in ["CreateEntity()", "array<Box>(2).length()", "(array<Box> = {Box()}).length()"] {
+        let console = project(default, "'entity'").play(1);
+        assert!(matches!(&console[..], [only] if only.contains("a module with fewer permissions")), "{console:?}");
+    }
+}
+
+#[test]
+fn shared_code_does_not_let_the_rest_of_its_mod_in() {
+    let base = "shared class Base : Hook { int Run() { return Work(); } int Work() { return 1; } }";
+    let author = format!("{base} class Main : Base {{ int Work() {{ while (true) {{}} return 2; }} }}");
+    let sharer =
+        format!("{base} class Main {{ Hook@ hook = GetScript<Hook>(0); void Update() {{ print(hook.Run()); }} }}");
+    let project = game("").with_code("a", "", &author).with_code("b", "permissions = ['entity']", &sharer);
+    project.on_each_backend(|mut played| {
+        assert_stops(&played.step(2), "a", "exhausted", &["0"; 2]);
+        played.game.set_mod_enabled("a", true).unwrap();
+        assert_eq!(played.step(1), ["0"]);
+    });
 }
 
 #[test]

@@ -5,7 +5,7 @@ use ophan_runtime::helpers::Helper;
 use ophan_runtime::layout::Scalar;
 use ophan_runtime::sandbox::Tenancy;
 use ophan_runtime::sandbox::visit::Step;
-use ophan_types::numeric::Comparison;
+use ophan_types::numeric::{BinaryOp, Comparison};
 use ophan_types::{Primitive, Registry};
 
 use super::call::call_op;
@@ -24,8 +24,13 @@ pub fn add_gate(registry: &Registry, function: &mut Function, tenancy: Tenancy) 
     let mut gate = Gate { registry, function, at: Function::ENTRY };
 
     let address = gate.value(Op::Symbol(Symbol::InnermostSandbox), &[], Ty::Address);
-    let innermost = gate.value(Op::Load(Scalar::Number(Primitive::Int64), 0), &[address], Ty::I64);
-    let own = gate.constant(tenancy.bits(), Ty::I64);
+    let mut innermost = gate.value(Op::Load(Scalar::Number(Primitive::Int64), 0), &[address], Ty::I64);
+    let ignored = if def.traits.is_shared { Tenancy::SHARED_ONLY } else { 0 };
+    if ignored != 0 {
+        let ignored = gate.constant(ignored, Ty::I64);
+        innermost = gate.value(Op::Binary(BinaryOp::Or, Primitive::Int64), &[innermost, ignored], Ty::I64);
+    }
+    let own = gate.constant(tenancy.bits() | ignored, Ty::I64);
     let is_inside = gate.value(Op::Compare(Comparison::Eq, Primitive::Int64), &[innermost, own], Ty::I32);
     gate.end(End::Branch { condition: is_inside, then: body, otherwise: outside }, outside);
 

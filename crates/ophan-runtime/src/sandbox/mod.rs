@@ -41,13 +41,16 @@ pub struct Tenancy {
 impl Tenancy {
     const NONE: Self = Self { sandbox: AccountId::MAIN, term: 0 };
 
+    /// Set while only `shared` code has been entered, whose visit may be on terms that the rest must not get.
+    pub const SHARED_ONLY: u64 = 1;
+
     /// As compiled code has it.
     pub fn bits(self) -> u64 {
-        self.sandbox.bits() << u32::BITS | u64::from(self.term)
+        (self.sandbox.bits() << u32::BITS | u64::from(self.term)) << 1
     }
 
     fn from_bits(bits: u64) -> Self {
-        Self { sandbox: AccountId::from_bits(bits >> u32::BITS), term: bits as u32 }
+        Self { sandbox: AccountId::from_bits(bits >> 1 >> u32::BITS), term: (bits >> 1) as u32 }
     }
 }
 
@@ -142,8 +145,8 @@ impl Sandboxes {
 }
 
 impl Denials {
-    pub fn sandbox_count(&self) -> usize {
-        self.0.len()
+    pub fn has_others_than(&self, sandbox: AccountId) -> bool {
+        self.0.iter().any(|walls| walls.account != sandbox)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use ophan_types::{FuncId, FuncRole};
+use ophan_types::FuncRole;
 
 use super::{SharedCode, Tenancy, Walls};
 use crate::helpers::HelperEntry;
@@ -40,7 +40,7 @@ pub enum Terms {
 #[derive(Clone, Copy)]
 struct Request {
     tenancy: Tenancy,
-    function: FuncId,
+    shared: Option<SharedCode>,
     this: u64,
 }
 
@@ -111,11 +111,10 @@ impl Runtime {
     }
 
     fn terms_for(&self, walls: &Walls, request: Request) -> Terms {
-        // Such code has no globals to lose, and a later term may have declared it again.
-        let shared = SharedCode::of(&self.registry(), request.function);
-        if shared.is_some_and(|code| walls.sharers.borrow().contains(&(self.paying_account(), code))) {
+        if request.shared.is_some_and(|code| walls.sharers.borrow().contains(&(self.paying_account(), code))) {
             Terms::Free
-        } else if shared.is_none() && request.tenancy != walls.tenancy() {
+        } else if request.shared.is_none() && request.tenancy != walls.tenancy() {
+            // Shared code has no globals to lose, and a later term may have declared it again.
             Terms::Closed
         } else if walls.warden.get().is_some() {
             walls.ask(|warden| warden.admit(request.this as usize)).unwrap_or(Terms::Closed)
@@ -136,7 +135,11 @@ impl Runtime {
         };
         sandboxes.deny(&walls);
         // The frames of a closed one only unwind, and its destructors must find it closed.
-        sandboxes.innermost.set(if terms == Terms::Closed { Tenancy::NONE } else { request.tenancy }.bits());
+        sandboxes.innermost.set(match (terms, request.shared) {
+            (Terms::Closed, _) => Tenancy::NONE.bits(),
+            (_, Some(_)) => request.tenancy.bits() | Tenancy::SHARED_ONLY,
+            (_, None) => request.tenancy.bits(),
+        });
         if terms == Terms::Pays {
             self.switch_account(walls.account);
             walls.has_refused.set(false);
@@ -166,8 +169,8 @@ unsafe extern "C" fn enter(runtime: &Runtime, slots: *mut u64) -> Status {
     // SAFETY: the lowering passes the slots that the step's documentation lists.
     let [tenancy, function, this, is_admitted] = unsafe { &mut *slots.cast::<[u64; 4]>() };
     // SAFETY: as above.
-    let function = unsafe { &*(*function as *const Function) }.id();
-    let request = Request { tenancy: Tenancy::from_bits(*tenancy), function, this: *this };
+    let shared = SharedCode::of(&runtime.registry(), unsafe { &*(*function as *const Function) }.id());
+    let request = Request { tenancy: Tenancy::from_bits(*tenancy), shared, this: *this };
     let walls = runtime.walls_of(request.tenancy);
     let terms = runtime.terms_for(&walls, request);
     if terms != Terms::Closed {
@@ -194,14 +197,24 @@ extern "C" fn unwind(runtime: &Runtime, _: *mut u64) -> Status {
     if !is_interrupted && (is_dealt_with || is_out_of_closed()) {
         return Status::Returned;
     }
-    // After only a few calls of the sandbox's, it was the caller who had used up the stack.
-    let is_callers = exception.fault() == Some(Fault::StackOverflow) && exception.omitted_frames() == 0;
-    if visit.terms == Terms::Pays && !is_interrupted && !is_callers {
-        exception = exception.blaming(Blame::Sandbox(visit.walls.account));
+    if visit.terms == Terms::Pays && !is_interrupted {
+        let blame = blame_for(runtime, &visit, &exception);
+        exception = exception.blaming(blame);
     }
     // Not raised anew, which would count a lack of memory against the caller.
     runtime.pending.set(Some(exception));
     Status::Raised
+}
+
+/// The stack is shared, so it may have been the caller who used it up. Another sandbox could do that on purpose.
+fn blame_for(runtime: &Runtime, visit: &Visit, exception: &Exception) -> Blame {
+    let (is_overflow, calls) = (exception.fault() == Some(Fault::StackOverflow), exception.omitted_frames());
+    match visit.before.account {
+        AccountId::MAIN if is_overflow && calls == 0 => Blame::Running,
+        AccountId::MAIN => Blame::Sandbox(visit.walls.account),
+        _ if is_overflow && (calls as i64) < runtime.depth_limit() / 2 => Blame::Nobody,
+        _ => Blame::Sandbox(visit.walls.account),
+    }
 }
 
 unsafe extern "C" fn stand_in(runtime: &Runtime, slots: *mut u64) -> Status {
