@@ -3,16 +3,19 @@
 //! A denied function's entry in the function table is swapped, so a call that is allowed pays for no check. The host
 //! enters a sandbox with [`Runtime::within`], and a script by calling one of its functions, which is a [`visit`].
 
+mod tenancy;
 pub mod visit;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use ophan_types::{FuncId, Registry, TypeId};
+use ophan_types::{FuncId, Registry};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use self::tenancy::SharedCode;
+pub use self::tenancy::Tenancy;
 use self::visit::{Terms, Visit};
 use crate::link::Link;
 use crate::{AccountId, Blame, Exception, Function, Runtime, Status};
@@ -29,49 +32,6 @@ pub struct Walls {
     /// Other sandboxes that have declared some of its `shared` code too, and so run that at their own expense.
     sharers: RefCell<FxHashSet<(AccountId, SharedCode)>>,
     pub warden: OnceCell<Box<dyn Warden>>,
-}
-
-/// Where a function belongs: to a sandbox, in one of its terms.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tenancy {
-    pub sandbox: AccountId,
-    term: u32,
-}
-
-impl Tenancy {
-    const NONE: Self = Self { sandbox: AccountId::MAIN, term: 0 };
-
-    /// Set while only `shared` code has been entered, whose visit may be on terms that the rest must not get.
-    pub const SHARED_ONLY: u64 = 1;
-
-    /// As compiled code has it.
-    pub fn bits(self) -> u64 {
-        (self.sandbox.bits() << u32::BITS | u64::from(self.term)) << 1
-    }
-
-    fn from_bits(bits: u64) -> Self {
-        Self { sandbox: AccountId::from_bits(bits >> 1 >> u32::BITS), term: (bits >> 1) as u32 }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum SharedCode {
-    Class(TypeId),
-    Function(FuncId),
-}
-
-impl SharedCode {
-    fn of(registry: &Registry, function: FuncId) -> Option<Self> {
-        let def = &registry[function];
-        def.traits.is_shared.then(|| def.owner.map_or(Self::Function(function), Self::Class))
-    }
-
-    fn exists(self, registry: &Registry) -> bool {
-        match self {
-            Self::Class(id) => registry.has_type(id),
-            Self::Function(id) => registry.has_function(id),
-        }
-    }
 }
 
 /// What a host that knows whose a sandbox is may add to it.

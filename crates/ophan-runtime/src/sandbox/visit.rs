@@ -186,24 +186,30 @@ extern "C" fn leave(runtime: &Runtime, _: *mut u64) -> Status {
 }
 
 extern "C" fn unwind(runtime: &Runtime, _: *mut u64) -> Status {
-    let mut exception = runtime.take_exception();
-    // An interruption is no sandbox's doing, and must get all the way out.
-    let is_interrupted = exception.fault() == Some(Fault::Interrupted);
-    let (visit, is_dealt_with) = runtime.end_visit((!is_interrupted).then_some(&exception));
-    let is_out_of_closed = || {
-        let is_closed = |visit: &Visit| visit.terms == Terms::Closed;
-        is_closed(&visit) && !runtime.sandboxes.visits.borrow().last().is_some_and(is_closed)
-    };
-    if !is_interrupted && (is_dealt_with || is_out_of_closed()) {
-        return Status::Returned;
-    }
-    if visit.terms == Terms::Pays && !is_interrupted {
-        let blame = blame_for(runtime, &visit, &exception);
-        exception = exception.blaming(blame);
-    }
+    let Some(exception) = pass_on(runtime, runtime.take_exception()) else { return Status::Returned };
     // Not raised anew, which would count a lack of memory against the caller.
     runtime.pending.set(Some(exception));
     Status::Raised
+}
+
+/// Ends the visit that an exception has come out of, and gives that back unless it stops here.
+fn pass_on(runtime: &Runtime, exception: Exception) -> Option<Exception> {
+    // An interruption is no sandbox's doing, and must get all the way out.
+    if exception.fault() == Some(Fault::Interrupted) {
+        runtime.end_visit(None);
+        return Some(exception);
+    }
+    let (visit, is_dealt_with) = runtime.end_visit(Some(&exception));
+    match visit.terms {
+        Terms::Free => Some(exception),
+        Terms::Pays if is_dealt_with => None,
+        Terms::Pays => {
+            let blame = blame_for(runtime, &visit, &exception);
+            Some(exception.blaming(blame))
+        }
+        // It stops at the outermost that is closed.
+        Terms::Closed => (runtime.sandboxes.visits.borrow().last()?.terms == Terms::Closed).then_some(exception),
+    }
 }
 
 /// The stack is shared, so it may have been the caller who used it up. Another sandbox could do that on purpose.
@@ -211,8 +217,9 @@ fn blame_for(runtime: &Runtime, visit: &Visit, exception: &Exception) -> Blame {
     let (is_overflow, calls) = (exception.fault() == Some(Fault::StackOverflow), exception.omitted_frames());
     match visit.before.account {
         AccountId::MAIN if is_overflow && calls == 0 => Blame::Running,
-        AccountId::MAIN => Blame::Sandbox(visit.walls.account),
-        _ if is_overflow && (calls as i64) < runtime.depth_limit() / 2 => Blame::Nobody,
+        caller if caller != AccountId::MAIN && is_overflow && (calls as i64) < runtime.depth_limit() / 2 => {
+            Blame::Nobody
+        }
         _ => Blame::Sandbox(visit.walls.account),
     }
 }
@@ -232,10 +239,11 @@ unsafe extern "C" fn stand_in(runtime: &Runtime, slots: *mut u64) -> Status {
 }
 
 fn empty_result(function: &Function) -> Option<Vec<u64>> {
-    let (ty, (role, returns_reference)) = (function.result_type(), {
-        let def = &function.runtime().registry()[function.id()];
-        (def.role, def.signature.returns_reference)
-    });
+    let (registry, id) = (function.runtime().registry(), function.id());
+    let (role, returns_reference) = (registry[id].role, registry[id].signature.returns_reference);
+    // A constructor may compile more.
+    drop(registry);
+    let ty = function.result_type();
     match ty.family() {
         _ if role == FuncRole::Constructor => None,
         Family::Object => Some(vec![ty.construct().ok()?.into_bits()]),
