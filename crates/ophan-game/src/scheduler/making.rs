@@ -7,6 +7,7 @@ use ophan::Exception;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::owner::ModRights;
 use super::roster::{Blueprint, Scope};
 use super::{Birth, Failure, Host, InstanceId, Loaded, Owner, Script};
 use crate::world::{Id, NO_ENTITY};
@@ -111,8 +112,11 @@ impl Host {
             return Ok(None);
         }
         self.require_room(1)?;
-        let rights = blueprint.owner.of_mod.as_ref();
-        blueprint.denials = blueprint.denials.take().or_else(|| rights?.sandbox.foreign_denials().map(Rc::new));
+        if let Some(ModRights { sandbox, .. }) = &blueprint.owner.of_mod {
+            // A clone has those of its original too.
+            let inherited = blueprint.denials.take().unwrap_or_default();
+            blueprint.denials = sandbox.with_denials(&inherited, || sandbox.foreign_denials()).map(Rc::new);
+        }
         let is_script_of_mod = blueprint.scope == Scope::Global && blueprint.owner.of_mod.is_some();
         let charge = self.is_busy().then(|| self.meter().charge(INSTANCE_BYTES)).transpose()?;
         let id = self.0.roster.borrow_mut().add(blueprint, charge);

@@ -318,6 +318,17 @@ fn a_mod_gains_nothing_by_calling_one_that_has_more_permissions() {
 }
 
 #[test]
+fn a_clone_has_the_denials_of_the_mod_that_made_it_too() {
+    let starting = |body: &str| format!("class Main {{ void Start() {{ {body} }} }}");
+    let project = game("")
+        .with_hook("a", "permissions = ['entity', 'scene']", "AttachScript(CreateEntity(), 'part.as'); return 1;")
+        .file("mods/a/part.as", starting("try { SetTimeScale(1); Log('set'); } catch { Log('refused'); }"))
+        .with_code("b", "permissions = ['entity', 'scene']", &starting("GetScript<Hook>(0).Run();"))
+        .with_code("c", "permissions = ['entity']", &starting("Instance::Clone(1);"));
+    assert_eq!(project.play(2), ["set", "refused"]);
+}
+
+#[test]
 fn one_mods_fault_does_not_take_out_another_that_it_meets() {
     let caller = |body: &str| {
         format!("class Main {{ Hook@ hook = GetScript<Hook>(0); void Update() {{ Log('caller'); {body} }} }}")
